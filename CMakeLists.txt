@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.25)
 project(nightjar VERSION 0.1.0 DESCRIPTION "Tells each merged pull request whether it hurt the nightly benchmarks"
         LANGUAGES C CXX)
 
@@ -22,6 +22,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+    message(FATAL_ERROR "Nightjar needs GCC 12 or later; this is ${CMAKE_CXX_COMPILER_VERSION}")
+  endif()
   # GCC 12 misreports these inside std::string and std::optional. In a unity build it also takes every .cc for a header.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage)
 endif()

@@ -17,7 +17,7 @@ class Proxy(socketserver.ThreadingTCPServer):
     def __init__(self, to_url: str) -> None:
         super().__init__(("127.0.0.1", reserve_port(self)), _Relay)
         self.target = urlsplit(to_url)
-        self.password = secrets.token_hex(8)
+        self.password = f"{secrets.token_hex(8)}+{secrets.token_hex(2)}"  # In a URL's password, a plus is no space.
         self.url = f"http://user:{self.password}@127.0.0.1:{self.server_address[1]}"
         self.tunnels = 0
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()

@@ -1,115 +1,180 @@
 #include "base/http_client.h"
 
+#include <curl/curl.h>
 #include <fmt/format.h>
-#include <httplib.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
 
 #include "base/embedded.h"
-#include "base/error.h"
 #include "base/text.h"
 
 namespace nightjar {
 namespace {
 
 constexpr int kMaxRedirects = 5;
+constexpr size_t kMaxReplyHeaderBytes = 128 << 10;
+constexpr std::chrono::milliseconds kLongestConnect(10'000);
+// The timeout starts again with every byte, so a reply that trickles in is given this many of them in all.
+constexpr int kTimeoutsPerCall = 10;
 
-// The setter was renamed between versions.
-template <typename Client>
-void LeaveTargetAsItIs(Client& client) {
-  if constexpr (requires { client.set_path_encode(false); }) {
-    client.set_path_encode(false);
-  } else {
-    client.set_url_encode(false);
+// One request and its reply, on a connection of its own: libcurl would repeat a request whose reused connection dies.
+class Transfer {
+ public:
+  Transfer(const HttpCall& call, const Url& url, const NetworkOptions& options)
+      : call_(call), url_(url), options_(options) {
+    SetRequest();
+    SetNetwork();
+    SetReceivers();
   }
-}
+  Transfer(const Transfer&) = delete;
+  ~Transfer() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
 
-void Configure(httplib::Client& client, const NetworkOptions& options) {
-  client.set_connection_timeout(std::min(options.timeout, std::chrono::milliseconds(10'000)));
-  client.set_read_timeout(options.timeout);
-  client.set_write_timeout(options.timeout);
-  client.set_tcp_nodelay(true);
-  LeaveTargetAsItIs(client);
-  client.enable_server_certificate_verification(true);
-  if (!options.ca_file.empty()) client.set_ca_cert_path(options.ca_file);
-  if (options.proxy.empty()) return;
-  const Url proxy = ParseUrl(options.proxy);
-  const auto port = ParseInteger(proxy.origin.substr(proxy.origin.rfind(':') + 1));
-  client.set_proxy(proxy.host, static_cast<int>(port.value_or(80)));
-  if (!proxy.user.empty()) client.set_proxy_basic_auth(proxy.user, proxy.password);
-}
-
-[[noreturn]] void FailToReach(const Url& url, httplib::Error error) {
-  switch (error) {
-    case httplib::Error::Connection:
-    case httplib::Error::ConnectionTimeout:
-      throw NetworkError(fmt::format("cannot connect to {}", url.origin), false);
-    case httplib::Error::SSLConnection:
-      throw NetworkError(fmt::format("the TLS handshake with {} failed", url.origin), false);
-    case httplib::Error::SSLLoadingCerts:
-      throw NetworkError("cannot load the CA file", false);
-    case httplib::Error::SSLServerVerification:
-      throw NetworkError(fmt::format("the certificate of {} is not trusted; name its CA file", url.origin), false);
-    case httplib::Error::Canceled:
-      throw NetworkError(fmt::format("the reply of {} is too large or too slow", url.origin), true);
-    default:
-      throw NetworkError(fmt::format("no reply from {} ({})", url.origin, httplib::to_string(error)), true);
+  HttpReply Run() {
+    const CURLcode code = Perform();
+    long status = 0;
+    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
+    reply_.status = static_cast<int>(status);
+    if (code != CURLE_OK) throw NetworkError(Explain(code), sent_, std::move(reply_.body));
+    return std::move(reply_);
   }
-}
 
-HttpReply SendOnce(const HttpCall& call, const Url& url, const NetworkOptions& options) {
-  httplib::Client client(url.origin);
-  Configure(client, options);
-  httplib::Request request;
-  request.method = call.method;
-  request.path = url.target.starts_with('/') ? url.target : "/" + url.target;
-  request.body = call.body;
-  request.set_header("User-Agent", fmt::format("nightjar/{}", Version()));
-  for (const auto& [name, value] : call.headers) request.set_header(name, value);
-  // Otherwise httplib repeats the proxy's password inside the tunnel, to the server.
-  if (!options.proxy.empty() && url.origin.starts_with("https")) request.set_header("Proxy-Authorization", "");
+ private:
+  using Clock = std::chrono::steady_clock;
 
-  HttpReply reply;
-  // The socket's timeout starts again with every byte, so a trickle needs a deadline of its own.
-  const auto deadline = std::chrono::steady_clock::now() + 10 * options.timeout;
-  request.content_receiver = [&](const char* data, size_t size, uint64_t, uint64_t) {
-    reply.body.append(data, size);
-    return reply.body.size() <= call.max_reply_bytes && std::chrono::steady_clock::now() < deadline;
-  };
-  const httplib::Result result = client.send(request);
-  if (!result) FailToReach(url, result.error());
-  reply.status = result->status;
-  for (const auto& [name, value] : result->headers) reply.headers[Lower(name)] = value;
-  return reply;
-}
+  template <typename Value>
+  void Set(CURLoption option, Value value) {
+    curl_easy_setopt(easy_.get(), option, value);
+  }
+
+  // An empty value keeps libcurl from sending a header of its own by that name.
+  void AddHeader(const std::string& name, const std::string& value) {
+    if (value.find_first_of("\r\n") != std::string::npos) {
+      throw NetworkError(fmt::format("the header {} would hold a line break", name), false);
+    }
+    headers_.reset(curl_slist_append(headers_.release(), fmt::format("{}: {}", name, value).c_str()));
+  }
+
+  void SetRequest() {
+    Set(CURLOPT_URL, (url_.origin + url_.target).c_str());
+    Set(CURLOPT_CUSTOMREQUEST, call_.method.c_str());
+    Set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+    Set(CURLOPT_USERAGENT, fmt::format("nightjar/{}", Version()).c_str());
+    if (call_.method != "GET") {
+      Set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(call_.body.size()));
+      Set(CURLOPT_POSTFIELDS, call_.body.data());
+    }
+    HttpHeaders headers = call_.headers;
+    headers.insert({{"Content-Type", ""}, {"Expect", ""}});
+    for (const auto& [name, value] : headers) AddHeader(name, value);
+    Set(CURLOPT_HTTPHEADER, headers_.get());
+  }
+
+  void SetNetwork() {
+    Set(CURLOPT_NOSIGNAL, 1L);
+    Set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(std::min(options_.timeout, kLongestConnect).count()));
+    Set(CURLOPT_TIMEOUT_MS, static_cast<long>(kTimeoutsPerCall * options_.timeout.count()));
+    if (!options_.ca_file.empty()) {
+      Set(CURLOPT_CAINFO, options_.ca_file.c_str());
+      Set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    } else {
+      // OpenSSL's way to move the system's authorities, which libcurl overrides.
+      if (const char* file = std::getenv("SSL_CERT_FILE")) Set(CURLOPT_CAINFO, file);
+      if (const char* folder = std::getenv("SSL_CERT_DIR")) Set(CURLOPT_CAPATH, folder);
+    }
+    // Only the configuration names a proxy: set even when empty, these switch the environment's variables off.
+    const Url proxy = options_.proxy.empty() ? Url() : ParseUrl(options_.proxy);
+    Set(CURLOPT_PROXY, proxy.origin.c_str());
+    Set(CURLOPT_NOPROXY, "");
+    Set(CURLOPT_PROXYPORT, static_cast<long>(ParseInteger(proxy.port).value_or(0)));
+    Set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    if (proxy.user.empty()) return;
+    Set(CURLOPT_PROXYUSERNAME, proxy.user.c_str());
+    Set(CURLOPT_PROXYPASSWORD, proxy.password.c_str());
+  }
+
+  void SetReceivers() {
+    Set(CURLOPT_ERRORBUFFER, error_text_.data());
+    Set(CURLOPT_PREREQDATA, this);
+    Set(CURLOPT_HEADERDATA, this);
+    Set(CURLOPT_WRITEDATA, this);
+    Set(CURLOPT_PREREQFUNCTION, OnConnected);
+    Set(CURLOPT_HEADERFUNCTION, OnHeader);
+    Set(CURLOPT_WRITEFUNCTION, OnBody);
+  }
+
+  static int OnConnected(void* transfer, char*, char*, int, int) {
+    static_cast<Transfer*>(transfer)->sent_ = true;
+    return CURL_PREREQFUNC_OK;
+  }
+
+  // This and the next end the transfer by returning 0.
+  static size_t OnHeader(char* data, size_t, size_t size, void* transfer) {
+    Transfer& self = *static_cast<Transfer*>(transfer);
+    const std::string_view line(data, size);
+    if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
+      self.reply_.headers[Lower(line.substr(0, colon))] = Trim(line.substr(colon + 1));
+    }
+    self.header_bytes_ += size;
+    return self.header_bytes_ <= kMaxReplyHeaderBytes ? size : 0;
+  }
+
+  static size_t OnBody(char* data, size_t, size_t size, void* transfer) {
+    Transfer& self = *static_cast<Transfer*>(transfer);
+    self.reply_.body.append(data, size);
+    return self.reply_.body.size() <= self.call_.max_reply_bytes ? size : 0;
+  }
+
+  // curl_easy_perform notices silence only to several seconds, so the waiting is done here.
+  CURLcode Perform() {
+    curl_multi_add_handle(multi_.get(), easy_.get());
+    Clock::time_point deadline = Clock::now() + options_.timeout;
+    int running = 0;
+    while (curl_multi_perform(multi_.get(), &running) == CURLM_OK && running > 0) {
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+      if (left.count() <= 0) return CURLE_OPERATION_TIMEDOUT;
+      int ready = 0;
+      curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(left.count()), &ready);
+      if (ready > 0) deadline = Clock::now() + options_.timeout;
+    }
+    int queued = 0;
+    const CURLMsg* outcome = curl_multi_info_read(multi_.get(), &queued);
+    return outcome == nullptr ? CURLE_FAILED_INIT : outcome->data.result;
+  }
+
+  std::string Explain(CURLcode code) const {
+    const std::string cause = error_text_.front() != '\0' ? error_text_.data() : curl_easy_strerror(code);
+    switch (code) {
+      case CURLE_SSL_CONNECT_ERROR:
+        return fmt::format("the TLS handshake with {} failed ({})", url_.origin, cause);
+      case CURLE_SSL_CACERT_BADFILE:
+        return "cannot load the CA file";
+      case CURLE_PEER_FAILED_VERIFICATION:
+        return fmt::format("the certificate of {} is not trusted; name its CA file ({})", url_.origin, cause);
+      // The first comes from the receivers; the second is how libcurl refuses one header line of over 100 KB.
+      case CURLE_WRITE_ERROR:
+      case CURLE_OUT_OF_MEMORY:
+        return fmt::format("the reply of {} is too large", url_.origin);
+      default:
+        return fmt::format("{} {} ({})", sent_ ? "no reply from" : "cannot connect to", url_.origin, cause);
+    }
+  }
+
+  const HttpCall& call_;
+  const Url& url_;
+  const NetworkOptions& options_;
+  HttpReply reply_;
+  size_t header_bytes_ = 0;
+  bool sent_ = false;
+  std::array<char, CURL_ERROR_SIZE> error_text_{};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+};
 
 }  // namespace
-
-Url ParseUrl(std::string_view text) {
-  const size_t scheme_end = text.find("://");
-  const std::string scheme = Lower(text.substr(0, scheme_end));
-  if (scheme_end == std::string_view::npos || (scheme != "http" && scheme != "https")) {
-    throw InputError("a URL must start with http:// or https://");
-  }
-  text.remove_prefix(scheme_end + 3);
-  std::string_view authority = text.substr(0, text.find_first_of("/?"));
-  Url url{.target = std::string(text.substr(authority.size()))};
-  if (const size_t at = authority.rfind('@'); at != std::string_view::npos) {
-    const size_t colon = std::min(authority.find(':'), at);
-    url.user = UrlDecode(authority.substr(0, colon));
-    if (colon < at) url.password = UrlDecode(authority.substr(colon + 1, at - colon - 1));
-    authority.remove_prefix(at + 1);
-  }
-  const size_t colon = authority.ends_with(']') ? std::string_view::npos : authority.rfind(':');
-  url.host = Lower(authority.substr(0, colon));
-  const int64_t usual_port = scheme == "https" ? 443 : 80;
-  const auto port = colon == std::string_view::npos ? usual_port : ParseInteger(authority.substr(colon + 1));
-  const bool blank = text.find_first_of(" \t\r\n") != std::string_view::npos;
-  if (url.host.empty() || blank || !port || *port < 1 || *port > 65535) {
-    throw InputError("a URL needs a host, a valid port and no spaces");
-  }
-  url.origin = fmt::format("{}://{}", scheme, url.host);
-  if (*port != usual_port) url.origin += fmt::format(":{}", *port);
-  return url;
-}
 
 std::string HttpReply::Header(const std::string& name) const {
   const auto found = headers.find(name);
@@ -117,9 +182,11 @@ std::string HttpReply::Header(const std::string& name) const {
 }
 
 HttpReply SendHttp(const HttpCall& call, const NetworkOptions& options) {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  if (started != CURLE_OK) throw NetworkError("cannot start libcurl", false);
   Url url = ParseUrl(call.url);
   for (int hops = 0;; ++hops) {
-    HttpReply reply = SendOnce(call, url, options);
+    HttpReply reply = Transfer(call, url, options).Run();
     const bool moved = reply.status == 301 || reply.status == 302 || reply.status == 307 || reply.status == 308;
     const std::string location = reply.Header("location");
     if (!moved || hops == kMaxRedirects) return reply;

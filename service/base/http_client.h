@@ -4,25 +4,16 @@
 #include <map>
 #include <stdexcept>
 #include <string>
-#include <string_view>
+#include <utility>
+
+#include "base/url.h"
 
 namespace nightjar {
 
-struct Url {
-  std::string origin;  // "https://host:port", lower case, without a default port.
-  std::string host;
-  std::string target;  // Path and query; may be empty.
-  std::string user;
-  std::string password;
-};
-
-// Throws InputError unless `text` is an http or https URL. The message does not repeat it, as it may hold a secret.
-Url ParseUrl(std::string_view text);
-
 struct NetworkOptions {
-  std::string ca_file;  // Trusted instead of the system's authorities.
-  std::string proxy;    // "http://user:password@host:port"
-  std::chrono::milliseconds timeout{30'000};
+  std::string ca_file;                        // Trusted instead of the system's authorities.
+  std::string proxy;                          // "http://user:password@host:port"
+  std::chrono::milliseconds timeout{30'000};  // How long the server may be silent.
 };
 
 using HttpHeaders = std::map<std::string, std::string>;
@@ -45,15 +36,18 @@ struct HttpReply {
   std::string Header(const std::string& name) const;
 };
 
-// No reply came.
+// No whole reply came.
 class NetworkError : public std::runtime_error {
  public:
-  NetworkError(const std::string& message, bool sent) : std::runtime_error(message), maybe_sent(sent) {}
-  bool maybe_sent;  // False only if the server cannot have seen the request.
+  NetworkError(const std::string& message, bool sent, std::string body = "")
+      : std::runtime_error(message), maybe_sent(sent), partial_body(std::move(body)) {}
+
+  bool maybe_sent;           // False only if the server cannot have seen the request.
+  std::string partial_body;  // What came before the reply broke off.
 };
 
-// One request, never retried. TLS is verified. Redirects are followed within the origin only, with the same method and
-// body, so that credentials reach no other host. Thread-safe.
+// One request by libcurl, never retried. TLS is verified. Redirects are followed within the origin only, with the same
+// method and body, so that credentials reach no other host. Thread-safe.
 HttpReply SendHttp(const HttpCall& call, const NetworkOptions& options);
 
 }  // namespace nightjar

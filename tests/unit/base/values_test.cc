@@ -62,6 +62,8 @@ TEST_CASE("a URL's origin is canonical, and a bad URL is not repeated") {
   CHECK(url.origin == "https://forge.example");
   CHECK(url.target == "/a?b");
   CHECK(url.password == "p@ss");
+  CHECK(ParseUrl("http://me:a+b@c%20d@proxy:3128").password == "a+b@c d");
+  CHECK(ParseUrl("http://one#@other").host == "one");
   CHECK(ParseUrl("http://[::1]:8080").origin == "http://[::1]:8080");
   for (const char* bad : {"ftp://hidden", "http://hidden:0", "http://hidden/a b", "http://hidden@"}) {
     CHECK_HOLDS(RefusalOf([&] { ParseUrl(bad); }), "a URL");
