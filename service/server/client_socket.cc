@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <set>
 #include <utility>
 
 #include "base/text.h"
@@ -20,7 +21,7 @@ constexpr size_t kMaxLineBytes = 8000;
 constexpr size_t kMaxHeaders = 100;
 // httplib matches paths with std::regex, which takes stack for every character.
 constexpr size_t kMaxPathBytes = 1024;
-// With room to spare below 1,024 descriptors, past which httplib's client cannot connect.
+// With room to spare below 1,024 descriptors, the usual limit of a process.
 constexpr size_t kMaxSockets = 512;
 constexpr auto kHeadTime = 10s;
 
@@ -42,9 +43,12 @@ int VetHead(std::string_view head, std::string& vetted) {
     return 414;
   }
   if (lines.size() > kMaxHeaders + 3) return 431;
+  std::set<std::string> framing;
   for (const std::string_view line : lines) {
     if (line.size() > kMaxLineBytes) return 431;
     const std::string name = Lower(Trim(line.substr(0, line.find(':'))));
+    // A proxy in front may believe the other one, and part of a body would pass for a request (RFC 9112, 6.3).
+    if ((name == "content-length" || name == "transfer-encoding") && !framing.insert(name).second) return 400;
     if (name == "accept-encoding") {
       if (AcceptsGzip(line.substr(line.find(':') + 1))) vetted.append("Accept-Encoding: gzip\r\n");
     } else if (!line.empty() && name != "range") {

@@ -139,6 +139,11 @@ void Fill(Response reply, httplib::Response& response) {
   for (const auto& [name, value] : reply.headers) response.set_header(name, value);
 }
 
+std::string_view FaultOfHead(int status) {
+  if (status == 400) return "the body's length is not clear: Content-Length or Transfer-Encoding comes twice";
+  return status == 408 ? "the headers came too slowly" : "the address or the headers are over the limit";
+}
+
 void Refuse(ClientSocket& socket, int status, std::string_view detail) {
   const Response problem = Problem(status, detail);
   socket.Write(fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{}",
@@ -245,10 +250,7 @@ class HttpServer::Engine final : public httplib::Server {
       current = {&socket};
       bool closed = false;
       SocketStream stream(socket);
-      if (status != 200) {
-        Refuse(socket, status,
-               status == 408 ? "the headers came too slowly" : "the address or the headers are over the limit");
-      }
+      if (status != 200) Refuse(socket, status, FaultOfHead(status));
       const bool answered = status == 200 && ProcessRequest(*this, stream, closed);
       if (current.budget != nullptr) *current.budget -= current.charged;
       open = socket.Flush() && answered && !closed && current.in_step && !stopping_;

@@ -53,6 +53,16 @@ def peak_mb(world):
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
 
 
+@pytest.mark.parametrize("framing", [("Content-Length: 0", "content-length: 30"), ("Content-Length: 30",) * 2,
+                                     ("Transfer-Encoding: chunked", "Transfer-Encoding: identity")])
+def test_two_lengths_are_refused_and_the_body_is_no_request(world, framing):
+    with connect(world) as connection:
+        connection.sendall(head(world, RESULTS, *framing) + b"GET /healthz HTTP/1.1\r\n\r\n")
+        status, body = reply_on(connection)
+        assert status == 400 and "twice" in json.loads(body)["detail"]
+        assert connection.recv(1) == b""
+
+
 def test_a_declared_length_is_refused_before_the_body_comes(world):
     for path, length in [("/webhook", 25 * MB + 1), (RESULTS, 64 * MB + 1), (RESULTS, 10**15)]:
         status, body = exchange(world, head(world, path, f"Content-Length: {length}"))
