@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "analysis/reduction.h"
 
@@ -19,15 +20,43 @@ std::deque<PrRun> GroupRuns(std::vector<const Run*> runs) {
   std::stable_sort(runs.begin(), runs.end(), [&](const Run* a, const Run* b) { return rank(a) < rank(b); });
   std::deque<PrRun> groups;
   for (const Run* run : runs) {
-    const Time time = run->time.value_or(run->received_at);
     auto group = std::find_if(groups.begin(), groups.end(), [&](const PrRun& other) {
       return SameCommit(other.commit, run->commit) && (run->pr ? run->pr == other.pr : run->branch == other.branch);
     });
-    if (group == groups.end()) group = groups.insert(group, PrRun{run->commit, run->branch, run->pr, time});
-    group->time = std::min(group->time, time);
+    if (group == groups.end()) group = groups.insert(group, PrRun{run->commit, run->branch, run->pr});
     group->runs.push_back(run);
   }
   return groups;
+}
+
+// When the first of its runs ran or, lacking that, arrived. Files on the command line and imports never arrived.
+std::optional<Time> OwnTime(const PrRun& group) {
+  std::optional<Time> first;
+  for (const Run* run : group.runs) {
+    if (!run->time && run->received_at == 0) continue;
+    const Time time = run->time.value_or(run->received_at);
+    first = std::min(time, first.value_or(time));
+  }
+  return first;
+}
+
+// A branch's name may have served several PRs. Then only the head commit tells whose run it is.
+std::optional<Time> MergeTime(const PrRun& run, PullIndex& pulls) {
+  if (run.pr) {
+    const PlacedPull* pull = pulls.Find(*run.pr);
+    return pull == nullptr ? std::nullopt : std::optional(pull->merged_at);
+  }
+  std::set<Time> of_branch, at_head;
+  for (const PlacedPull* pull : pulls.WithHead(run.branch, run.commit)) {
+    if (run.BelongsTo(*pull)) (SameCommit(run.commit, pull->head_commit) ? at_head : of_branch).insert(pull->merged_at);
+  }
+  if (!at_head.empty()) return *at_head.begin();
+  return of_branch.size() == 1 ? std::optional(*of_branch.begin()) : std::nullopt;
+}
+
+std::optional<Time> TimeOf(const PrRun& run, PullIndex& pulls) {
+  const auto own = OwnTime(run);
+  return own ? own : MergeTime(run, pulls);
 }
 
 void SetValues(PrRun& run, const Catalog& catalog) {
@@ -67,7 +96,9 @@ void PrRuns::Add(const Run* run) {
   stale_.insert(key);
 }
 
-void PrRuns::Index(const PrRun& run, bool present) {
+void PrRuns::Index(const PrRun& run, bool present, std::set<int64_t>& weeks) {
+  if (run.undated) return;
+  weeks.insert(WeekNumber(run.time));
   for (auto* list : {run.pr ? &by_pr_[*run.pr] : &by_branch_[run.branch], &by_week_[WeekNumber(run.time)]}) {
     if (present) {
       list->push_back(&run);
@@ -77,19 +108,29 @@ void PrRuns::Index(const PrRun& run, bool present) {
   }
 }
 
-std::set<int64_t> PrRuns::Refresh(const Catalog& catalog) {
+void PrRuns::FindRedated(PullIndex& pulls) {
+  const auto is_redated = [&](const PrRun& run) {
+    return TimeOf(run, pulls) != (run.undated ? std::nullopt : std::optional(run.time));
+  };
+  for (const std::string& key : timeless_) {
+    if (std::ranges::any_of(commits_[key].grouped, is_redated)) stale_.insert(key);
+  }
+}
+
+std::set<int64_t> PrRuns::Refresh(const Catalog& catalog, PullIndex& pulls) {
+  if (std::exchange(pulls_changed_, false)) FindRedated(pulls);
   std::set<int64_t> weeks;
   for (const std::string& key : stale_) {
     CommitRuns& commit = commits_[key];
-    for (const PrRun& old : commit.grouped) {
-      Index(old, false);
-      weeks.insert(WeekNumber(old.time));
-    }
+    for (const PrRun& old : commit.grouped) Index(old, false, weeks);
     commit.grouped = GroupRuns(commit.runs);
     for (PrRun& run : commit.grouped) {
+      const std::optional<Time> time = TimeOf(run, pulls);
+      run.time = time.value_or(0);
+      run.undated = !time;
+      if (!OwnTime(run)) timeless_.insert(key);
       SetValues(run, catalog);
-      Index(run, true);
-      weeks.insert(WeekNumber(run.time));
+      Index(run, true, weeks);
     }
   }
   stale_.clear();
@@ -108,6 +149,16 @@ std::vector<const PrRun*> PrRuns::OwnedBy(const PullRequest& pull) const {
     }
   }
   return own;
+}
+
+std::vector<const PrRun*> PrRuns::Undated() const {
+  std::vector<const PrRun*> runs;
+  for (const std::string& key : timeless_) {
+    for (const PrRun& run : commits_.at(key).grouped) {
+      if (run.undated) runs.push_back(&run);
+    }
+  }
+  return runs;
 }
 
 std::vector<const PrRun*> PrRuns::InWeeks(int64_t first, int64_t last) const {

@@ -34,6 +34,16 @@ std::optional<std::string> OwnerlessRunsWarning(const PrRuns& runs, const PullIn
       Counted(commits.size(), "commit"), ListOfNames({commits.begin(), commits.end()}, 5));
 }
 
+std::optional<std::string> UndatedRunsWarning(const PrRuns& runs) {
+  std::set<std::string> commits;
+  for (const PrRun* run : runs.Undated()) commits.insert(run->commit.substr(0, 12));
+  if (commits.empty()) return std::nullopt;
+  return fmt::format(
+      "PR runs of {} are left out, as they have no time and no one merged PR gives them its own: {}. Give them a "
+      "`time`.",
+      Counted(commits.size(), "commit"), ListOfNames({commits.begin(), commits.end()}, 5));
+}
+
 }  // namespace
 
 Project::Project(Rules rules, std::string branch, ChangedPaths changed_paths)
@@ -52,7 +62,10 @@ void Project::Advance(LineUpdate update) {
   line_.Apply(std::move(update));
 }
 
-void Project::AddPull(PullRequest pull) { pulls_.Add(std::move(pull)); }
+void Project::AddPull(PullRequest pull) {
+  pulls_.Add(std::move(pull));
+  pr_runs_.PullsChanged();
+}
 
 void Project::AddResults(Results results, bool all_pr_runs) {
   const StageTimer timer(Stage::kMap);
@@ -118,7 +131,7 @@ std::optional<int> Project::Refresh() {
   if (catalog_.Refresh()) Touch(0);
   if (const auto from = timeline_.Refresh(line_, catalog_, rules_)) Touch(*from);
   if (const auto from = pulls_.Refresh(line_)) TouchWindowsAround(*from);
-  for (const int64_t week : pr_runs_.Refresh(catalog_)) {
+  for (const int64_t week : pr_runs_.Refresh(catalog_, pulls_)) {
     if (touched_from_ == 0) break;
     for (const PrRun* run : pr_runs_.InWeeks(week - rules_.pool_widen_weeks, week + rules_.pool_widen_weeks)) {
       TouchOwnersOf(*run);
@@ -166,6 +179,7 @@ std::vector<std::string> Project::Warnings() const {
                                    ListOfNames({lost.begin(), lost.end()}, 5), Code(branch_)));
   }
   if (auto warning = OwnerlessRunsWarning(pr_runs_, pulls_)) warnings.push_back(std::move(*warning));
+  if (auto warning = UndatedRunsWarning(pr_runs_)) warnings.push_back(std::move(*warning));
   for (std::string& warning : catalog_.UnjudgedWarnings()) warnings.push_back(std::move(warning));
   return warnings;
 }

@@ -83,7 +83,7 @@ std::vector<SourcedSample> WantedSamples(Asking& asking) {
   if ((left_out.empty() && pr_runs.empty()) || (location.OnLine() && project.timeline().Find(location.place))) {
     collector.Add("nightly", NightlyAt(project, asking.Place("commit")).runs);
   }
-  for (const PrRun* run : pr_runs) collector.Add("pr-run", run->runs);
+  for (const PrRun* run : pr_runs) collector.Add(run->undated ? "left-out" : "pr-run", run->runs);
   collector.Add("left-out", left_out);
   return std::move(collector).Sorted();
 }

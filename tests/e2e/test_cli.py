@@ -262,6 +262,9 @@ def test_a_merge_commit_names_the_head_of_its_pr(project):
         project.write(f"branches/{commit}.csv", f"scenario,metric,value\n{MIX},KeeperCommitsFailed,1\n")
     answer = project.json("verdict", "--pr", 9, "--pr-results", "branches")
     assert answer["pulls"][0]["verdict"] == "failure"
+    assert "1 commit are left out, as they have no time" in answer["warnings"][0]
+    project.write("branches/abcdef012345.csv", f"time,scenario,metric,value\n2026-05-04,{MIX},rps,1\n")
+    answer = project.json("verdict", "--pr", 9, "--pr-results", "branches")
     assert "1 commit belong to no merged PR, and count only in pools: `abcdef012345`" in answer["warnings"][0]
 
 

@@ -26,6 +26,43 @@ TEST_CASE("the head is held against the median of the week's other PRs") {
   CHECK_FALSE(world.Of(1).final);
 }
 
+// A run of a PR's head, as a file with no time gives it.
+void AddTimelessRun(World& world, int pr, double rps, bool numbered = true) {
+  world.Add(ResultsOf({{"rps", rps}}, {World::HeadOf(pr), std::nullopt, "", fmt::format("topic-{}", pr),
+                                       numbered ? std::optional(pr) : std::nullopt}));
+}
+
+TEST_CASE("a run with no time takes its PR's merge, whichever is known first") {
+  for (const bool numbered : {true, false}) {
+    World world;
+    for (const int pr : {1, 2, 3}) AddTimelessRun(world, pr, 500, numbered);
+    CHECK_HOLDS(Joined(world.project().Warnings()), "PR runs of 3 commits are left out");
+    for (const int pr : {1, 2, 3}) world.Merge(pr);
+    world.now += 200 * kSecondsPerDay;
+    for (const int pr : {4, 5, 6}) {
+      world.Merge(pr);
+      AddTimelessRun(world, pr, 1000, numbered);
+    }
+    CHECK(world.OwnRowOf(1).pre == 500);
+    CHECK(world.OwnRowOf(4).pre == 1000);
+    CHECK(world.OwnRowOf(4).pool_size == 2);
+    CHECK(world.project().Warnings().empty());
+  }
+}
+
+TEST_CASE("a run with no time takes its arrival before its merge, and with neither is in no pool") {
+  World world;
+  world.Merge(1);
+  world.BranchRun(1, {{"rps", 1000}});
+  world.BranchRun(50, {{"rps", 1000}});
+  AddTimelessRun(world, 51, 1);
+  world.Merge(2);
+  world.Add(
+      ResultsOf({{"rps", 1}}, {.commit = World::HeadOf(2), .pr = 2, .received_at = world.now - 90 * kSecondsPerDay}));
+  CHECK(world.OwnRowOf(1).pool_size == 1);
+  CHECK_HOLDS(Joined(world.project().Warnings()), World::HeadOf(51).substr(0, 12));
+}
+
 TEST_CASE("a small pool takes in the weeks on either side, and no more") {
   World world;
   world.Merge(1);
