@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -40,13 +41,6 @@ bool IsNumber(std::string_view cell) {
   } catch (const BadValue&) {
     return false;
   }
-}
-
-// A backend is a word; "[10]" and "[a=1]" are a benchmark's parameters.
-bool IsBackendName(std::string_view text) {
-  const auto letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  const auto allowed = [&](char c) { return letter(c) || (c >= '0' && c <= '9') || c == '_' || c == '-' || c == '.'; };
-  return !text.empty() && letter(text.front()) && std::all_of(text.begin(), text.end(), allowed);
 }
 
 // One reading of a table, from its header to its end.
@@ -230,13 +224,8 @@ class ResultsTablePass {
 }  // namespace
 
 SeriesName WithBackendSplit(SeriesName name, bool backend_is_given) {
-  const size_t open = name.scenario.ends_with(']') ? name.scenario.rfind('[') : 0;
-  if (open == 0 || open == std::string_view::npos) return name;
-  const std::string_view suffix = name.scenario.substr(open + 1, name.scenario.size() - open - 2);
-  if (backend_is_given ? !suffix.empty() && suffix == name.backend : IsBackendName(suffix)) {
-    name.backend = suffix;
-    name.scenario = Trim(name.scenario.substr(0, open));
-  }
+  const auto split = SplitScenarioLabel(name.scenario, backend_is_given ? std::optional(name.backend) : std::nullopt);
+  if (split) std::tie(name.scenario, name.backend) = *split;
   return name;
 }
 

@@ -4,10 +4,22 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/crypto.h"
+#include "base/text.h"
 
 namespace nightjar {
+namespace {
+
+// A backend is a word; "[10]" and "[a=1]" are a benchmark's parameters.
+bool IsBackendName(std::string_view text) {
+  const auto letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto allowed = [&](char c) { return letter(c) || (c >= '0' && c <= '9') || c == '_' || c == '-' || c == '.'; };
+  return !text.empty() && letter(text.front()) && std::all_of(text.begin(), text.end(), allowed);
+}
+
+}  // namespace
 
 std::optional<std::string_view> DirectionName(Direction direction) {
   if (direction == Direction::kUnknown) return std::nullopt;
@@ -22,6 +34,23 @@ std::string SeriesKey(std::string_view scenario, std::string_view backend, std::
 
 std::string ScenarioLabel(const Series& series) {
   return series.backend.empty() ? series.scenario : fmt::format("{}[{}]", series.scenario, series.backend);
+}
+
+std::optional<std::pair<std::string_view, std::string_view>> SplitScenarioLabel(
+    std::string_view label, std::optional<std::string_view> given_backend) {
+  const size_t open = label.ends_with(']') ? label.rfind('[') : 0;
+  if (open == 0 || open == std::string_view::npos) return std::nullopt;
+  const std::string_view suffix = label.substr(open + 1, label.size() - open - 2);
+  const bool is_backend = given_backend ? !suffix.empty() && suffix == *given_backend : IsBackendName(suffix);
+  if (!is_backend) return std::nullopt;
+  return std::pair(Trim(label.substr(0, open)), suffix);
+}
+
+Series WithoutBackendSuffix(Series series) {
+  const std::string label = series.scenario;
+  const auto given = series.backend.empty() ? std::nullopt : std::optional<std::string_view>(series.backend);
+  if (const auto split = SplitScenarioLabel(label, given)) std::tie(series.scenario, series.backend) = *split;
+  return series;
 }
 
 std::string RunName(const Run& run, const std::vector<Series>& series) {

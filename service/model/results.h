@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/time.h"
@@ -33,6 +34,14 @@ std::string SeriesKey(std::string_view scenario, std::string_view backend, std::
 
 // "scenario[backend]", or the scenario alone.
 std::string ScenarioLabel(const Series& series);
+
+// The scenario and the backend in "scenario[backend]". Empty if there is no such suffix. Where the backend is given,
+// even as none, only a suffix that repeats it counts.
+std::optional<std::pair<std::string_view, std::string_view>> SplitScenarioLabel(
+    std::string_view label, std::optional<std::string_view> given_backend);
+
+// For sources whose scenario may be a label, and whose backend may be left empty.
+Series WithoutBackendSuffix(Series series);
 
 struct Sample {
   uint32_t series = 0;  // An index into the series that go with the run.

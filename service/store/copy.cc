@@ -7,6 +7,7 @@
 #include "base/crypto.h"
 #include "base/error.h"
 #include "store/schema.h"
+#include "store/store.h"
 
 namespace nightjar {
 namespace {
@@ -79,7 +80,11 @@ void SyncFolderOf(const fs::path& file) {
 
 StoreDigest CopyStore(Database& from, Database& to) {
   StoreDigest digest;
-  from.Read([&](Connection& source) { to.Write([&](Connection& target) { digest = CopyTables(source, target); }); });
+  from.Read([&](Connection& source) {
+    // A faithful copy of damage is no backup.
+    CheckStore(source);
+    to.Write([&](Connection& target) { digest = CopyTables(source, target); });
+  });
   return digest;
 }
 
@@ -111,7 +116,7 @@ StoreDigest Restore(const fs::path& file, Database& to, const fs::path& scratch)
   try {
     const auto connection = ConnectSqlite(draft.path.string());
     if (!connection->HasTable("schema_versions")) throw StoreError("it has none of Nightjar's tables");
-    if (const std::string damage = connection->Damage(); !damage.empty()) throw StoreError(damage);
+    CheckStore(*connection);
   } catch (const StoreError& error) {
     throw InputError(fmt::format("{}: not a whole backup ({})", file.string(), error.what()));
   }

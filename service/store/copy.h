@@ -15,7 +15,7 @@ struct StoreDigest {
 };
 
 // Copies one state of `from` into `to`, in one transaction that commits only if both then hold the same.
-// Throws ConflictError if `to` already has facts or posts.
+// Throws ConflictError if `to` already has facts or posts, and StoreError if `from` fails CheckStore.
 StoreDigest CopyStore(Database& from, Database& to);
 
 // Writes a SQLite file that stands alone, whichever engine `from` is. Safe while others write. `file` must not exist.

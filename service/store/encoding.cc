@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
+#include <cmath>
+#include <utility>
 
 #include "base/crypto.h"
 #include "store/connection.h"
@@ -14,6 +15,8 @@ namespace {
 
 constexpr size_t kTextsPerSeries = 5;
 constexpr size_t kSampleBytes = 12;
+constexpr size_t kNameDigits = 16;
+constexpr size_t kDigestDigits = 32;
 
 [[noreturn]] void FailDamaged() { throw StoreError("a stored run is damaged; restore a backup"); }
 
@@ -92,32 +95,43 @@ std::vector<Sample> DecodeSamples(std::string_view bytes, size_t series_count) {
   samples.reserve(bytes.size() / kSampleBytes);
   while (!bytes.empty()) {
     const auto series = Take<uint32_t>(bytes);
-    if (series >= series_count) FailDamaged();
-    samples.push_back({series, std::bit_cast<double>(Take<uint64_t>(bytes))});
+    const auto value = std::bit_cast<double>(Take<uint64_t>(bytes));
+    if (series >= series_count || !std::isfinite(value)) FailDamaged();
+    samples.push_back({series, value});
   }
   return samples;
 }
 
-std::vector<std::string> RunDigests(const Results& results) {
-  constexpr size_t kNameDigits = 16;
-  std::vector<std::string> names;
-  names.reserve(results.series.size());
-  for (const Series& one : results.series) names.push_back(Sha256(EncodeOneSeries(one)).substr(0, kNameDigits));
-  std::vector<std::string> digests;
-  for (const Run& run : results.runs) {
-    std::vector<std::pair<std::string_view, double>> samples;
-    samples.reserve(run.samples.size());
-    for (const Sample& sample : run.samples) samples.emplace_back(names[sample.series], sample.value);
-    std::sort(samples.begin(), samples.end());
-    std::string bytes = EncodeTexts(
-        {run.commit, run.id, run.time ? FormatTime(*run.time) : "", run.branch, std::to_string(run.pr.value_or(0))});
-    for (const auto& [name, value] : samples) {
-      bytes += name;
-      Put(bytes, std::bit_cast<uint64_t>(value));
-    }
-    digests.push_back(Sha256(bytes).substr(0, 2 * kNameDigits));
+std::string SeriesListDigest(std::string_view encoded) { return Sha256(encoded).substr(0, kDigestDigits); }
+
+RunDigester::Names RunDigester::NamesOf(const std::vector<Series>& series) {
+  Names names;
+  for (const Series& one : series) {
+    const auto [entry, is_new] = text_by_series_.try_emplace(EncodeOneSeries(one));
+    if (is_new) entry->second = Sha256(entry->first).substr(0, kNameDigits);
+    names.texts.push_back(entry->second);
   }
-  return digests;
+  std::vector<std::string_view> sorted = names.texts;
+  std::sort(sorted.begin(), sorted.end());
+  for (const std::string_view text : names.texts) {
+    names.ranks.push_back(std::lower_bound(sorted.begin(), sorted.end(), text) - sorted.begin());
+  }
+  return names;
+}
+
+std::string RunDigester::DigestOf(const Run& run, const Names& names) {
+  std::vector<Sample> samples = run.samples;
+  std::sort(samples.begin(), samples.end(), [&](const Sample& a, const Sample& b) {
+    return std::pair(names.ranks[a.series], a.value) < std::pair(names.ranks[b.series], b.value);
+  });
+  std::string bytes = EncodeTexts(
+      {run.commit, run.id, run.time ? FormatTime(*run.time) : "", run.branch, std::to_string(run.pr.value_or(0))});
+  bytes.reserve(bytes.size() + samples.size() * (kNameDigits + sizeof(double)));
+  for (const Sample& sample : samples) {
+    bytes += names.texts[sample.series];
+    Put(bytes, std::bit_cast<uint64_t>(sample.value));
+  }
+  return Sha256(bytes).substr(0, kDigestDigits);
 }
 
 }  // namespace nightjar

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "model/results.h"
 
 // The bytes of the store's blobs. They are part of its format, so they change only with a migration.
-// Integers are little-endian. A decoder throws StoreError on bytes that are cut short.
+// Integers are little-endian. A decoder throws StoreError on bytes that no encoder gives.
 namespace nightjar {
 
 // Each text is its 32-bit length, then its bytes.
@@ -22,7 +24,23 @@ std::vector<Series> DecodeSeries(std::string_view bytes);
 std::string EncodeSamples(const std::vector<Sample>& samples);
 std::vector<Sample> DecodeSamples(std::string_view bytes, size_t series_count);
 
-// One for each run. Equal for runs with equal content, whatever file they came in and however it was ordered.
-std::vector<std::string> RunDigests(const Results& results);
+// What an encoded list of series is stored under.
+std::string SeriesListDigest(std::string_view encoded);
+
+// What a run is stored under. Equal for runs with equal content, whatever file they came in and however it was ordered.
+class RunDigester {
+ public:
+  // What stands for each series of a list. It lives as long as the digester.
+  struct Names {
+    std::vector<std::string_view> texts;
+    std::vector<uint32_t> ranks;  // In the order of the texts; equal for equal ones.
+  };
+
+  Names NamesOf(const std::vector<Series>& series);
+  static std::string DigestOf(const Run& run, const Names& names);
+
+ private:
+  std::unordered_map<std::string, std::string> text_by_series_;  // Lists mostly repeat each other's series.
+};
 
 }  // namespace nightjar

@@ -25,4 +25,8 @@ class Lease {
   bool held_ = false;
 };
 
+// Throws InputError if `location` is a pooler that lends one server session to several clients, as PgBouncer does in
+// transaction mode. The lease belongs to a session, so there two replicas could both hold it.
+void RequireOwnSessions(const std::string& location);
+
 }  // namespace nightjar

@@ -2,6 +2,7 @@
 #include <libpq-fe.h>
 
 #include <array>
+#include <exception>
 #include <tuple>
 
 #include "base/log.h"
@@ -50,6 +51,8 @@ class PostgresConnection final : public Connection {
     // Row by row, or ten years of samples would be in memory twice.
     PQsetSingleRowMode(connection_.get());
     std::string error;
+    // The connection takes no other statement until every row has been read.
+    std::exception_ptr visit_error;
     SqlRow row;
     while (const Result result{PQgetResult(connection_.get()), PQclear}) {
       const ExecStatusType status = PQresultStatus(result.get());
@@ -58,11 +61,16 @@ class PostgresConnection final : public Connection {
       if (sql == "COMMIT" && std::string_view(PQcmdStatus(result.get())) == "ROLLBACK") {
         error = "the transaction was rolled back";
       }
-      if (status != PGRES_SINGLE_TUPLE || !visit) continue;
+      if (status != PGRES_SINGLE_TUPLE || !visit || visit_error) continue;
       row.resize(PQnfields(result.get()));
       for (size_t i = 0; i < row.size(); ++i) row[i] = Cell(result.get(), static_cast<int>(i));
-      visit(row);
+      try {
+        visit(row);
+      } catch (...) {
+        visit_error = std::current_exception();
+      }
     }
+    if (visit_error) std::rethrow_exception(visit_error);
     if (!error.empty()) Fail(error);
   }
 

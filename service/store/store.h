@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,10 @@ struct RepoKey {
 };
 
 std::optional<StoredRepo> FindRepo(Connection& sql, const RepoKey& key);
+
+// Runs the engine's own check, and holds every run in force against its digest. Returns how many there are.
+// Throws StoreError, naming the first damage.
+int64_t CheckStore(Connection& sql);
 
 // How far a reader has got in a repository's facts.
 struct FactsCursor {
@@ -135,7 +140,12 @@ class Store {
   Database& database() { return database_; }
 
  private:
+  // Database::Write, for a write that readers of FactsSince are to see.
+  void WriteFacts(RepoId repo, const Database::Work& work);
+
   Database database_;
+  std::mutex mutex_;
+  std::map<RepoId, FactsCursor> last_read_;  // Behind the mutex.
 };
 
 }  // namespace nightjar

@@ -3,11 +3,11 @@
 #include <map>
 #include <set>
 
-#include "base/crypto.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "store/encoding.h"
 #include "store/statements.h"
+#include "store/stored_runs.h"
 
 namespace nightjar {
 namespace {
@@ -49,13 +49,13 @@ struct EncodedResults {
   };
 
   explicit EncodedResults(const Results& results)
-      : series(EncodeSeries(results.series)), list(Sha256(series).substr(0, 32)) {
-    const std::vector<std::string> digests = RunDigests(results);
-    for (size_t i = 0; i < results.runs.size(); ++i) {
-      const Run& run = results.runs[i];
-      if (!run.samples.empty()) {
-        parts.push_back({&run, digests[i], RunName(run, results.series), EncodeSamples(run.samples)});
-      }
+      : series(EncodeSeries(results.series)), list(SeriesListDigest(series)) {
+    RunDigester digester;
+    const RunDigester::Names names = digester.NamesOf(results.series);
+    for (const Run& run : results.runs) {
+      if (run.samples.empty()) continue;
+      parts.push_back(
+          {&run, RunDigester::DigestOf(run, names), RunName(run, results.series), EncodeSamples(run.samples)});
     }
   }
 
@@ -75,8 +75,11 @@ int InsertRuns(Connection& sql, RepoId repo, const EncodedResults& encoded, cons
         [&](const SqlRow&) { ++added; });
   }
   if (added > 0) {
-    sql.Execute("INSERT INTO series_lists VALUES ($1, $2) ON CONFLICT DO NOTHING",
-                {encoded.list, Blob{encoded.series}});
+    // A stored list that differs is damaged, and would spoil these runs too.
+    sql.Execute(
+        "INSERT INTO series_lists VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET series = $2 "
+        "WHERE series_lists.series <> $2",
+        {encoded.list, Blob{encoded.series}});
   }
   return added;
 }
@@ -85,33 +88,16 @@ void StartEpoch(Connection& sql, RepoId repo) {
   sql.Execute("UPDATE repos SET epoch = epoch + 1 WHERE id = $1", {repo});
 }
 
-std::map<std::string, Results> ReadSeriesLists(Connection& sql, RepoId repo, int64_t after,
-                                               const std::string& except = "") {
-  std::map<std::string, Results> by_list;
-  for (const SqlRow& row : sql.All("SELECT digest, series FROM series_lists WHERE digest <> $3 AND digest IN "
-                                   "(SELECT series_list FROM runs WHERE repo = $1 AND seq > $2 AND retracted = 0)",
-                                   {repo, after, except})) {
-    by_list[row[0].Text()].series = DecodeSeries(row[1].Bytes());
+// An acknowledgement in a format 1 store may name a warehouse's series with the "[backend]" still in its scenario.
+std::vector<std::string> WithTodaysKeys(const std::vector<std::string>& stored) {
+  std::vector<std::string> keys = stored;
+  for (const std::string& key : stored) {
+    const std::vector<std::string_view> parts = Split(key, '\0');
+    if (parts.size() != 3) continue;
+    const Series name = WithoutBackendSuffix({std::string(parts[0]), std::string(parts[1])});
+    if (name.scenario != parts[0]) keys.push_back(SeriesKey(name.scenario, name.backend, parts[2]));
   }
-  return by_list;
-}
-
-// Runs that share a list of series come back as one Results.
-std::vector<Results> ReadRuns(Connection& sql, RepoId repo, int64_t after) {
-  std::map<std::string, Results> by_list = ReadSeriesLists(sql, repo, after);
-  sql.Run(
-      "SELECT series_list, commit_id, run_time, run_id, branch, pr, samples, received_at FROM runs "
-      "WHERE repo = $1 AND seq > $2 AND retracted = 0 ORDER BY seq",
-      {repo, after}, [&](const SqlRow& row) {
-        Results& results = by_list[row[0].Text()];
-        results.runs.push_back({row[1].Text(), row[2].Optional<Time>(), row[3].Text(), row[4].Text(),
-                                row[5].Optional<int>(), DecodeSamples(row[6].Bytes(), results.series.size()),
-                                row[7].Integer()});
-      });
-  std::vector<Results> all;
-  all.reserve(by_list.size());
-  for (auto& entry : by_list) all.push_back(std::move(entry.second));
-  return all;
+  return keys;
 }
 
 void ReadAcknowledgements(Connection& sql, RepoId repo, int64_t after, NewFacts& facts) {
@@ -123,17 +109,29 @@ void ReadAcknowledgements(Connection& sql, RepoId repo, int64_t after, NewFacts&
     } else {
       facts.acknowledgements.push_back({row[0].Int(), row[1].Text(), row[2].Text(), row[3].Integer(),
                                         ParseVerdict(row[4].Text()).value_or(Verdict::kClean),
-                                        DecodeTexts(row[5].Bytes())});
+                                        WithTodaysKeys(DecodeTexts(row[5].Bytes()))});
     }
   }
 }
 
 }  // namespace
 
+void Store::WriteFacts(RepoId repo, const Database::Work& work) {
+  database_.Write([&](Connection& sql) {
+    std::unique_lock lock(mutex_);
+    const FactsCursor read = last_read_[repo];
+    lock.unlock();
+    // Readers know a store that was rolled back by its lower number, which this write could raise again before they
+    // look.
+    sql.Execute("UPDATE repos SET epoch = $2 WHERE id = $1 AND seq < $3", {repo, read.epoch + 1, read.seq});
+    work(sql);
+  });
+}
+
 int Store::AddPulls(RepoId repo, const std::vector<ForgePull>& pulls) {
   int changed = 0;
   if (pulls.empty()) return changed;
-  database_.Write([&](Connection& sql) {
+  WriteFacts(repo, [&](Connection& sql) {
     for (const ForgePull& seen : pulls) {
       // Polls mostly see what is known, and then nothing is written.
       if (AddsNothing(seen, StoredPull(sql, repo, seen.number))) continue;
@@ -153,10 +151,10 @@ int Store::AddPulls(RepoId repo, const std::vector<ForgePull>& pulls) {
 int Store::AddResults(RepoId repo, const Results& results, Time now, const std::optional<SeriesCheck>& check) {
   const EncodedResults encoded(results);
   int added = 0;
-  database_.Write([&](Connection& sql) {
+  WriteFacts(repo, [&](Connection& sql) {
     added = InsertRuns(sql, repo, encoded, "", now);
     if (!check) return;
-    for (const auto& [digest, list] : ReadSeriesLists(sql, repo, check->seq, encoded.list)) check->fits(list.series);
+    for (const auto& list : ReadSeriesLists(sql, repo, check->seq, encoded.list)) check->fits(list);
   });
   return added;
 }
@@ -167,7 +165,7 @@ int Store::ReplaceRuns(RepoId repo, const std::string& source, const Results& re
   std::map<std::string, std::set<std::string>> digests_by_name;
   for (const auto& part : encoded.parts) digests_by_name[part.name].insert(part.digest);
   int added = 0;
-  database_.Write([&](Connection& sql) {
+  WriteFacts(repo, [&](Connection& sql) {
     if (!encoded.parts.empty()) added = InsertRuns(sql, repo, encoded, source, now);
     for (const auto& [name, digests] : digests_by_name) {
       const SqlRow key = {repo, name, source};
@@ -189,7 +187,7 @@ int Store::ReplaceRuns(RepoId repo, const std::string& source, const Results& re
 int Store::SetRetracted(RepoId repo, const std::string& commit, const std::string& run, bool retracted,
                         const Deed& deed) {
   int changed = 0;
-  database_.Write([&](Connection& sql) {
+  WriteFacts(repo, [&](Connection& sql) {
     std::string longest = commit;
     for (const SqlRow& row :
          sql.All("SELECT DISTINCT commit_id FROM runs WHERE repo = $1 AND commit_id LIKE $2 || '%'", {repo, commit})) {
@@ -228,9 +226,7 @@ std::vector<Run> Store::RetractedSince(RepoId repo, Time time) {
 std::vector<Series> Store::KnownSeries(RepoId repo) {
   std::vector<Series> known;
   database_.Read([&](Connection& sql) {
-    for (const auto& [digest, list] : ReadSeriesLists(sql, repo, 0)) {
-      known.insert(known.end(), list.series.begin(), list.series.end());
-    }
+    for (const auto& list : ReadSeriesLists(sql, repo, 0)) known.insert(known.end(), list.begin(), list.end());
   });
   return known;
 }
@@ -238,8 +234,9 @@ std::vector<Series> Store::KnownSeries(RepoId repo) {
 std::optional<NewFacts> Store::FactsSince(RepoId repo, const FactsCursor& cursor) {
   std::optional<NewFacts> facts;
   database_.Read([&](Connection& sql) {
-    const SqlRow head = sql.All("SELECT seq, epoch FROM repos WHERE id = $1", {repo}).at(0);
-    const FactsCursor now{head[0].Integer(), head[1].Integer()};
+    const auto head = sql.One("SELECT seq, epoch FROM repos WHERE id = $1", {repo});
+    if (!head) throw StoreError("the store was rolled back to before it had this repository; restart the service");
+    const FactsCursor now{head->at(0).Integer(), head->at(1).Integer()};
     if (now == cursor) return;
     // A number that has gone back means that a backup was restored.
     facts = NewFacts{now, now.epoch != cursor.epoch || now.seq < cursor.seq};
@@ -249,6 +246,10 @@ std::optional<NewFacts> Store::FactsSince(RepoId repo, const FactsCursor& cursor
     facts->results = ReadRuns(sql, repo, after);
     ReadAcknowledgements(sql, repo, after, *facts);
   });
+  if (facts) {
+    const std::lock_guard lock(mutex_);
+    last_read_[repo] = facts->cursor;
+  }
   return facts;
 }
 

@@ -8,7 +8,7 @@ namespace nightjar {
 void Store::Acknowledge(RepoId repo, const Acknowledgement& acknowledgement) {
   const auto& [pr, who, why, at, verdict, series, covers_all] = acknowledgement;
   const SqlRow cells = {repo, pr, who, why, at, std::string(Name(verdict)), Blob{EncodeTexts(series)}};
-  database_.Write([&](Connection& sql) {
+  WriteFacts(repo, [&](Connection& sql) {
     WriteAudit(sql, repo, "acknowledge", fmt::format("PR {}", acknowledgement.pr),
                {acknowledgement.who, acknowledgement.why, acknowledgement.at});
     sql.Execute("DELETE FROM acknowledgements WHERE repo = $1 AND pr = $2", {repo, acknowledgement.pr});
@@ -20,7 +20,7 @@ void Store::Acknowledge(RepoId repo, const Acknowledgement& acknowledgement) {
 
 bool Store::Reopen(RepoId repo, int pr, const Deed& deed) {
   bool found = false;
-  database_.Write([&](Connection& sql) {
+  WriteFacts(repo, [&](Connection& sql) {
     found = sql.One(
                    "UPDATE acknowledgements SET withdrawn = 1, seq = $3 WHERE repo = $1 AND pr = $2 AND withdrawn = 0 "
                    "RETURNING 1",
@@ -32,7 +32,7 @@ bool Store::Reopen(RepoId repo, int pr, const Deed& deed) {
 }
 
 void Store::Audit(RepoId repo, const std::string& action, const std::string& subject, const Deed& deed) {
-  database_.Write([&](Connection& sql) { WriteAudit(sql, repo, action, subject, deed); });
+  WriteFacts(repo, [&](Connection& sql) { WriteAudit(sql, repo, action, subject, deed); });
 }
 
 std::vector<AuditEntry> Store::AuditLog(RepoId repo) {
@@ -48,7 +48,7 @@ std::vector<AuditEntry> Store::AuditLog(RepoId repo) {
 }
 
 void Store::AddCommand(RepoId repo, const ChatCommand& command) {
-  database_.Write([&](Connection& sql) {
+  WriteFacts(repo, [&](Connection& sql) {
     const int64_t id = command.id != 0 ? command.id : -NextSeq(sql, repo);
     sql.Execute("INSERT INTO commands VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING",
                 {repo, id, command.pr, command.who, command.line});

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "store/encoding.h"
 #include "store/engine.h"
+#include "support/checks.h"
 
 namespace nightjar {
 
@@ -120,10 +121,64 @@ TEST_CASE_FIXTURE(Stored, "a source replaces its own runs only, and a retraction
   store.ReplaceRuns(repo, "warehouse", OneRun(2, "a"), "cursor", "2");
   CHECK(store.State(repo, "cursor") == "2");
   CHECK(RunCount() == 2);
-  CHECK(All().results.at(0).runs.at(1).samples[0].value == 2);
+  CHECK(All().results.at(1).runs.at(0).samples[0].value == 2);
   store.SetRetracted(repo, "abcdef0", "a", true, {});
   store.ReplaceRuns(repo, "warehouse", OneRun(3, "a"), "cursor", "3");
   CHECK(RunCount() == 0);
+}
+
+TEST_CASE_FIXTURE(Stored, "a warehouse's scenarios that were stored with their backend are read without it") {
+  Results stored = OneRun(1, "a");
+  stored.series = {{"read-fault[rocks]", "rocks", "rps"}, {"read-fault[default]", "", "rps"}};
+  store.ReplaceRuns(repo, "warehouse", stored, "cursor", "1");
+  store.Acknowledge(repo,
+                    {4, "dev", "meant", 7, Verdict::kRegression, {SeriesKey("read-fault[rocks]", "rocks", "rps")}});
+  const NewFacts facts = All();
+  CHECK(EncodeSeries(facts.results.at(0).series) ==
+        EncodeSeries({{"read-fault", "rocks", "rps"}, {"read-fault", "default", "rps"}}));
+  CHECK(facts.acknowledgements.at(0).series.back() == SeriesKey("read-fault", "rocks", "rps"));
+
+  // Read again under today's names, it takes the old one's place.
+  stored.series = facts.results[0].series;
+  store.ReplaceRuns(repo, "warehouse", stored, "cursor", "2");
+  CHECK(RunCount() == 1);
+}
+
+TEST_CASE_FIXTURE(Stored, "an upload's brackets are a benchmark's parameters, and stay") {
+  Results uploaded = OneRun(1);
+  uploaded.series = {{"test_sort[random]", "", "time"}};
+  store.AddResults(repo, uploaded, 1);
+  CHECK(All().results.at(0).series.at(0).scenario == "test_sort[random]");
+}
+
+TEST_CASE_FIXTURE(Stored, "a run that differs from its digest is named, and is never read") {
+  store.AddResults(repo, OneRun(1, "night"), 1);
+  const auto sql = Connect(location);
+  CHECK(CheckStore(*sql) == 1);
+  SUBCASE("zeros in its samples") { sql->Execute("UPDATE runs SET samples = $1", {Blob{EncodeSamples({{0, 0}})}}); }
+  SUBCASE("samples cut short") { sql->Execute("UPDATE runs SET samples = $1", {Blob{"short"}}); }
+  SUBCASE("another time") { sql->Execute("UPDATE runs SET run_time = 0"); }
+  SUBCASE("zeros in its series") { sql->Execute("UPDATE series_lists SET series = $1", {Blob{std::string(20, '\0')}}); }
+  SUBCASE("no series") { sql->Execute("DELETE FROM series_lists"); }
+  CHECK_HOLDS(RefusalOf<StoreError>([&] { CheckStore(*sql); }), R"("night" of commit "abcdef0123" does not match)");
+  CHECK_THROWS_AS(All(), StoreError);
+
+  store.SetRetracted(repo, "abcdef0", "night", true, {});
+  store.AddResults(repo, OneRun(1, "sent again"), 2);
+  CHECK(CheckStore(*sql) == 1);
+  CHECK(RunCount() == 1);
+}
+
+TEST_CASE_FIXTURE(Stored, "a rollback is noticed even if as many writes follow as were lost") {
+  store.AddPulls(repo, {SomePull(1), SomePull(2)});
+  const FactsCursor cursor = All().cursor;
+  for (const char* undo : {"DELETE FROM pulls WHERE number = 2", "UPDATE repos SET seq = seq - 1"}) {
+    Connect(location)->Execute(undo);
+  }
+  store.AddPulls(repo, {SomePull(3)});
+  const NewFacts facts = store.FactsSince(repo, cursor).value_or(NewFacts());
+  CHECK(facts.from_scratch);
+  CHECK(facts.pulls.size() == 2);
 }
 
 TEST_CASE_FIXTURE(Stored, "acknowledgements are kept, withdrawn and logged") {
@@ -189,6 +244,10 @@ TEST_CASE("the stored bytes are those of format 1") {
   using namespace std::string_literals;
   CHECK(EncodeSamples({{1, 2.0}}) == "\1\0\0\0\0\0\0\0\0\0\0\x40"s);
   CHECK(EncodeSeries({{"s", "", "m", "B", Direction::kLower}}) == "\1\0\0\0s\0\0\0\0\1\0\0\0m\1\0\0\0B\5\0\0\0lower"s);
+  const Results results{{{"a", "", "m"}, {"b", "", "m"}},
+                        {{"abcdef0123", 50, "id", "main", 7, {{1, 3}, {0, 2}, {1, 1}}}}};
+  RunDigester digester;
+  CHECK(RunDigester::DigestOf(results.runs[0], digester.NamesOf(results.series)) == "0d6f2ec34d297b5929f0a473a2587444");
   CHECK_THROWS_AS(DecodeSamples(EncodeSamples({{1, 2.0}}), 1), StoreError);
   CHECK_THROWS_AS(DecodeSamples("\0\0\0\0\0"s, 1), StoreError);
   CHECK_THROWS_AS(DecodeSeries("\xff\0\0\0"s), StoreError);

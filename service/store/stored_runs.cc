@@ -1,0 +1,104 @@
+#include "store/stored_runs.h"
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <map>
+#include <utility>
+
+#include "base/text.h"
+#include "store/encoding.h"
+
+namespace nightjar {
+namespace {
+
+// A list's digest, and the source of the runs that use it.
+using ListKey = std::pair<std::string, std::string>;
+
+// Lists that fail their digest are left out, so that the runs which need one can be named.
+std::map<ListKey, std::vector<Series>> IntactLists(Connection& sql, RepoId repo, int64_t after,
+                                                   const std::string& except) {
+  std::map<ListKey, std::vector<Series>> lists;
+  sql.Run(
+      "SELECT digest, source, series FROM series_lists JOIN (SELECT DISTINCT series_list, source FROM runs "
+      "WHERE repo = $1 AND seq > $2 AND retracted = 0) AS used ON digest = series_list WHERE digest <> $3",
+      {repo, after, except}, [&](const SqlRow& row) {
+        if (SeriesListDigest(row[2].Bytes()) != row[0].Text()) return;
+        lists[{row[0].Text(), row[1].Text()}] = DecodeSeries(row[2].Bytes());
+      });
+  return lists;
+}
+
+// Format 1 stores may hold a warehouse's scenarios with their "[backend]". Uploads were always split.
+std::vector<Series> UnderTodaysNames(std::vector<Series> list, const std::string& source) {
+  if (source.empty()) return list;
+  for (Series& series : list) series = WithoutBackendSuffix(std::move(series));
+  return list;
+}
+
+[[noreturn]] void FailOnRun(const Run& run, const std::string& name) {
+  throw StoreError(
+      fmt::format("the stored run {} of commit {} does not match its digest; restore a backup, or retract it",
+                  Quoted(name), Quoted(run.commit)));
+}
+
+using RunVisitor = std::function<void(const ListKey&, const std::vector<Series>&, Run)>;
+
+void ForEachRun(Connection& sql, RepoId repo, int64_t after, const RunVisitor& visit) {
+  const auto lists = IntactLists(sql, repo, after, "");
+  RunDigester digester;
+  std::map<ListKey, RunDigester::Names> names;
+  for (const auto& [key, series] : lists) names[key] = digester.NamesOf(series);
+  sql.Run(
+      "SELECT series_list, source, digest, name, commit_id, run_time, run_id, branch, pr, samples, received_at "
+      "FROM runs WHERE repo = $1 AND seq > $2 AND retracted = 0 ORDER BY seq",
+      {repo, after}, [&](const SqlRow& row) {
+        Run run{row[4].Text(),    row[5].Optional<Time>(), row[6].Text(), row[7].Text(), row[8].Optional<int>(), {},
+                row[10].Integer()};
+        const auto list = lists.find({row[0].Text(), row[1].Text()});
+        if (list == lists.end()) FailOnRun(run, row[3].Text());
+        try {
+          run.samples = DecodeSamples(row[9].Bytes(), list->second.size());
+        } catch (const StoreError&) {
+          FailOnRun(run, row[3].Text());
+        }
+        if (RunDigester::DigestOf(run, names.at(list->first)) != row[2].Text()) FailOnRun(run, row[3].Text());
+        visit(list->first, list->second, std::move(run));
+      });
+}
+
+}  // namespace
+
+std::vector<std::vector<Series>> ReadSeriesLists(Connection& sql, RepoId repo, int64_t after,
+                                                 const std::string& except) {
+  std::vector<std::vector<Series>> lists;
+  for (auto& [key, series] : IntactLists(sql, repo, after, except)) {
+    lists.push_back(UnderTodaysNames(std::move(series), key.second));
+  }
+  return lists;
+}
+
+std::vector<Results> ReadRuns(Connection& sql, RepoId repo, int64_t after) {
+  std::map<ListKey, Results> by_list;
+  ForEachRun(sql, repo, after, [&](const ListKey& key, const std::vector<Series>& series, Run run) {
+    Results& results = by_list[key];
+    if (results.runs.empty()) results.series = UnderTodaysNames(series, key.second);
+    results.runs.push_back(std::move(run));
+  });
+  std::vector<Results> all;
+  all.reserve(by_list.size());
+  for (auto& entry : by_list) all.push_back(std::move(entry.second));
+  return all;
+}
+
+int64_t CheckStore(Connection& sql) {
+  if (const std::string damage = sql.Damage(); !damage.empty()) throw StoreError(damage);
+  int64_t runs = 0;
+  if (!sql.HasTable("runs")) return runs;
+  for (const SqlRow& repo : sql.All("SELECT id FROM repos")) {
+    ForEachRun(sql, repo[0].Integer(), 0, [&](const ListKey&, const std::vector<Series>&, const Run&) { ++runs; });
+  }
+  return runs;
+}
+
+}  // namespace nightjar
