@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "base/stages.h"
 #include "base/text.h"
+#include "cli/commands.h"
 #include "cli/results_files.h"
 #include "formats/pulls_reader.h"
 #include "formats/rules_reader.h"
@@ -135,7 +136,7 @@ Results WarehouseFlags::Read() const {
   if (!since.empty() && !(complete.since = ParseIsoTime(since))) {
     throw InputError(fmt::format("--warehouse-since: {} is no date, such as 2026-03-25", Quoted(since)));
   }
-  Results results = ReadWarehouse(complete);
+  Results results = ReadWarehouse(complete, [](const std::string& why) { PrintWarnings({why}); });
   if (results.runs.empty()) {
     results.warnings.push_back(
         fmt::format("warehouse: {} holds no finished run{}", settings.table, since.empty() ? "" : " since " + since));

@@ -7,37 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "base/log.h"
 #include "base/text.h"
 #include "formats/json_node.h"
 #include "formats/json_reader.h"
 
 namespace nightjar {
 namespace {
-
-// ClickHouse's number for the error that `body` reports.
-std::optional<int64_t> ErrorCode(std::string_view body) {
-  constexpr std::string_view kLabel = "Code: ";
-  const size_t at = body.find(kLabel);
-  if (at == std::string_view::npos) return std::nullopt;
-  body.remove_prefix(at + kLabel.size());
-  return ParseInteger(body.substr(0, body.find_first_not_of("0123456789")));
-}
-
-[[noreturn]] void FailOnReply(const HttpReply& reply) {
-  constexpr size_t kShownBytes = 300;
-  // An error may also follow status 200 and part of the rows.
-  const size_t at = reply.body.find("Code: ");
-  std::string text = Redact(at == std::string::npos ? reply.body : reply.body.substr(at));
-  text = Shorten(Trim(text.substr(0, text.find_first_of("\r\n"))), kShownBytes);
-  std::erase_if(text, [](unsigned char c) { return c < ' '; });
-  const bool refused = reply.status == 401 || reply.status == 403 ||
-                       std::set{192, 193, 194, 516}.contains(ErrorCode(reply.body).value_or(0));
-  const std::string_view advice = refused                   ? "; check the user and NIGHTJAR_WAREHOUSE_PASSWORD"
-                                  : at == std::string::npos ? "; is the URL that of ClickHouse's HTTP interface?"
-                                                            : "";
-  throw WarehouseError(fmt::format("the warehouse answered {}: {}{}", reply.status, text, advice));
-}
 
 int64_t WholeNumber(const JsonNode& node) {
   const auto number = ParseInteger(node.Text());
@@ -59,13 +34,19 @@ HttpReply ClickHouse::Send(const std::string& sql) const {
     call.headers["X-ClickHouse-User"] = settings_.user.empty() ? "default" : settings_.user;
   }
   if (!settings_.password.empty()) call.headers["X-ClickHouse-Key"] = settings_.password;
-  return SendHttp(call, settings_.network);
+  try {
+    return SendHttp(call, settings_.network);
+  } catch (const NetworkError& error) {
+    // A server that fails after status 200 writes the error and breaks off, so that the rows are not taken for whole.
+    if (FindServerError(error.partial_body).code != 0) FailOnReply(200, error.partial_body, Now());
+    throw;
+  }
 }
 
 void ClickHouse::Query(const std::string& sql, const std::function<void(const JsonNode&)>& read) {
   constexpr int kAlreadyReadonly = 164;
   HttpReply reply = Send(sql);
-  if (!reply.Ok() && ask_for_readonly_ && ErrorCode(reply.body) == kAlreadyReadonly) {
+  if (!reply.Ok() && ask_for_readonly_ && FindServerError(reply.body).code == kAlreadyReadonly) {
     // An account that is read-only may change no setting, not even that one.
     ask_for_readonly_ = false;
     reply = Send(sql);
@@ -74,10 +55,10 @@ void ClickHouse::Query(const std::string& sql, const std::function<void(const Js
   try {
     if (reply.Ok()) document = ParseJsonWithNan(reply.body, "the warehouse's answer");
   } catch (const InputError&) {
-    FailOnReply(reply);
+    FailOnReply(reply.status, reply.body, Now());
   }
   const JsonNode answer(document, "the warehouse's answer");
-  if (!answer.Has("data") || answer.Has("exception")) FailOnReply(reply);
+  if (!answer.Has("data") || answer.Has("exception")) FailOnReply(reply.status, reply.body, Now());
   try {
     read(answer["data"]);
   } catch (const InputError& error) {
@@ -86,6 +67,7 @@ void ClickHouse::Query(const std::string& sql, const std::function<void(const Js
 }
 
 bool ClickHouse::CheckColumns() {
+  if (has_pr_column_) return *has_pr_column_;
   std::set<std::string> columns;
   Query("DESCRIBE TABLE " + table_, [&](const JsonNode& rows) {
     rows.ForEachItem([&](const JsonNode& row) { columns.insert(row["name"].Text()); });
@@ -97,7 +79,7 @@ bool ClickHouse::CheckColumns() {
     throw WarehouseError(
         fmt::format("the warehouse's table {} has no column {}", settings_.table, fmt::join(missing, ", ")));
   }
-  return columns.contains("pull_request_number");
+  return has_pr_column_.emplace(columns.contains("pull_request_number"));
 }
 
 std::map<Day, int64_t> ClickHouse::CountDays(Day first) {
@@ -108,23 +90,23 @@ std::map<Day, int64_t> ClickHouse::CountDays(Day first) {
   return counts;
 }
 
-RunCounts ClickHouse::CountRuns(Day day) {
-  RunCounts counts;
-  Query(CountRunsSql(table_, day), [&](const JsonNode& rows) {
+std::map<Day, RunCounts> ClickHouse::CountRuns(DaySpan days) {
+  std::map<Day, RunCounts> by_day;
+  Query(CountRunsSql(table_, days), [&](const JsonNode& rows) {
     rows.ForEachItem([&](const JsonNode& row) {
+      RunCounts& counts = by_day[WholeNumber(row["day"])];
       counts.total += WholeNumber(row["row_count"]);
       const int64_t used = WholeNumber(row["used_count"]);
       // Not trimmed, as it goes back to the server.
       if (used > 0) counts.used[row["run_id"].RawText()] += used;
     });
   });
-  return counts;
+  return by_day;
 }
 
-ReducedRuns ClickHouse::Reduce(Day day, std::span<const std::string> run_ids) {
+ReducedRuns ClickHouse::Reduce(DaySpan days, const std::set<std::string>& run_ids) {
   ReducedRuns runs;
-  // Asked each time: a column may be added while the service runs.
-  Query(ReduceRunsSql(table_, day, run_ids, CheckColumns()),
+  Query(ReduceRunsSql(table_, days, run_ids, CheckColumns()),
         [&](const JsonNode& rows) { runs = ReadReducedRuns(rows); });
   return runs;
 }

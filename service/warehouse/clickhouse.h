@@ -2,21 +2,16 @@
 
 #include <functional>
 #include <map>
-#include <span>
-#include <stdexcept>
+#include <optional>
+#include <set>
 #include <string>
 
+#include "warehouse/errors.h"
 #include "warehouse/reduced_runs.h"
 #include "warehouse/settings.h"
 #include "warehouse/sql.h"
 
 namespace nightjar {
-
-// The server refused a statement, or its answer cannot be trusted.
-class WarehouseError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 struct RunCounts {
   std::map<std::string, int64_t> used;  // By run id; runs with no such row are left out.
@@ -31,12 +26,12 @@ class ClickHouse {
 
   const WarehouseSettings& settings() const { return settings_; }
 
-  // Throws, naming them, if columns are missing. Returns whether the table has pull_request_number.
+  // Throws, naming them, if columns are missing. Returns whether the table has pull_request_number. Asks only once.
   bool CheckColumns();
   // The rows of each day that has any.
   std::map<Day, int64_t> CountDays(Day first);
-  RunCounts CountRuns(Day day);
-  ReducedRuns Reduce(Day day, std::span<const std::string> run_ids);
+  std::map<Day, RunCounts> CountRuns(DaySpan days);
+  ReducedRuns Reduce(DaySpan days, const std::set<std::string>& run_ids);
 
  private:
   HttpReply Send(const std::string& sql) const;
@@ -45,6 +40,7 @@ class ClickHouse {
   WarehouseSettings settings_;
   std::string table_;
   bool ask_for_readonly_ = true;
+  std::optional<bool> has_pr_column_;
 };
 
 }  // namespace nightjar

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -13,8 +14,11 @@
 namespace nightjar {
 namespace {
 
-// Bounds the server's memory, and what a restart repeats.
-constexpr size_t kRunsPerSlice = 20;
+constexpr Day kDaysPerSlice = 7;
+// Keeper has about 250 in a week.
+constexpr size_t kRunsPerSlice = 1000;
+// ClickHouse refuses a statement of over 256 KB.
+constexpr size_t kIdBytesPerSlice = 200'000;
 
 Day FirstDay(const WarehouseSettings& settings) { return settings.since.value_or(0) / kSecondsPerDay; }
 
@@ -53,7 +57,11 @@ WarehouseCursor WarehouseCursor::Resume(const std::string& text, const Warehouse
 }
 
 WarehousePoll::WarehousePoll(const WarehouseSettings& settings, const std::string& cursor, Time now)
-    : server_(settings), cursor_(WarehouseCursor::Resume(cursor, settings)), now_(now) {}
+    : server_(settings),
+      cursor_(WarehouseCursor::Resume(cursor, settings)),
+      now_(now),
+      days_per_slice_(kDaysPerSlice),
+      runs_per_slice_(kRunsPerSlice) {}
 
 void WarehousePoll::ListChangedDays() {
   const Day first = FirstDay(server_.settings());
@@ -68,56 +76,121 @@ void WarehousePoll::ListChangedDays() {
   listed_ = true;
 }
 
-ReducedRuns WarehousePoll::ReadSlice(Day day, const RunCounts& counts) {
-  WarehouseCursor::SeenDay& seen = cursor_.seen[day];
-  std::vector<std::string> ids;
-  std::vector<std::string> warnings;
-  int64_t expected = 0;
-  for (const auto& [id, rows] : counts.used) {
-    if (ids.size() == kRunsPerSlice) break;
-    if (std::exchange(seen.runs[id], rows) == rows) continue;
-    if (IsUsableRunId(id)) {
-      ids.push_back(id);
-      expected += rows;
-    } else {
-      warnings.push_back(
-          fmt::format("rows of {} are left out: {} is no usable run_id", FormatDate(day * kSecondsPerDay), Quoted(id)));
+void WarehousePoll::CountNextDays() {
+  const Day first = *cursor_.backlog.begin();
+  while (counts_.empty()) {
+    const auto end = cursor_.backlog.lower_bound(first + days_per_slice_);
+    const DaySpan days{first, *std::prev(end)};
+    try {
+      std::map<Day, RunCounts> found = server_.CountRuns(days);
+      for (auto day = cursor_.backlog.begin(); day != end; ++day) counts_[*day] = std::move(found[*day]);
+    } catch (const WarehouseLimitError&) {
+      if (days.first == days.last) throw;
+      days_per_slice_ = (days.last - days.first + 1) / 2;
     }
   }
-  ReducedRuns runs = ids.empty() ? ReducedRuns{} : server_.Reduce(day, ids);
+}
+
+bool WarehousePoll::IsUnread(Day day, const std::string& id, int64_t rows) const {
+  const auto seen = cursor_.seen.find(day);
+  if (seen == cursor_.seen.end()) return true;
+  const auto run = seen->second.runs.find(id);
+  return run == seen->second.runs.end() || run->second != rows;
+}
+
+std::set<std::string> WarehousePoll::ChooseRuns() const {
+  std::set<std::string> ids;
+  size_t bytes = 0;
+  for (const auto& [day, counts] : counts_) {
+    for (const auto& [id, rows] : counts.used) {
+      if (ids.size() == runs_per_slice_ || bytes > kIdBytesPerSlice) return ids;
+      if (IsUnread(day, id, rows) && ids.insert(id).second && IsUsableRunId(id)) bytes += SqlString(id).size() + 2;
+    }
+  }
+  return ids;
+}
+
+ReducedRuns WarehousePoll::ReduceRuns(const std::set<std::string>& ids) {
+  std::set<std::string> usable;
+  std::vector<std::string> warnings;
+  int64_t expected = 0;
+  for (const auto& [day, counts] : counts_) {
+    for (const auto& [id, rows] : counts.used) {
+      if (!ids.contains(id)) continue;
+      if (IsUsableRunId(id)) {
+        usable.insert(id);
+        expected += rows;
+      } else {
+        warnings.push_back(fmt::format("rows of {} are left out: {} is no usable run_id",
+                                       FormatDate(day * kSecondsPerDay), Quoted(id)));
+      }
+    }
+  }
+  const DaySpan days{counts_.begin()->first, counts_.rbegin()->first};
+  ReducedRuns runs = usable.empty() ? ReducedRuns{} : server_.Reduce(days, usable);
   if (runs.row_count < expected) {
-    throw WarehouseError(fmt::format(
-        "the warehouse counted {} rows for runs of {}, then reduced {}: a replica lags, or a limit cut the answer",
-        expected, FormatDate(day * kSecondsPerDay), runs.row_count));
+    throw WarehouseLimitError(fmt::format(
+        "the warehouse counted {} rows for runs from {} on, then reduced {}: a replica lags, or a limit cut the answer",
+        expected, FormatDate(days.first * kSecondsPerDay), runs.row_count));
   }
   runs.warnings = std::move(warnings);
-  if (ids.size() < kRunsPerSlice) {
+  return runs;
+}
+
+void WarehousePoll::MarkRead(const std::set<std::string>& ids) {
+  for (const auto& [day, counts] : counts_) {
+    WarehouseCursor::SeenDay& seen = cursor_.seen[day];
+    bool whole = true;
+    for (const auto& [id, rows] : counts.used) {
+      if (ids.contains(id)) seen.runs[id] = rows;
+      whole = whole && !IsUnread(day, id, rows);
+    }
+    if (!whole) continue;
     seen.rows = counts.total;
     cursor_.backlog.erase(day);
   }
-  return runs;
+  std::erase_if(counts_, [&](const auto& counts) { return !cursor_.backlog.contains(counts.first); });
+}
+
+ReducedRuns WarehousePoll::ReadSlice() {
+  CountNextDays();
+  while (true) {
+    const std::set<std::string> ids = ChooseRuns();
+    try {
+      ReducedRuns runs = ReduceRuns(ids);
+      MarkRead(ids);
+      return runs;
+    } catch (const WarehouseLimitError&) {
+      if (ids.size() <= 1) throw;
+      runs_per_slice_ = (ids.size() + 1) / 2;
+    }
+  }
 }
 
 std::optional<ReducedRuns> WarehousePoll::Next() {
   // A backlog comes first, so that a long import does not count the table again at each start.
-  if (cursor_.backlog.empty() && !listed_) ListChangedDays();
-  std::optional<ReducedRuns> runs;
-  if (!cursor_.backlog.empty()) {
-    const Day day = *cursor_.backlog.begin();
-    if (!counts_) counts_ = server_.CountRuns(day);
-    runs = ReadSlice(day, *counts_);
-    if (!cursor_.backlog.contains(day)) counts_.reset();
-  }
+  if (!HasBacklog() && !listed_) ListChangedDays();
+  std::optional<ReducedRuns> runs = HasBacklog() ? std::optional(ReadSlice()) : std::nullopt;
   std::erase_if(cursor_.seen, [&](const auto& seen) {
     return seen.first < cursor_.watched && !cursor_.backlog.contains(seen.first);
   });
   return runs;
 }
 
-Results ReadWarehouse(const WarehouseSettings& settings) {
+Results ReadWarehouse(const WarehouseSettings& settings, const std::function<void(const std::string&)>& waiting) {
   ReducedRuns all;
   WarehousePoll poll(settings, "", Now());
-  while (auto slice = poll.Next()) {
+  const auto next_slice = [&] {
+    while (true) {
+      try {
+        return poll.Next();
+      } catch (const WarehouseQuotaError& error) {
+        waiting(error.what());
+        std::this_thread::sleep_for(error.wait);
+      }
+    }
+  };
+  while (auto slice = next_slice()) {
     for (auto& [id, parts] : slice->by_id) all.by_id[id] = std::move(parts);
     all.warnings.insert(all.warnings.end(), slice->warnings.begin(), slice->warnings.end());
   }

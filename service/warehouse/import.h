@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,29 +28,42 @@ struct WarehouseCursor {
 };
 
 // One poll, in slices, oldest day first. A poll that is cut short goes on from the last cursor that was saved.
+// A slice is a week, so that a year takes 53 statements of each shape: the public server allows 100 an hour. Slices are
+// halved while the server finds them too large.
 class WarehousePoll {
  public:
   WarehousePoll(const WarehouseSettings& settings, const std::string& cursor, Time now);
 
   // Runs that are new or have grown, each reduced from all its rows; it supersedes what was given for that id before.
-  // Empty when the poll is done. After an exception, start a new poll.
+  // Empty when the poll is done. After an exception, calling it again goes on from the same place.
   std::optional<ReducedRuns> Next();
 
   // Save it together with the runs of the last slice.
   std::string Cursor() const { return cursor_.Text(); }
+  // True while days are known to have rows that have not been read.
+  bool HasBacklog() const { return !cursor_.backlog.empty(); }
 
  private:
   void ListChangedDays();
-  ReducedRuns ReadSlice(Day day, const RunCounts& counts);
+  // Fills `counts_`, unless it still has days.
+  void CountNextDays();
+  bool IsUnread(Day day, const std::string& id, int64_t rows) const;
+  // The runs of `counts_` that are new or have grown: the oldest, as many as fit a slice.
+  std::set<std::string> ChooseRuns() const;
+  ReducedRuns ReduceRuns(const std::set<std::string>& ids);
+  void MarkRead(const std::set<std::string>& ids);
+  ReducedRuns ReadSlice();
 
   ClickHouse server_;
   WarehouseCursor cursor_;
   Time now_;
   bool listed_ = false;
-  std::optional<RunCounts> counts_;  // Of the backlog's first day.
+  Day days_per_slice_;
+  size_t runs_per_slice_;
+  std::map<Day, RunCounts> counts_;  // Of the backlog's first days.
 };
 
-// Everything from `settings.since` on.
-Results ReadWarehouse(const WarehouseSettings& settings);
+// Everything from `settings.since` on. When the quota is used up, it tells `waiting` and waits.
+Results ReadWarehouse(const WarehouseSettings& settings, const std::function<void(const std::string&)>& waiting);
 
 }  // namespace nightjar

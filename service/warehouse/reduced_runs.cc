@@ -74,8 +74,12 @@ ReducedRuns ReadReducedRuns(const JsonNode& rows) {
     const auto& [id, commit, branch, scenario, backend] = key;
     auto& values = run.bench_time ? run.values : run.failures;
     if (values.empty()) continue;
-    reduced.by_id[id].push_back(
-        {{commit, run.bench_time.value_or(run.sample_time), id, branch, run.pr}, scenario, backend, std::move(values)});
+    // Keeper's harness writes "prod-mix-fault[default]", and the backend once more in its own column.
+    const Series name = WithoutBackendSuffix({scenario, backend});
+    reduced.by_id[id].push_back({{commit, run.bench_time.value_or(run.sample_time), id, branch, run.pr},
+                                 name.scenario,
+                                 name.backend,
+                                 std::move(values)});
   }
   return reduced;
 }

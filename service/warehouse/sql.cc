@@ -16,8 +16,9 @@
 namespace nightjar {
 namespace {
 
-// From the inside out: one value for each moment, so that a chunk sent twice weighs no more; each node's samples in
-// order; their rates, less the negative ones of a counter's reset; all nodes together.
+// From the inside out: each node's samples in order, as arrays, which take the server far less memory than a group for
+// each sample would; only the highest of each moment, so that a chunk sent twice weighs no more; their rates, less the
+// negative ones of a counter's reset; all nodes together.
 // No alias has a column's name, because in ClickHouse it would hide that column from the whole statement.
 constexpr std::string_view kReduction = R"(
 SELECT {keys}, sum(node_count) AS used_count, max(node_pr) AS pr, max(times[-1]) AS last_time,
@@ -31,16 +32,16 @@ FROM (
     arrayFilter(r -> r >= 0, arrayMap((v1, v0, t1, t0) -> (v1 - v0) / (t1 - t0),
       arrayPopFront(readings), arrayPopBack(readings), arrayPopFront(times), arrayPopBack(times))) AS rates
   FROM (
-    SELECT {keys}, sum(moment_count) AS node_count, max(moment_pr) AS node_pr,
-      arraySort(groupArray(moment)) AS times,
-      arraySort((v, t) -> t, groupArray(reading), groupArray(moment)) AS readings
+    SELECT {keys}, node_count, node_pr,
+      arrayFilter((t, n) -> n = 1, all_times, arrayEnumerateUniq(all_times)) AS times,
+      arrayFilter((v, n) -> n = 1, all_readings, arrayEnumerateUniq(all_times)) AS readings
     FROM (
-      SELECT {keys}, node, toUInt32(ts) AS moment, max(value) AS reading, count() AS moment_count,
-        max({pr}) AS moment_pr
+      SELECT {keys}, count() AS node_count, max({pr}) AS node_pr,
+        arraySort(groupArray(toUInt32(ts))) AS all_times,
+        arraySort((v, t) -> (t, -v), groupArray(value), groupArray(toUInt32(ts))) AS all_readings
       FROM {table}
       WHERE run_id IN ({run_ids}) AND {days} AND {used}
-      GROUP BY {keys}, node, moment)
-    GROUP BY {keys}, node))
+      GROUP BY {keys}, node)))
 GROUP BY {keys}
 ORDER BY {keys})";
 
@@ -104,16 +105,20 @@ std::string CountDaysSql(const std::string& table, Day first) {
                      kSecondsPerDay, table, Midnight(first));
 }
 
-std::string CountRunsSql(const std::string& table, Day day) {
-  return fmt::format("SELECT run_id, count() AS row_count, countIf({}) AS used_count FROM {} WHERE {} GROUP BY run_id",
-                     UsedRows(), table, WithinDays(day, day));
+std::string CountRunsSql(const std::string& table, DaySpan days) {
+  return fmt::format(
+      "SELECT intDiv(toUInt32(ts), {}) AS day, run_id, count() AS row_count, countIf({}) AS used_count FROM {} WHERE "
+      "{} "
+      "GROUP BY day, run_id ORDER BY day, run_id",
+      kSecondsPerDay, UsedRows(), table, WithinDays(days.first, days.last));
 }
 
-std::string ReduceRunsSql(const std::string& table, Day day, std::span<const std::string> run_ids, bool has_pr_column) {
+std::string ReduceRunsSql(const std::string& table, DaySpan days, const std::set<std::string>& run_ids,
+                          bool has_pr_column) {
   return fmt::format(kReduction, fmt::arg("keys", "run_id, commit_sha, branch, scenario, backend, source, name"),
                      fmt::arg("pr", has_pr_column ? "toUInt32OrZero(ifNull(toString(pull_request_number), ''))" : "0"),
                      fmt::arg("table", table), fmt::arg("run_ids", SqlList(run_ids)),
-                     fmt::arg("days", WithinDays(day - 1, day + 1)), fmt::arg("used", UsedRows()));
+                     fmt::arg("days", WithinDays(days.first - 1, days.last + 1)), fmt::arg("used", UsedRows()));
 }
 
 std::string_view ColumnOf(Statistic statistic) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -14,6 +14,11 @@ namespace nightjar {
 // Days since 1970, UTC.
 using Day = int64_t;
 
+// Both ends count.
+struct DaySpan {
+  Day first = 0, last = 0;
+};
+
 // "table" or "database.table", quoted. Throws InputError unless each part is letters, digits, _ and -.
 std::string SqlTableName(const std::string& name);
 
@@ -23,12 +28,13 @@ std::string SqlString(std::string_view text);
 // Gives `day` and `row_count`. Reads the column ts alone.
 std::string CountDaysSql(const std::string& table, Day first);
 
-// Gives `run_id`, `row_count` and `used_count`, the rows that some metric is made from.
-std::string CountRunsSql(const std::string& table, Day day);
+// Gives `day`, `run_id`, `row_count` and `used_count`, the rows that some metric is made from.
+std::string CountRunsSql(const std::string& table, DaySpan days);
 
 // Gives a row for each run, source and name, with `used_count`, `last_time`, `pr` and every statistic.
 // It reads the day before and the day after too, for runs that cross midnight.
-std::string ReduceRunsSql(const std::string& table, Day day, std::span<const std::string> run_ids, bool has_pr_column);
+std::string ReduceRunsSql(const std::string& table, DaySpan days, const std::set<std::string>& run_ids,
+                          bool has_pr_column);
 
 std::string_view ColumnOf(Statistic statistic);
 
