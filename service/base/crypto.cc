@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <istream>
 #include <memory>
 
 #include "base/error.h"
@@ -49,14 +50,32 @@ std::string HmacSha256(std::string_view key, std::string_view data) {
   return Hex(digest);
 }
 
+std::string RawSha1(std::istream& input, uintmax_t size) {
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  if (EVP_DigestInit(context.get(), EVP_sha1()) != 1) throw std::runtime_error("OpenSSL cannot compute SHA-1");
+  std::array<char, 1 << 16> buffer;
+  for (; size > 0 && input; size -= input.gcount()) {
+    input.read(buffer.data(), static_cast<std::streamsize>(std::min<uintmax_t>(size, buffer.size())));
+    EVP_DigestUpdate(context.get(), buffer.data(), input.gcount());
+  }
+  std::string digest(EVP_MD_size(EVP_sha1()), '\0');
+  EVP_DigestFinal(context.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
+  return digest;
+}
+
 bool SecretsEqual(std::string_view a, std::string_view b) {
   return CRYPTO_memcmp(RawSha256(a).data(), RawSha256(b).data(), sizeof(Digest)) == 0;
 }
 
-std::string Base64Url(std::string_view data) {
+std::string Base64(std::string_view data) {
   std::string text((data.size() + 2) / 3 * 4 + 1, '\0');
   text.resize(
       EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), Bytes(data), static_cast<int>(data.size())));
+  return text;
+}
+
+std::string Base64Url(std::string_view data) {
+  std::string text = Base64(data);
   std::replace(text.begin(), text.end(), '+', '-');
   std::replace(text.begin(), text.end(), '/', '_');
   std::erase(text, '=');

@@ -5,8 +5,10 @@
 #include <set>
 #include <span>
 
-#include "base/http_client.h"
+#include "base/crypto.h"
 #include "base/log.h"
+#include "base/url.h"
+#include "git/faults.h"
 #include "git/handle.h"
 #include "git/repository.h"
 #include "git/timed_stream.h"
@@ -16,28 +18,44 @@ namespace {
 
 constexpr std::string_view kHeads = "refs/heads/";
 
+constexpr const char* kTokenUser = "x-access-token";
+
+// What libgit2's options point to.
 struct FetchState {
   const FetchOptions& options;
   bool token_sent = false;
+  std::string authorization;
+  char* header = nullptr;
 };
-
-bool IsHttp(std::string_view url) { return url.starts_with("http://") || url.starts_with("https://"); }
 
 int GiveToken(git_credential** credential, const char* url, const char*, unsigned allowed, void* payload) {
   auto& state = *static_cast<FetchState*>(payload);
   try {
-    const bool same_host = IsHttp(url) && ParseUrl(url).origin == ParseUrl(state.options.url).origin;
+    const bool same_host = IsHttpUrl(url) && ParseUrl(url).origin == ParseUrl(state.options.url).origin;
     // libgit2 asks again after a refusal, and would go on asking.
     if (same_host && !state.token_sent && !state.options.token.empty() &&
         (allowed & GIT_CREDENTIAL_USERPASS_PLAINTEXT)) {
       state.token_sent = true;
-      return git_credential_userpass_plaintext_new(credential, "x-access-token", state.options.token.c_str());
+      return git_credential_userpass_plaintext_new(credential, kTokenUser, state.options.token.c_str());
     }
   } catch (const std::exception&) {
     // An exception must not pass through libgit2. A URL that does not parse gets no token.
     return GIT_EAUTH;
   }
   return GIT_EAUTH;
+}
+
+// libgit2 gives credentials only after a 401, so it would fetch a public repository anonymously, which GitHub
+// throttles. A header of our own goes with every request; it would also follow a redirect to any host.
+void SendTokenUnasked(FetchState& state, git_fetch_options& fetch) {
+  const Url url = ParseUrl(state.options.url);
+  const std::string credentials = Base64(url.password.empty() ? fmt::format("{}:{}", kTokenUser, state.options.token)
+                                                              : fmt::format("{}:{}", url.user, url.password));
+  state.authorization = "Authorization: Basic " + credentials;
+  state.header = state.authorization.data();
+  state.token_sent = true;
+  fetch.custom_headers = {&state.header, 1};
+  fetch.follow_redirects = GIT_REMOTE_REDIRECT_NONE;
 }
 
 int CheckCancelled(const git_indexer_progress*, void* payload) {
@@ -72,6 +90,7 @@ git_fetch_options GitOptionsFor(FetchState& state) {
     fetch.proxy_opts.type = GIT_PROXY_SPECIFIED;
     fetch.proxy_opts.url = state.options.proxy.c_str();
   }
+  if (state.options.token_unasked) SendTokenUnasked(state, fetch);
   return fetch;
 }
 
@@ -79,9 +98,9 @@ void CheckRemote(int code, const StreamLimits& limits) {
   if (code == GIT_EAUTH) {
     throw std::runtime_error("cannot fetch: the credentials were refused; they need to read contents");
   }
-  if (code < 0) {
-    throw std::runtime_error(Redact("cannot fetch: " + (limits.gave_up.empty() ? LastGitError() : limits.gave_up)));
-  }
+  if (code >= 0) return;
+  const std::string error = limits.gave_up.empty() ? LastGitError() : limits.gave_up;
+  throw std::runtime_error(Redact("cannot fetch: " + UnsupportedFormatIn(error).value_or(error)));
 }
 
 // Connects, and returns the names of the remote's references.
@@ -90,7 +109,9 @@ std::set<std::string> ListReferences(git_remote* remote, const git_fetch_options
   if (const std::string url = git_remote_url(remote); url.starts_with('/') && !std::filesystem::exists(url)) {
     throw std::runtime_error(fmt::format("cannot fetch: there is no folder {}", url));
   }
-  CheckRemote(git_remote_connect(remote, GIT_DIRECTION_FETCH, &fetch.callbacks, &fetch.proxy_opts, nullptr), limits);
+  const git_remote_connect_options connect{GIT_REMOTE_CONNECT_OPTIONS_VERSION, fetch.callbacks, fetch.proxy_opts,
+                                           fetch.follow_redirects, fetch.custom_headers};
+  CheckRemote(git_remote_connect_ext(remote, GIT_DIRECTION_FETCH, &connect), limits);
   const git_remote_head** heads = nullptr;
   size_t count = 0;
   CheckRemote(git_remote_ls(&heads, &count, remote), limits);
@@ -124,6 +145,7 @@ void RemoveStaleReferences(git_repository* repository, const std::set<std::strin
 }  // namespace
 
 std::vector<std::string> Repository::Fetch(const FetchOptions& options) {
+  const FaultScope scope(fault_mark_);
   RemoveLeftovers(git_repository_path(repository_.get()));
   StreamLimits limits(options);
   git_remote* made = nullptr;

@@ -3,6 +3,7 @@
 #include <git2.h>
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ inline std::string LastGitError() {
   const git_error* error = git_error_last();
   return error != nullptr && error->message != nullptr ? error->message : "unknown error";
 }
+
+// The reason in a user's words, if libgit2's `error` means a kind of repository that it cannot read.
+std::optional<std::string> UnsupportedFormatIn(std::string_view error);
 
 inline void CheckGit(int code, std::string_view action) {
   if (code < 0) throw std::runtime_error(std::string(action) + ": " + LastGitError());

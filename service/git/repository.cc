@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "git/faults.h"
 #include "git/handle.h"
 #include "git/timed_stream.h"
 
@@ -29,6 +30,22 @@ void StartLibgit2() {
   (void)started;
 }
 
+std::optional<std::string> UnsupportedFormatIn(std::string_view error) {
+  const auto says = [&](std::string_view words) { return error.find(words) != std::string_view::npos; };
+  // libgit2 1.5 says the first, and later versions the second.
+  if (says("extensions.objectformat") || says("object format")) {
+    return "the repository uses SHA-256 object names, and Nightjar reads only those that use SHA-1";
+  }
+  // All that libgit2 1.5 makes of a server's longer names.
+  if (says("error parsing REF pkt-line")) {
+    return "the server's references are not SHA-1 names; if the repository uses SHA-256, Nightjar cannot read it";
+  }
+  if (says("extensions.refstorage")) {
+    return "the clone keeps its references in a reftable, which Nightjar cannot read; clone with --ref-format=files";
+  }
+  return std::nullopt;
+}
+
 // What a symbolic reference points at, less `prefix`.
 std::optional<std::string> NamedBy(git_repository* repository, const char* reference, std::string_view prefix) {
   git_reference* found = nullptr;
@@ -45,8 +62,11 @@ Repository Repository::Open(const std::filesystem::path& path) {
   StartLibgit2();
   git_repository* opened = nullptr;
   if (git_repository_open_ext(&opened, path.c_str(), path == "." ? 0 : GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr) < 0) {
-    throw InputError(
-        fmt::format("{}: not a git clone ({}); name the clone's top folder with --git", path.string(), LastGitError()));
+    const std::string error = LastGitError();
+    const auto unsupported = UnsupportedFormatIn(error);
+    throw InputError(fmt::format(
+        "{}: {}", path.string(),
+        unsupported.value_or(fmt::format("not a git clone ({}); name the clone's top folder with --git", error))));
   }
   Repository repository(opened);
   if (git_repository_is_shallow(opened) == 1) {
@@ -111,6 +131,7 @@ std::optional<std::string> Repository::BranchTip(const std::string& branch) cons
 std::optional<std::string> Repository::Resolve(const std::string& revision) const {
   // Searches such as ":/text" can read the whole history, and revisions also come from the network.
   if (revision.find_first_of(":{") != std::string::npos) return std::nullopt;
+  const FaultScope scope(fault_mark_);
   git_object* found = nullptr;
   const int code = git_revparse_single(&found, repository_.get(), (revision + "^{commit}").c_str());
   const ObjectHandle object(found);

@@ -17,7 +17,9 @@ namespace nightjar {
 struct FetchOptions {
   std::string url;
   std::vector<std::string> branches;
-  std::string token;  // Sent only over HTTP(S), and only to the host of `url`.
+  std::string token;  // Sent only over HTTP(S), and only to the host and port of `url`.
+  // Send it with every request. Otherwise only a server that asks gets it, and a public repository does not ask.
+  bool token_unasked = false;
   std::string proxy;
   std::function<bool()> cancelled;             // Asked several times a second.
   std::chrono::milliseconds timeout{120'000};  // How long the server may be silent.
@@ -26,7 +28,7 @@ struct FetchOptions {
 // A clone, bare or not. One thread at a time; several may open the same folder.
 class Repository {
  public:
-  // Throws InputError, saying what to do, for a folder that is no clone or a shallow one.
+  // Throws InputError, saying what to do, for a folder that is no clone, or a kind that libgit2 cannot read.
   static Repository Open(const std::filesystem::path& path);
   // Opens a bare mirror, making an empty one in place of none, or of one that cannot be opened.
   static Repository OpenMirror(const std::filesystem::path& path);
@@ -34,6 +36,9 @@ class Repository {
   static Repository EmptyMirror(const std::filesystem::path& path);
   // For every repository of the process, as libgit2 has it.
   static void TrustCaFile(const std::string& path);
+
+  // Names the file that is made if reading this repository crashes the process; see git/faults.h.
+  void MarkFaultsIn(const std::filesystem::path& file) { fault_mark_ = file; }
 
   // The branch that HEAD names; "HEAD" if it is detached.
   std::string HeadBranch() const;
@@ -59,7 +64,9 @@ class Repository {
   std::vector<std::string> Fetch(const FetchOptions& options);
   // The branches that the remote has. Fetches nothing.
   static std::vector<std::string> RemoteBranches(const FetchOptions& options);
-  // False if a pack is cut short or a reference leads nowhere, as a crash or a full disk can leave them. Quick.
+  // False if a pack is cut short or its index is damaged. Maps neither into memory, so it cannot crash.
+  bool HasWholePacks() const;
+  // False also if a reference leads nowhere, as a crash or a full disk can leave it.
   bool IsSound() const;
   // Each fetch adds a pack. If there are many, joins them and returns true; opening the folder again then frees the
   // old.
@@ -73,6 +80,7 @@ class Repository {
   explicit Repository(git_repository* repository) : repository_(repository) {}
 
   std::unique_ptr<git_repository, Close> repository_;
+  std::string fault_mark_;
 };
 
 }  // namespace nightjar

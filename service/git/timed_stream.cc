@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/url.h"
 #include "git/handle.h"
 
 #if __has_include(<git2/sys/errors.h>)
@@ -84,8 +85,19 @@ int ConnectTo(TimedStream& stream, const addrinfo& address) {
   return 0;
 }
 
+// libgit2 can be told to follow no redirect to another host, but another port may be another server too.
+// A move from plain HTTP to TLS is none.
+bool MayBeSentToken(const TimedStream& stream, const FetchOptions& options) {
+  const auto is_at = [&](const std::string& url) { return !url.empty() && ParseUrl(url).port == stream.port; };
+  return is_at(options.url) || is_at(options.proxy) || (ParseUrl(options.url).port == "80" && stream.port == "443");
+}
+
 int ConnectStream(git_stream* base) {
   TimedStream& stream = Timed(base);
+  if (current_limits == nullptr) return FailStream(stream, "no fetch is under way");
+  if (current_limits->options.token_unasked && !MayBeSentToken(stream, current_limits->options)) {
+    return FailStream(stream, current_limits->gave_up = "the server redirects to another port; set clone_url to that");
+  }
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int code = getaddrinfo(stream.host.c_str(), stream.port.c_str(), &hints, &found); code != 0) {

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <utility>
 
+#include "base/crypto.h"
+#include "git/faults.h"
 #include "git/handle.h"
 #include "git/repository.h"
 
@@ -33,10 +35,15 @@ std::string ChecksumIn(const fs::path& path, int bytes_from_end) {
   return file.seekg(-bytes_from_end, std::ios::end).read(checksum.data(), kChecksumBytes) ? checksum : "";
 }
 
-// A pack ends with its checksum, and its index repeats that before its own.
+// A pack ends with its checksum. Its index repeats that, and ends with the SHA-1 of itself. libgit2 trusts an index's
+// offsets, so all of it is checked; damage inside a pack only gives errors, as each object has zlib's checksum.
 bool IsWhole(const fs::path& pack) {
+  const fs::path index = IndexOf(pack);
   const std::string checksum = ChecksumIn(pack, kChecksumBytes);
-  return !checksum.empty() && checksum == ChecksumIn(IndexOf(pack), 2 * kChecksumBytes);
+  if (checksum.empty() || checksum != ChecksumIn(index, 2 * kChecksumBytes)) return false;
+  std::ifstream file(index, std::ios::binary);
+  std::error_code gone;
+  return RawSha1(file, fs::file_size(index, gone) - kChecksumBytes) == ChecksumIn(index, kChecksumBytes);
 }
 
 int ReadTarget(const char* reference, void* repository) {
@@ -77,11 +84,16 @@ void InsertObjectsOf(const fs::path& pack, git_packbuilder* builder) {
 
 }  // namespace
 
+bool Repository::HasWholePacks() const {
+  const fs::path folder = fs::path(git_repository_commondir(repository_.get())) / "objects/pack";
+  return !fs::is_directory(folder) || std::ranges::all_of(PacksIn(folder), IsWhole);
+}
+
 bool Repository::IsSound() const {
+  const FaultScope scope(fault_mark_);
   const fs::path git_dir = git_repository_path(repository_.get());
   if (!fs::is_directory(git_dir / "objects/pack") || !fs::is_directory(git_dir / "refs")) return false;
-  const std::vector<fs::path> packs = PacksIn(git_dir / "objects/pack");
-  if (!std::all_of(packs.begin(), packs.end(), IsWhole)) return false;
+  if (!HasWholePacks()) return false;
   if (git_repository_head_detached(repository_.get()) < 0) return false;
   // libgit2's own listing passes over a reference that it cannot read.
   for (const auto& entry : fs::recursive_directory_iterator(git_dir / "refs")) {
@@ -92,6 +104,7 @@ bool Repository::IsSound() const {
 }
 
 bool Repository::JoinSmallPacks() {
+  const FaultScope scope(fault_mark_);
   const fs::path folder = fs::path(git_repository_path(repository_.get())) / "objects/pack";
   const std::vector<fs::path> packs = PacksToJoin(folder);
   if (packs.empty()) return false;

@@ -2,6 +2,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "git/faults.h"
 #include "git/handle.h"
 #include "git/repository.h"
 
@@ -73,6 +74,7 @@ void DiffTrees(git_repository* repository, const git_oid* a, const git_oid* b, c
 }  // namespace
 
 LineUpdate Repository::Walk(const std::string& tip, const CommitLine& known) const {
+  const FaultScope scope(fault_mark_);
   const std::string known_tip = known.Size() > 0 ? known.At(known.Size() - 1).id : "";
   LineUpdate update{.rewritten = true};
   std::vector<WalkedCommit> line;
@@ -105,6 +107,7 @@ LineUpdate Repository::Walk(const std::string& tip, const CommitLine& known) con
 }
 
 std::optional<int> Repository::LastContained(const std::string& commit, const CommitLine& line) const {
+  const FaultScope scope(fault_mark_);
   std::optional<int> last;
   std::unordered_set<std::string> seen;
   std::vector<git_oid> waiting = {ToOid(commit)};
@@ -123,6 +126,7 @@ std::optional<int> Repository::LastContained(const std::string& commit, const Co
 }
 
 std::optional<std::vector<std::string>> Repository::ChangedPaths(const std::string& from, const std::string& to) const {
+  const FaultScope scope(fault_mark_);
   const auto tree_id = [&](const std::string& commit) {
     const git_oid oid = ToOid(commit);
     git_commit* found = nullptr;

@@ -145,6 +145,26 @@ TEST_CASE("tags, branches and prefixes resolve to commits") {
   for (const char* unknown : {"", "v2", ":/Root", "v1..main", "0000000"}) CHECK_FALSE(clone.Resolve(unknown));
 }
 
+TEST_CASE("a SHA-256 repository is refused as that") {
+  const Origin origin;
+  origin.Shell("git init -q --object-format=sha256 newer");
+#ifdef __SANITIZE_ADDRESS__
+  const __lsan::ScopedDisabler known_leak;  // libgit2 1.5 leaks while it reads a clone's extensions.
+#endif
+  CHECK_HOLDS(RefusalOf([&] { origin.Open("newer"); }), "uses SHA-256 object names");
+}
+
+TEST_CASE("one wrong byte in a pack's index is found") {
+  const Origin origin;
+  origin.Commit("Root");
+  origin.Git("gc -q");
+  CHECK(origin.Open().HasWholePacks());
+  origin.Shell(
+      "cd origin/.git/objects/pack && chmod u+w *.idx && printf x | dd of=$(ls *.idx) seek=9 bs=1 conv=notrunc "
+      "status=none");
+  CHECK_FALSE(origin.Open().HasWholePacks());
+}
+
 TEST_CASE("a prefix that fits two commits is refused") {
   const Origin origin;
   origin.Shell(R"(for i in $(seq 1000); do
