@@ -25,11 +25,24 @@ bool SaysThreadIsClosed(int status, const std::string& said) {
   return status == 423 || (status == 403 && (locked || said.find("archived") != std::string::npos));
 }
 
+// The message of a refusal. That of a 422 is only "Validation Failed", and `errors` names the causes: as text, as
+// objects with a message, or as a field and a code.
+std::string ReasonIn(const HttpReply& reply) {
+  constexpr size_t kParsedBytes = 16 << 10, kShownBytes = 400;
+  const nlohmann::json body = nlohmann::json::parse(reply.body.substr(0, kParsedBytes), nullptr, false);
+  std::string reason = TextAt(body, "/message");
+  for (const nlohmann::json& error : At(body, "/errors")) {
+    std::string cause = TextAt(error, error.is_string() ? "" : "/message");
+    if (cause.empty()) cause = Trim(fmt::format("{} {}", TextAt(error, "/field"), TextAt(error, "/code")));
+    if (reason.find(cause) == std::string::npos) reason += "; " + cause;
+  }
+  return Shorten(OneLine(Redact(reason)), kShownBytes);
+}
+
 // The reply if it is a success; otherwise throws.
 HttpReply Checked(HttpReply reply, const ForgeCall& call) {
   if (reply.Ok() || (reply.status == 304 && !call.etag.empty())) return reply;
-  const nlohmann::json body = nlohmann::json::parse(reply.body.substr(0, 4096), nullptr, false);
-  const std::string said = Shorten(OneLine(Redact(TextAt(body, "/message"))), 200);
+  const std::string said = ReasonIn(reply);
   const std::string needs = reply.Header("x-accepted-github-permissions");
   const bool closed = call.method != "GET" && SaysThreadIsClosed(reply.status, Lower(said));
   const ErrorKind kind = reply.status >= 500 || reply.status == 408   ? ErrorKind::kUnsure
@@ -38,7 +51,8 @@ HttpReply Checked(HttpReply reply, const ForgeCall& call) {
                                                                       : ErrorKind::kRefused;
   throw ForgeError(kind,
                    fmt::format("{} {}: {}{}{}{}", call.method, call.path.substr(0, call.path.find('?')), reply.status,
-                               said.empty() ? "" : " ", said, needs.empty() ? "" : " (needs " + OneLine(needs) + ")"));
+                               said.empty() ? "" : " ", said, needs.empty() ? "" : " (needs " + OneLine(needs) + ")"),
+                   {}, reply.status);
 }
 
 }  // namespace

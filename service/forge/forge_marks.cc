@@ -28,6 +28,12 @@ int64_t ForgeRepo::GiteaLabelId(const std::string& label) {
   return id.value_or(0);
 }
 
+std::vector<std::string> ForgeRepo::Labels() {
+  std::vector<std::string> names;
+  ForEach("labels", [&](const nlohmann::json& label) { names.push_back(TextAt(label, "/name")); });
+  return names;
+}
+
 void ForgeRepo::SetLabel(int pr, const std::string& label, const std::vector<std::string>& ours) {
   const std::string path = fmt::format("issues/{}/labels", pr);
   bool present = false;
@@ -71,6 +77,10 @@ void ForgeRepo::PublishCheck(const CommitCheck& check) {
   }
   run["head_sha"] = check.commit;
   Call("POST", "check-runs", JsonText(run));
+}
+
+std::string ForgeRepo::WorkflowState(const std::string& workflow) {
+  return TextAt(JsonOf(Call("GET", "actions/workflows/" + UrlEncode(workflow))), "/state");
 }
 
 void ForgeRepo::DispatchWorkflow(const std::string& workflow, const std::string& ref,

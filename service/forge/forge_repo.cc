@@ -70,13 +70,26 @@ RepoDescription ForgeRepo::Describe(std::optional<int64_t> known_id) {
                                  *known_id, IntegerAt(JsonOf(reply), "/id").value_or(0)));
   }
   const nlohmann::json repo = JsonOf(reply);
-  described_ = {IntegerAt(repo, "/id").value_or(0), TextAt(repo, "/full_name"), At(repo, "/archived") == true};
+  described_ = {IntegerAt(repo, "/id").value_or(0), TextAt(repo, "/full_name"), At(repo, "/archived") == true,
+                At(repo, "/permissions/admin") == true};
   if (described_.id <= 0 || !IsRepoName(described_.name)) {
     throw ForgeError(ForgeError::Kind::kRefused, "the forge's reply describes no repository; is api_url right?");
   }
   if (described_.name == name_ && !name_reused) described_etag_ = reply.Header("etag");
   name_ = described_.name;
   return described_;
+}
+
+std::string ForgeRepo::BranchTip(const std::string& branch) {
+  KnownTip& known = tips_[branch];
+  const HttpReply reply =
+      client_.Call(name_, {"GET", fmt::format("/repos/{}/branches/{}", name_, UrlEncode(branch)), "", known.etag});
+  if (reply.status == 304) return known.commit;
+  const nlohmann::json found = JsonOf(reply);
+  // GitHub answers for a renamed branch under its old name too.
+  if (TextAt(found, "/name") != branch) throw ForgeError(ForgeError::Kind::kNotFound, "the branch was renamed");
+  known = {reply.Header("etag"), TextAt(found, IsGitea() ? "/commit/id" : "/commit/sha")};
+  return known.commit;
 }
 
 PullPage ForgeRepo::ClosedPulls(const std::string& page, const std::string& etag) {
@@ -129,11 +142,13 @@ std::pair<std::vector<ChatCommand>, Time> ForgeRepo::CommandsSince(Time since) {
   return {commands, latest};
 }
 
+std::string ForgeRepo::PermissionOf(const std::string& login) {
+  return TextAt(JsonOf(Call("GET", fmt::format("collaborators/{}/permission", UrlEncode(login)))), "/permission");
+}
+
 bool ForgeRepo::HasWriteAccess(const std::string& login) {
   std::string level;
-  IgnoringNotFound([&] {
-    level = TextAt(JsonOf(Call("GET", fmt::format("collaborators/{}/permission", UrlEncode(login)))), "/permission");
-  });
+  IgnoringNotFound([&] { level = PermissionOf(login); });
   return level == "write" || level == "maintain" || level == "admin" || level == "owner";
 }
 

@@ -19,6 +19,7 @@ struct RepoDescription {
   int64_t id = 0;
   std::string name;  // "owner/name", as it is now.
   bool archived = false;
+  bool administered = false;  // By the token's user.
 };
 
 // One page of closed PRs, most recently updated first.
@@ -56,12 +57,17 @@ class ForgeRepo {
   std::string GitToken() { return client_.Token(name_); }
   const std::string& name() const { return name_; }
 
+  // The commit at the tip of a branch. Asking again costs no quota while it stays there.
+  std::string BranchTip(const std::string& branch);
+
   // `page` is empty for the first, else an earlier page's `next`.
   PullPage ClosedPulls(const std::string& page, const std::string& etag = "");
   // With its merge commit and its number of commits, wherever those can be had. Empty unless it is merged.
   std::optional<ForgePull> MergedPull(int number);
   // The commands in comments on PRs since then, and the time of the latest comment of any kind.
   std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since);
+  // Such as "read" or "admin".
+  std::string PermissionOf(const std::string& login);
   bool HasWriteAccess(const std::string& login);
 
   // Ours means that it starts or ends with the marker and has our author: anyone can copy a marker. Oldest first.
@@ -70,14 +76,22 @@ class ForgeRepo {
   void EditComment(int64_t id, const std::string& body);
   void DeleteComment(int64_t id);
 
+  // The names of the labels that the repository has.
+  std::vector<std::string> Labels();
   // Leaves `label` as the only one of `ours` on the PR; none if it is empty.
   void SetLabel(int pr, const std::string& label, const std::vector<std::string>& ours);
   // A check run for an App, else a commit status. Repeating it adds nothing.
   void PublishCheck(const CommitCheck& check);
+  // "active", or why the workflow does not run.
+  std::string WorkflowState(const std::string& workflow);
   void DispatchWorkflow(const std::string& workflow, const std::string& ref,
                         const std::map<std::string, std::string>& inputs);
 
  private:
+  struct KnownTip {
+    std::string etag, commit;
+  };
+
   bool IsGitea() const { return client_.settings().kind == ForgeKind::kGitea; }
   std::string PageSize() const { return IsGitea() ? "limit=50" : "per_page=100"; }
   HttpReply Call(const std::string& method, const std::string& path, const std::string& body = "");
@@ -89,6 +103,7 @@ class ForgeRepo {
   std::string name_;
   std::string described_etag_;
   RepoDescription described_;
+  std::map<std::string, KnownTip> tips_;
 };
 
 }  // namespace nightjar

@@ -25,7 +25,8 @@ void PostToSlack(const std::string& webhook_url, const std::string& text, const 
   const bool gateway = reply.status == 502 || reply.status == 504;
   const int64_t wait = std::clamp<int64_t>(ParseInteger(reply.Header("retry-after")).value_or(0), 0, 3600);
   throw ForgeError(gateway ? Kind::kUnsure : Kind::kRefused,
-                   fmt::format("Slack: {} {}", reply.status, Quoted(reply.body)), std::chrono::seconds(wait));
+                   fmt::format("Slack: {} {}", reply.status, Quoted(reply.body)), std::chrono::seconds(wait),
+                   reply.status);
 }
 
 }  // namespace nightjar

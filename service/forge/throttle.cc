@@ -39,7 +39,9 @@ void Throttle::Admit(const std::string& method) {
 }
 
 std::optional<std::chrono::milliseconds> Throttle::Observe(const HttpReply& reply) {
-  const bool refused = reply.status == 403 || reply.status == 429;
+  // GitHub's limit on new content can also come as a failed validation.
+  const bool too_quick = reply.status == 422 && reply.body.find("submitted too quickly") != std::string::npos;
+  const bool refused = reply.status == 403 || reply.status == 429 || too_quick;
   const auto retry_after = ParseInteger(reply.Header("retry-after"));
   const auto reset = ParseInteger(reply.Header("x-ratelimit-reset"));
   const std::lock_guard lock(mutex_);
@@ -49,7 +51,8 @@ std::optional<std::chrono::milliseconds> Throttle::Observe(const HttpReply& repl
   } else if (reply.Header("x-ratelimit-remaining") == "0" && reset) {
     // Also after a success that used the last of the quota: the next call would only be refused.
     seconds = *reset - Now();
-  } else if (reply.status == 429 || (refused && Lower(reply.body).find("rate limit") != std::string::npos)) {
+  } else if (reply.status == 429 || too_quick ||
+             (refused && Lower(reply.body).find("rate limit") != std::string::npos)) {
     seconds = int64_t{60} << std::min(unexplained_limits_++, 6);
   }
   if (reply.Ok()) unexplained_limits_ = 0;
