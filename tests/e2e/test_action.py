@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+import yaml
 
 from action_runner import ACTION, run_action
 from scratch_clone import ScratchClone
@@ -223,3 +224,9 @@ def test_actionlint_accepts_the_example_and_checks_its_inputs(workspace):
     done = lint(example)
     assert done.returncode == 0, done.stdout + done.stderr
     assert 'missing input "files"' in lint(example.replace("files:", "run:")).stdout
+
+
+def test_the_example_files_a_dispatched_run_under_the_branch_that_was_asked_for():
+    checkout, _, upload = yaml.safe_load((ACTION / "example-workflow.yml").read_text())["jobs"]["bench"]["steps"]
+    assert upload["with"]["branch"] == "${{ inputs.branch }}"
+    assert checkout["with"]["ref"].startswith("${{ inputs.commit || inputs.branch ||")

@@ -25,7 +25,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          ref: ${{ inputs.commit || github.event.pull_request.head.sha }}
+          ref: ${{ inputs.commit || inputs.branch || github.event.pull_request.head.sha }}
       - id: bench
         shell: bash
         run: go test -run '^$' -bench . ./... | tee bench.txt
@@ -36,3 +36,4 @@ jobs:
           url: ${{ vars.NIGHTJAR_URL }}
           token: ${{ secrets.NIGHTJAR_WRITE_TOKEN }}
           files: bench.txt
+          branch: ${{ inputs.branch }}
