@@ -1,4 +1,4 @@
-"""A stateful stand-in for GitHub: the REST API under /api/v3, and git over HTTP. Every repository is private."""
+"""A stateful stand-in for GitHub: the REST API under /api/v3, and git over HTTP."""
 import base64
 import hashlib
 import math
@@ -32,6 +32,8 @@ class FakeGitHub(LoopbackServer):
         self.token_seconds = 3600
         self.app_permissions = {"metadata": "read", "contents": "read", "pull_requests": "write", "issues": "write",
                                 "checks": "write", "actions": "write"}
+        self.token_permission = "write"  # Of the personal token's user, in every repository.
+        self.anonymous_fetches = 3  # How many more requests for a public repository need no credentials.
         self.page_size = 100
         self.repos: dict[str, HostedRepo] = {}  # Under former names too.
         self.lock = threading.RLock()
@@ -96,8 +98,19 @@ class FakeGitHub(LoopbackServer):
         if match[1] not in (None, repo.name):
             location = f"{by_id}?{urlencode(request.query)}"
             return refusal(301 if request.method == "GET" else 307, "Moved Permanently", {"Location": location})
-        reply = repo.route(request, match[3], login)
+        reply = self._lacking_permission(request, match[3], repo, login) or repo.route(request, match[3], login)
         return self._page(request, reply.body, by_id) if isinstance(reply.body, list) else reply
+
+    def _lacking_permission(self, request: Request, path: str, repo: HostedRepo, login: str) -> Reply | None:
+        if login == TOKEN_LOGIN:
+            if path.startswith("/collaborators/") and self.token_permission == "read":
+                return refusal(403, "Must have push access to view collaborator permission.")
+            return None
+        needed = repo.permission_for(request, path)
+        if needed is None or self.app_permissions.get(needed) == "write":
+            return None
+        return refusal(403, "Resource not accessible by integration",
+                       {"X-Accepted-GitHub-Permissions": f"{needed}=write"})
 
     def _serve_app(self, request: Request, path: str) -> Reply:
         if path == "/app":
@@ -123,7 +136,11 @@ class FakeGitHub(LoopbackServer):
     def _serve_git(self, request: Request) -> Reply:
         name, _, rest = request.path[1:].partition(".git/")
         credentials = base64.b64decode(request.headers.get("authorization", "").removeprefix("Basic ")).decode()
-        if self._login_of(credentials.partition(":")[2]) is None:
+        if not credentials and name in self.repos and self.repos[name].public and self.anonymous_fetches > 0:
+            self.anonymous_fetches -= 1
+        elif not credentials and name in self.repos and self.repos[name].public:
+            return refusal(403, "Too many requests without credentials")
+        elif self._login_of(credentials.partition(":")[2]) is None:
             return refusal(401, "Authentication is needed", {"WWW-Authenticate": 'Basic realm="GitHub"'})
         if name not in self.repos:
             return refusal(404, "Repository not found")

@@ -21,6 +21,12 @@ def refusal(status: int, message: str, headers: dict[str, str] | None = None) ->
     return Reply(status, {"message": message}, headers or {})
 
 
+def invalid(resource: str, field: str, cause: str) -> Reply:
+    """A 422, whose message says nothing of the cause."""
+    return Reply(422, {"message": "Validation Failed",
+                       "errors": [{"resource": resource, "field": field, "code": "custom", "message": cause}]})
+
+
 def _now() -> str:
     return iso(datetime.now(timezone.utc))
 
@@ -31,8 +37,11 @@ class HostedRepo:
         self.web_url = web_url
         self.id = next(_ids)
         self.name = project.name
+        self.public = False
         self.comments: dict[int, Json] = {}
         self.labels: dict[int, list[str]] = defaultdict(list)
+        self.known_labels: set[str] = set()
+        self.workflows = {"bench.yml": "active"}
         self.statuses: list[Json] = []
         self.check_runs: list[Json] = []
         self.dispatches: list[Json] = []
@@ -57,7 +66,7 @@ class HostedRepo:
         return self.comments[number]
 
     def describe(self) -> Json:
-        return {"id": self.id, "full_name": self.name, "private": True, "archived": False,
+        return {"id": self.id, "full_name": self.name, "private": not self.public, "archived": False,
                 "default_branch": self.project.branch, "permissions": {"pull": True, "push": True}}
 
     def describe_pull(self, pull: Pull, in_list: bool = False) -> Json:
@@ -78,10 +87,21 @@ class HostedRepo:
         issue = {"number": comment["issue"], **({"pull_request": {}} if comment["issue"] in self.project.pulls else {})}
         return {"action": "created", "issue": issue, "comment": comment, "repository": self.describe()}
 
+    def permission_for(self, request: Request, path: str) -> str | None:
+        """What an App must be allowed to write for this call."""
+        if request.method == "GET":
+            return None
+        if thread := re.match(r"/issues/(\d+)/", path):
+            new_label = path.endswith("/labels") and not self.known_labels.issuperset(request.json()["labels"])
+            return "pull_requests" if int(thread[1]) in self.project.pulls and not new_label else "issues"
+        return {"check-runs": "checks", "statuses": "statuses", "actions": "actions"}.get(path.split("/")[1])
+
     def route(self, request: Request, path: str, login: str) -> Reply:
         """A reply whose body is a list is paged by the caller."""
         routes: dict[str, Callable[..., Reply]] = {
             r"GET ": lambda: Reply(200, self.describe()),
+            r"GET /branches/(.+)": self._get_branch,
+            r"GET /labels": lambda: Reply(200, [{"name": name} for name in sorted(self.known_labels)]),
             r"GET /pulls": lambda: self._list_pulls(request),
             r"GET /pulls/(\d+)": self._get_pull,
             r"GET /issues/(\d+)": self._get_issue,
@@ -98,12 +118,22 @@ class HostedRepo:
             r"GET /commits/(\w+)/check-runs":
                 lambda commit: Reply(200, {"check_runs": [r for r in self.check_runs if r["head_sha"] == commit]}),
             r"(?:POST|PATCH) /check-runs(?:/(\d+))?": lambda number: self._put_check_run(request, number, login),
+            r"GET /actions/workflows/([^/]+)": self._get_workflow,
             r"POST /actions/workflows/([^/]+)/dispatches": lambda workflow: self._dispatch(request, workflow),
         }
         for pattern, handle in routes.items():
             if match := re.fullmatch(pattern, f"{request.method} {path}"):
                 return handle(*(group and unquote(group) for group in match.groups()))
         return refusal(404, "Not Found")
+
+    def _get_branch(self, name: str) -> Reply:
+        try:
+            return Reply(200, {"name": name, "commit": {"sha": self.project.tip(name)}})
+        except FileNotFoundError:
+            return refusal(404, "Branch not found")
+
+    def _get_workflow(self, name: str) -> Reply:
+        return Reply(200, {"state": self.workflows[name]}) if name in self.workflows else refusal(404, "Not Found")
 
     def _list_pulls(self, request: Request) -> Reply:
         by_update = request.query.get("sort") == "updated"
@@ -134,7 +164,7 @@ class HostedRepo:
         if issue in self.locked:
             return refusal(403, "Unable to create comment because issue is locked.")
         if len(request.json()["body"]) > 65536:
-            return refusal(422, "Body is too long (maximum is 65536 characters)")
+            return invalid("IssueComment", "body", "Body is too long (maximum is 65536 characters)")
         return Reply(201, self.add_comment(issue, login, request.json()["body"]))
 
     def _change_comment(self, request: Request, number: int) -> Reply:
@@ -148,6 +178,7 @@ class HostedRepo:
 
     def _add_labels(self, request: Request, issue: int) -> Reply:
         if request.method == "POST":
+            self.known_labels.update(request.json()["labels"])
             self.labels[issue] += [name for name in request.json()["labels"] if name not in self.labels[issue]]
         return Reply(200, [{"name": name} for name in self.labels[issue]])
 
@@ -159,7 +190,7 @@ class HostedRepo:
 
     def _create_status(self, request: Request, commit: str) -> Reply:
         if len(request.json().get("description", "")) > 140:
-            return refusal(422, "description is too long (maximum is 140 characters)")
+            return invalid("Status", "description", "description is too long (maximum is 140 characters)")
         self.statuses.append({"sha": commit, **request.json()})
         return Reply(201, self.statuses[-1])
 
@@ -174,5 +205,7 @@ class HostedRepo:
         return Reply(200, run)
 
     def _dispatch(self, request: Request, workflow: str) -> Reply:
+        if workflow not in self.workflows:
+            return refusal(404, "Not Found")
         self.dispatches.append({"workflow": workflow, **request.json()})
         return Reply(204)

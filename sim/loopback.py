@@ -46,6 +46,7 @@ class Reply:
     status: int  # 0 closes the connection with no reply.
     body: Json = b""  # Bytes are sent as they are.
     headers: dict[str, str] = field(default_factory=dict)
+    breaks_off: bool = False  # The connection ends before the length that was announced.
 
     def encoded(self) -> bytes:
         return self.body if isinstance(self.body, bytes) else json.dumps(self.body).encode()
@@ -162,7 +163,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body = reply.encoded()
         self.send_response(reply.status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **reply.headers}.items():
+        self.close_connection |= reply.breaks_off
+        length = len(body) + reply.breaks_off
+        for name, value in {"Content-Type": "application/json", "Content-Length": length, **reply.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)

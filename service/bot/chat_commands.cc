@@ -10,21 +10,23 @@
 namespace nightjar {
 namespace {
 
-std::vector<int> Recheck(WatchedRepo& repo, PullPublisher& publisher, int pr, const Deed& deed) {
+std::vector<int> Recheck(WatchedRepo& repo, Outbox& outbox, PullPublisher& publisher, int pr, const Deed& deed) {
   std::vector<int> numbers;
   repo.facts.WithLatest([&](RepoFacts& facts) {
     if (pr != 0) return numbers.push_back(facts.VerdictOf(pr, Detail::kSummary).pull->number);
     for (const auto& entry : facts.Branch("").project->pulls().All()) numbers.push_back(entry.first);
   });
   for (const int number : numbers) publisher.Refresh(number, pr != 0);
+  outbox.RetryGivenUp();
   repo.shared.store.Audit(repo.id, "recheck", pr == 0 ? "every comment" : fmt::format("PR {}", pr), deed);
   return numbers;
 }
 
-std::vector<int> CarryOut(WatchedRepo& repo, PullPublisher& publisher, const ChatCommand& command, Time now) {
+std::vector<int> CarryOut(WatchedRepo& repo, Outbox& outbox, PullPublisher& publisher, const ChatCommand& command,
+                          Time now) {
   const std::string verb = Lower(command.line.substr(0, command.line.find(' ')));
   const Deed deed{command.who, std::string(Trim(command.line.substr(verb.size()))), now};
-  if (verb == "recheck") return Recheck(repo, publisher, command.pr, deed);
+  if (verb == "recheck") return Recheck(repo, outbox, publisher, command.pr, deed);
   if (verb == "ack" && deed.why.empty()) throw InputError("say why, as in `/nightjar ack the price of checksums`");
   if (verb == "ack") {
     AcknowledgePull(repo, command.pr, deed);
@@ -34,6 +36,17 @@ std::vector<int> CarryOut(WatchedRepo& repo, PullPublisher& publisher, const Cha
     throw InputError("this PR has no acknowledgement to withdraw");
   }
   return {command.pr};
+}
+
+// Throws InputError if the forge will never say, so that the PR's later commands do not wait behind this one.
+bool MayCommand(ForgeRepo& forge, Outbox& outbox, const ChatCommand& command, Time now) {
+  bool allowed = false;
+  const auto ask = [&] { allowed = forge.HasWriteAccess(command.who); };
+  if (!TryEach(
+          {[&] { outbox.refusals().Attempt("a commenter's permission", std::to_string(command.id), now, ask); }})) {
+    throw InputError("it may not look up who has write access here, which its operator can mend");
+  }
+  return allowed;
 }
 
 }  // namespace
@@ -50,17 +63,17 @@ std::vector<int> RunChatCommand(WatchedRepo& repo, ForgeRepo& forge, Outbox& out
                                 const ChatCommand& command, Instant now) {
   const bool from_comment = command.id > 0;
   std::vector<int> changed;
-  if (from_comment && !forge.HasWriteAccess(command.who)) {
-    Log(LogLevel::kInfo, "command ignored", {{"repo", repo.config.name}, {"pr", command.pr}, {"who", command.who}});
-  } else {
-    try {
-      changed = CarryOut(repo, publisher, command, SecondsOf(now));
-    } catch (const InputError& error) {
-      const std::string marker = fmt::format("<!-- nightjar:reply {} -->", command.id);
-      const std::string body =
-          marker + "\n" + repo.shared.templates.Render("reply.md", View().Set("why", error.what()));
-      if (from_comment) outbox.Publish({fmt::format("reply:{}", command.id), command.pr, marker, body, "once"}, now);
+  try {
+    if (!from_comment || MayCommand(forge, outbox, command, SecondsOf(now))) {
+      changed = CarryOut(repo, outbox, publisher, command, SecondsOf(now));
+    } else {
+      Log(LogLevel::kInfo, "command ignored", {{"repo", repo.config.name}, {"pr", command.pr}, {"who", command.who}});
     }
+  } catch (const InputError& error) {
+    const std::string marker = fmt::format("<!-- nightjar:reply {} -->", command.id);
+    const std::string body = marker + "\n" + repo.shared.templates.Render("reply.md", View().Set("why", error.what()));
+    const WantedComment reply{fmt::format("reply:{}", command.id), command.pr, marker, body, "once"};
+    if (from_comment) TryEach({[&] { outbox.Publish(reply, now); }});
   }
   repo.shared.store.CloseCommand(repo.id, command.id);
   return changed;

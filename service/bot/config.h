@@ -40,6 +40,8 @@ struct RepoConfig {
   // The names of environment variables, and what ReadSecrets finds in them.
   std::string write_token_env, pr_token_env, slack_webhook_env = "NIGHTJAR_SLACK_WEBHOOK";
   std::string write_token, pr_token, slack_webhook;
+
+  bool HasSummaries() const { return summary_issue || !slack_webhook.empty(); }
 };
 
 struct Limits {

@@ -8,8 +8,30 @@
 #include "base/error.h"
 #include "base/markdown.h"
 #include "base/text.h"
+#include "bot/repo_facts.h"
+#include "formats/bad_value.h"
+#include "formats/date_reader.h"
 
 namespace nightjar {
+namespace {
+
+// In any spelling that a table's cell may have, which covers those of `git log` and `date`.
+std::optional<Time> ReadRunTime(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  // The plus of a zone turns into a space in a URL that was not encoded.
+  std::string with_plus = text;
+  if (const size_t space = text.rfind(' '); space != std::string::npos) with_plus[space] = '+';
+  for (const std::string& spelling : {text, with_plus}) {
+    try {
+      if (const auto time = ReadLoneTime(spelling)) return time;
+    } catch (const BadValue&) {
+      continue;
+    }
+  }
+  throw InputError(fmt::format("time: {} is not like 2026-05-04T03:00:00Z", Quoted(text)));
+}
+
+}  // namespace
 
 RunDefaults ReadRunDefaults(const Query& query) {
   constexpr size_t kMaxNameBytes = 250;
@@ -26,17 +48,18 @@ RunDefaults ReadRunDefaults(const Query& query) {
   if (!defaults.commit.empty() && !IsCommitPrefix(defaults.commit)) {
     throw InputError(fmt::format("commit: {} is not 7 or more hexadecimal digits", Quoted(query.Text("commit"))));
   }
-  std::string time = query.Text("time");
-  if (time.empty()) return defaults;
-  // The plus of a zone turns into a space in a URL that was not encoded.
-  if (const size_t space = time.rfind(' '); space != std::string::npos && space > 10 && std::isdigit(time.back())) {
-    time[space] = '+';
-  }
-  defaults.time = ParseIsoTime(time);
-  if (!defaults.time) {
-    throw InputError(fmt::format("time: {} is not like 2026-05-04T03:00:00Z", Quoted(query.Text("time"))));
-  }
+  defaults.time = ReadRunTime(query.Text("time"));
   return defaults;
+}
+
+std::optional<std::string> NoSummaryWarning(const RepoConfig& repo, Time comment_since, const Results& results) {
+  const auto too_early = [&](const Run& run) { return !IsPrRun(repo, run) && run.time && *run.time < comment_since; };
+  const auto first = std::ranges::find_if(results.runs, too_early);
+  if (!repo.HasSummaries() || first == results.runs.end()) return std::nullopt;
+  return fmt::format(
+      "A nightly dated before `comment_since`, {}, is judged but gets no summary. Such runs here: {}; the first is "
+      "dated {}. `time` is when the benchmark ran, not the date of its commit.",
+      FormatTime(comment_since), std::ranges::count_if(results.runs, too_early), FormatTime(first->time.value_or(0)));
 }
 
 std::vector<std::string> UploadWarnings(const RepoConfig& repo, const Results& results) {

@@ -1,57 +1,128 @@
 #include "bot/mirror_keeper.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <chrono>
 
 #include "base/log.h"
 #include "base/stages.h"
+#include "base/url.h"
 
 namespace nightjar {
+namespace {
+
+bool IsOnForge(const ForgeSettings& forge, const std::string& url) {
+  if (!IsHttpUrl(url)) return false;
+  const std::string host = ParseUrl(url).host;
+  return host == ParseUrl(forge.web_url).host || host == ParseUrl(forge.api_url).host;
+}
+
+}  // namespace
 
 FetchOptions FetchOptionsFor(const Config& config, const RepoConfig& repo, const std::string& url, ForgeRepo& forge) {
-  const bool over_http = url.starts_with("http://") || url.starts_with("https://");
-  FetchOptions options{url, repo.branches, over_http ? forge.GitToken() : "",
-                       over_http ? config.forge.network.proxy : ""};
+  FetchOptions options{url, repo.branches};
+  if (IsHttpUrl(url)) {
+    options.token = forge.GitToken();
+    options.token_unasked = IsOnForge(config.forge, url);
+    options.proxy = config.forge.network.proxy;
+  }
   // A server takes longer to prepare a pack than to answer a call.
   options.timeout = 4 * config.forge.network.timeout;
   return options;
 }
 
 MirrorKeeper::MirrorKeeper(WatchedRepo& repo, ForgeRepo& forge)
-    : repo_(repo), forge_(forge), mirror_(Repository::Open(repo.mirror)), lines_(repo.config.branches.size()) {
-  if (!mirror_.IsSound()) StartAfresh();
+    : repo_(repo),
+      forge_(forge),
+      fault_mark_(repo.shared.mirrors / fmt::format("{}.fault", repo.id)),
+      lines_(repo.config.branches.size()) {
+  // After a crash the next fetch opens it: a fault that it finds then stops no other repository.
+  if (TakeFaultMark()) {
+    DropDamaged();
+    return;
+  }
+  Open();
+  if (IsOwn() && mirror_ && !mirror_->IsSound()) DropDamaged();
 }
 
-void MirrorKeeper::Use(Repository mirror) {
+bool MirrorKeeper::TakeFaultMark() {
+  namespace fs = std::filesystem;
+  if (!fs::exists(fault_mark_)) return false;
+  Log(LogLevel::kError, "restarted after a fault in the mirror", {{"repo", repo_.config.name}});
+  // Every crash stops all repositories for a moment, so a fault that keeps coming must not make a tight loop.
+  const fs::path previous = fault_mark_.string() + "-before";
+  const auto rest = std::chrono::ceil<std::chrono::seconds>(4 * repo_.shared.config.poll_interval);
+  if (fs::exists(previous) && fs::last_write_time(fault_mark_) - fs::last_write_time(previous) < 2 * rest) {
+    rest_until_ = Now() + rest.count();
+  }
+  fs::rename(fault_mark_, previous);
+  return true;
+}
+
+void MirrorKeeper::Open() {
+  const auto open = [&] {
+    Repository opened = IsOwn() ? Repository::OpenMirror(repo_.mirror) : Repository::Open(repo_.mirror);
+    opened.MarkFaultsIn(fault_mark_);
+    return opened;
+  };
+  Repository mirror = open();
+  if (!IsOwn() && !mirror.HasWholePacks()) return;
+  repo_.facts.With([&](RepoFacts& facts) { facts.UseMirror(open()); });
   mirror_ = std::move(mirror);
-  repo_.facts.With([&](RepoFacts& facts) { facts.ReplaceMirror(Repository::Open(repo_.mirror)); });
 }
 
-void MirrorKeeper::StartAfresh() {
-  if (!repo_.config.mirror.empty()) return;
+void MirrorKeeper::DropDamaged() {
   Log(LogLevel::kWarning, "mirror damaged", {{"repo", repo_.config.name}});
-  Use(Repository::EmptyMirror(repo_.mirror));
+  repo_.UpdateHealth([](RepoHealth& health) { health.errors["map"] = "the mirror is damaged"; });
+  mirror_.reset();
+  repo_.facts.With([](RepoFacts& facts) { facts.UseMirror(std::nullopt); });
+  if (IsOwn()) Repository::EmptyMirror(repo_.mirror);
 }
 
 void MirrorKeeper::JoinPacks() {
   try {
-    if (mirror_.JoinSmallPacks()) Use(Repository::Open(repo_.mirror));
+    if (mirror_ && mirror_->JoinSmallPacks()) Open();
   } catch (const std::exception& error) {
     // The mirror works without it.
     Log(LogLevel::kWarning, "packs not joined", {{"repo", repo_.config.name}, {"error", error.what()}});
   }
 }
 
-void MirrorKeeper::Fetch() {
-  if (!repo_.config.mirror.empty()) return;
+bool MirrorKeeper::IsCurrent() {
   const StageTimer timer(Stage::kFetch);
+  try {
+    if (!mirror_ || !IsOwn() || !IsOnForge(repo_.shared.config.forge, repo_.CloneUrl())) return false;
+    for (const std::string& branch : repo_.config.branches) {
+      if (mirror_->Resolve("refs/heads/" + branch) != forge_.BranchTip(branch)) return false;
+    }
+    return true;
+  } catch (const std::runtime_error&) {
+    // The fetch will say what is wrong, if git is affected too.
+    return false;
+  }
+}
+
+void MirrorKeeper::Fetch(Time now) {
+  const StageTimer timer(Stage::kFetch);
+  if (now < rest_until_) {
+    throw std::runtime_error(
+        fmt::format("reading the mirror has crashed the service twice; it is left until {}", FormatTime(rest_until_)));
+  }
+  if (!mirror_) Open();
+  if (!mirror_) {
+    throw std::runtime_error(fmt::format(
+        "{} has a damaged pack, and is not read until you have repaired or replaced it", repo_.mirror.string()));
+  }
+  if (!IsOwn()) return;
   FetchOptions options = FetchOptionsFor(repo_.shared.config, repo_.config, repo_.CloneUrl(), forge_);
   options.cancelled = [&] { return repo_.Stopping(); };
   try {
-    remote_branches_ = mirror_.Fetch(options);
+    remote_branches_ = mirror_->Fetch(options);
   } catch (const std::exception&) {
     // The token may have been revoked before its time.
     repo_.shared.forge.ForgetToken(forge_.name());
-    if (!repo_.Stopping() && !mirror_.IsSound()) StartAfresh();
+    if (!repo_.Stopping() && !mirror_->IsSound()) DropDamaged();
     throw;
   }
   if (!repo_.Stopping()) JoinPacks();
@@ -65,27 +136,34 @@ void MirrorKeeper::NoteWhetherLost(bool fetched) {
   if (fetched && !empty && !once_cloned_) repo_.shared.store.SetState(repo_.id, kOnceCloned, "yes");
 }
 
-std::vector<std::string> MirrorKeeper::Map(std::optional<int64_t> fetched_at) {
-  const StageTimer timer(Stage::kMap);
-  std::vector<std::string> absent;
+std::vector<std::optional<LineUpdate>> MirrorKeeper::WalkBranches(const Repository& mirror) const {
   std::vector<std::optional<LineUpdate>> updates(lines_.size());
   for (size_t i = 0; i < lines_.size(); ++i) {
+    const auto tip = mirror.Resolve("refs/heads/" + repo_.config.branches[i]);
+    if (!tip && !mirror.IsSound()) throw std::runtime_error("the mirror is damaged");
+    if (tip) updates[i] = mirror.Walk(*tip, lines_[i]);
+  }
+  return updates;
+}
+
+std::vector<std::string> MirrorKeeper::Map(std::optional<int64_t> fetched_at) {
+  const StageTimer timer(Stage::kMap);
+  std::vector<std::optional<LineUpdate>> updates(lines_.size());
+  try {
+    if (mirror_) updates = WalkBranches(*mirror_);
+  } catch (const std::runtime_error&) {
+    DropDamaged();
+    throw;
+  }
+  std::vector<std::string> absent;
+  for (size_t i = 0; i < lines_.size(); ++i) {
     const std::string& branch = repo_.config.branches[i];
-    try {
-      if (const auto tip = mirror_.Resolve("refs/heads/" + branch)) updates[i] = mirror_.Walk(*tip, lines_[i]);
-      if (!updates[i] && !mirror_.IsSound()) throw std::runtime_error("the mirror is damaged");
-    } catch (const std::runtime_error&) {
-      StartAfresh();
-      throw;
-    }
     if (!updates[i] || (remote_branches_ && std::ranges::count(*remote_branches_, branch) == 0)) {
       absent.push_back(branch);
     }
-  }
-  for (size_t i = 0; i < lines_.size(); ++i) {
     if (!updates[i]) continue;
     if (updates[i]->rewritten && lines_[i].Size() > 0) {
-      Log(LogLevel::kWarning, "branch rewritten", {{"repo", repo_.config.name}, {"branch", repo_.config.branches[i]}});
+      Log(LogLevel::kWarning, "branch rewritten", {{"repo", repo_.config.name}, {"branch", branch}});
     }
     lines_[i].Apply(*updates[i]);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,12 +10,17 @@
 namespace nightjar {
 
 // Fetches a repository's mirror and carries its branches' lines into the facts. The slow parts hold no lock.
+// A damaged mirror is cloned again if it is the service's own. The operator's is left unread until it is whole.
 class MirrorKeeper {
  public:
+  // Throws InputError if the operator's mirror is no usable clone.
   MirrorKeeper(WatchedRepo& repo, ForgeRepo& forge);
 
+  // True if the forge's API says that every tracked branch is where the mirror has it. That costs one call a branch,
+  // where a fetch lists every reference: megabytes, in a repository with many PRs. False if it cannot tell.
+  bool IsCurrent();
   // Throws, and then the lines stay as they were.
-  void Fetch();
+  void Fetch(Time now);
   // Reads the mirror as it is. `fetched_at` is as for RepoFacts::Advance. Returns the tracked branches that it
   // lacks, or that the remote has lost.
   std::vector<std::string> Map(std::optional<int64_t> fetched_at);
@@ -21,15 +28,22 @@ class MirrorKeeper {
   bool Lost() const { return lost_; }
 
  private:
-  void NoteWhetherLost(bool fetched);
-  // Empties a damaged mirror, so that the next fetch clones it afresh. The lines stay as they are meanwhile.
-  void StartAfresh();
-  void Use(Repository mirror);
+  bool IsOwn() const { return repo_.config.mirror.empty(); }
+  // True if reading this mirror crashed the last process. Twice in a short time, and it is given a rest.
+  bool TakeFaultMark();
+  // Opens the mirror for this thread and for the facts, unless it is the operator's and damaged.
+  void Open();
+  // Closes the mirror, and empties the service's own for the next fetch. The lines stay as they are meanwhile.
+  void DropDamaged();
   void JoinPacks();
+  std::vector<std::optional<LineUpdate>> WalkBranches(const Repository& mirror) const;
+  void NoteWhetherLost(bool fetched);
 
   WatchedRepo& repo_;
   ForgeRepo& forge_;
-  Repository mirror_;
+  const std::filesystem::path fault_mark_;
+  std::optional<Repository> mirror_;                         // Empty while it must not be read.
+  Time rest_until_ = 0;                                      // After repeated crashes.
   std::vector<CommitLine> lines_;                            // Copies of the facts' own, to walk against.
   std::optional<std::vector<std::string>> remote_branches_;  // At the last fetch.
   bool once_cloned_ = false;

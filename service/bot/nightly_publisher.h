@@ -14,8 +14,6 @@ class NightlyPublisher {
  public:
   NightlyPublisher(WatchedRepo& repo, Outbox& outbox) : repo_(repo), outbox_(outbox) {}
 
-  bool Enabled() const { return repo_.config.summary_issue || !repo_.config.slack_webhook.empty(); }
-
   // Each returns when to call again, if there is something to wait for.
   std::optional<Instant> PublishSummary(const std::string& branch, const std::string& commit, Instant now);
   std::optional<Instant> PublishSilence(const std::string& branch, Instant now);

@@ -42,6 +42,10 @@ void Outbox::Save(const std::string& name, const Post& post) {
   }
 }
 
+void Outbox::RetryGivenUp() {
+  if (refusals_.Forget()) repo_.facts.With([](RepoFacts& facts) { facts.MarkAllChanged(); });
+}
+
 void Outbox::CheckLease() {
   if (!lease_.Held()) throw StoreError("another replica may be publishing now");
 }
@@ -106,7 +110,23 @@ void Outbox::Deliver(const WantedComment& wanted, Post& post, Instant now) {
     }
     post.remote_id = 0;
   }
-  throw ForgeError(ForgeError::Kind::kRefused, "the forge lists our comment but will not edit it");
+  throw ForgeError(ForgeError::Kind::kRefused, "the forge lists our comment but will not edit it", {}, 404);
+}
+
+void Outbox::DeliverUnlessLocked(const WantedComment& wanted, Post& post, Instant now) {
+  try {
+    if (post.unsure && post.remote_id != 0) {
+      Adopt(wanted, post);
+      post.unsure = now < SureAt(post);
+    }
+    Deliver(wanted, post, now);
+  } catch (const ForgeError& error) {
+    if (error.kind != ForgeError::Kind::kLocked) throw;
+    // Noted as done, so that only other content brings another try.
+    Log(LogLevel::kWarning, "thread locked", {{"repo", repo_.config.name}, {"post", wanted.name}});
+    post.content_hash = wanted.content_hash;
+    post.unsure = false;
+  }
 }
 
 std::optional<Instant> Outbox::Publish(const WantedComment& wanted, Instant now) {
@@ -122,19 +142,7 @@ std::optional<Instant> Outbox::Publish(const WantedComment& wanted, Instant now)
     return std::nullopt;
   }
   if (post.content_hash == wanted.content_hash && !post.unsure) return std::nullopt;
-  try {
-    if (post.unsure && post.remote_id != 0) {
-      Adopt(wanted, post);
-      post.unsure = now < SureAt(post);
-    }
-    Deliver(wanted, post, now);
-  } catch (const ForgeError& error) {
-    if (error.kind != ForgeError::Kind::kLocked) throw;
-    // Noted as done, so that only other content brings another try.
-    Log(LogLevel::kWarning, "thread locked", {{"repo", repo_.config.name}, {"post", wanted.name}});
-    post.content_hash = wanted.content_hash;
-    post.unsure = false;
-  }
+  refusals_.Attempt(wanted.name, wanted.content_hash, SecondsOf(now), [&] { DeliverUnlessLocked(wanted, post, now); });
   post.settings_hash = settings_hash_;
   Save(wanted.name, post);
   if (!post.unsure) return std::nullopt;
@@ -150,7 +158,7 @@ void Outbox::Set(const std::string& name, const std::string& content, const std:
     // Until it has succeeded, the forge may hold either the old content or the new.
     Save(name, {.settings_hash = settings_hash_});
     CheckLease();
-    set();
+    refusals_.Attempt(name, hash, SecondsOf(now), set);
   }
   Save(name, {.content_hash = hash, .settings_hash = settings_hash_, .posted_at = SecondsOf(now)});
 }
@@ -162,7 +170,7 @@ void Outbox::SendOnce(const std::string& name, const std::string& content, const
   Save(name, {.content_hash = ContentHash(content), .posted_at = SecondsOf(now)});
   if (repo_.shared.dry_run) return repo_.shared.dry_run(fmt::format("send {} for {}", name, forge_.name()), content);
   try {
-    send();
+    refusals_.Attempt(name, ContentHash(content), SecondsOf(now), send);
     Log(LogLevel::kInfo, "sent", {{"repo", repo_.config.name}, {"post", name}});
   } catch (const ForgeError& error) {
     if (error.kind != ForgeError::Kind::kUnsure) {

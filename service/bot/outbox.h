@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "bot/refusals.h"
 #include "bot/watched_repo.h"
 #include "store/lease.h"
 
@@ -41,6 +42,11 @@ class Outbox {
   // For what cannot be looked up afterwards, such as a Slack message: after an unclear outcome it is not sent again.
   void SendOnce(const std::string& name, const std::string& content, const std::function<void()>& send, Instant now);
 
+  // Every post goes through these.
+  Refusals& refusals() { return refusals_; }
+  // If any post was given up, has all of them looked at again.
+  void RetryGivenUp();
+
   // Of the rules and templates in force.
   const std::string& SettingsHash() const { return settings_hash_; }
 
@@ -51,11 +57,13 @@ class Outbox {
   bool Adopt(const WantedComment& wanted, Post& post);
   void Create(const WantedComment& wanted, Post& post, Instant now);
   void Deliver(const WantedComment& wanted, Post& post, Instant now);
+  void DeliverUnlessLocked(const WantedComment& wanted, Post& post, Instant now);
 
   WatchedRepo& repo_;
   ForgeRepo& forge_;
   Lease& lease_;
   const std::string settings_hash_;
+  Refusals refusals_;
   std::map<std::string, Post> unsaved_;  // In a dry run, in place of the store.
 };
 

@@ -22,23 +22,12 @@ void Poller::Identify() {
   repo_.Identify(described.id, described.name);
 }
 
-void Poller::Poll(Time now) {
-  const StageTimer timer(Stage::kPoll);
-  PollMerges();
-  // A forge may lack this list, or hide it for a while.
-  if (!comments_.Due(InstantOf(now))) return;
-  if (IgnoringNotFound([&] { PollCommands(now); })) {
-    comments_ = {};
-  } else {
-    comments_.Fail(InstantOf(now), repo_.shared.config.poll_interval);
-  }
-}
-
 void Poller::PollMerges() {
+  const StageTimer timer(Stage::kPoll);
   Store& store = repo_.shared.store;
   const auto cursor = ParseInteger(store.State(repo_.id, kMergesCursor));
   const Time horizon = cursor ? *cursor - kPollOverlapSeconds : repo_.comment_since - kPollLeadSeconds;
-  const PullPage first = forge_.ClosedPulls("", etag_);
+  const PullPage first = forge_.ClosedPulls("", cursor == etag_cursor_ ? etag_ : "");
   int found = 0;
   for (PullPage page = first;; page = forge_.ClosedPulls(page.next)) {
     found += store.AddPulls(repo_.id, page.merged);
@@ -48,10 +37,12 @@ void Poller::PollMerges() {
   // Both move only now, so that a poll which failed half way is made again.
   if (first.newest_update > cursor) store.SetState(repo_.id, kMergesCursor, std::to_string(*first.newest_update));
   etag_ = first.etag;
+  etag_cursor_ = std::max(cursor, first.newest_update);
   if (found > 0) Log(LogLevel::kInfo, "merges polled", {{"repo", repo_.config.name}, {"pulls", found}});
 }
 
 void Poller::PollCommands(Time now) {
+  const StageTimer timer(Stage::kPoll);
   Store& store = repo_.shared.store;
   const auto cursor = ParseInteger(store.State(repo_.id, kCommandsCursor));
   const Time since = cursor.value_or(std::max(repo_.Stored().first_seen, now - kPollLeadSeconds));

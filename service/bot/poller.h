@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 
@@ -14,20 +15,18 @@ class Poller {
 
   // Learns the repository's id and its current name.
   void Identify();
-  // Stores the merges and the commands since the last poll that succeeded.
-  void Poll(Time now);
+  // Each stores what has come since it last succeeded.
+  void PollMerges();
+  void PollCommands(Time now);
   // Asks about those PRs that lack their merge commit, or whose commits only the forge can count.
   // Adds to `learnt` for each that it learns more of, also if it then throws.
   void Complete(const std::set<int>& numbers, int& learnt);
 
  private:
-  void PollMerges();
-  void PollCommands(Time now);
-
   WatchedRepo& repo_;
   ForgeRepo& forge_;
   std::string etag_;
-  Backoff comments_;
+  std::optional<Time> etag_cursor_;  // In a store that was rolled back it differs, and the tag says nothing.
   int last_asked_ = 0;
   std::set<int> counted_;
 };

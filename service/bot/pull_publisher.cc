@@ -28,11 +28,24 @@ CommitCheck::Conclusion ConclusionOf(const PullVerdict& result) {
                                                                                            : Conclusion::kFailure;
 }
 
+std::string LabelOf(const RepoConfig& config, Verdict verdict) {
+  return config.label_prefix + std::string(Name(verdict));
+}
+
 std::optional<Instant> Sooner(std::optional<Instant> a, std::optional<Instant> b) {
   return a && b ? std::min(a, b) : a ? a : b;
 }
 
 }  // namespace
+
+std::vector<std::string> VerdictLabels(const RepoConfig& config) {
+  std::vector<std::string> labels;
+  for (const Verdict verdict :
+       {Verdict::kClean, Verdict::kIncomplete, Verdict::kWatch, Verdict::kRegression, Verdict::kFailure}) {
+    labels.push_back(LabelOf(config, verdict));
+  }
+  return labels;
+}
 
 std::optional<PullPublisher::Draft> PullPublisher::MakeDraft(RepoFacts& facts, int pr, const std::optional<Post>& post,
                                                              Time now) const {
@@ -108,10 +121,11 @@ std::optional<Instant> PullPublisher::Publish(int pr, bool hold_edits, Instant n
       outbox_.Save(name, {.content_hash = hash, .settings_hash = outbox_.SettingsHash(), .posted_at = SecondsOf(now)});
     }
   };
-  TryEach({comment, [&] { PublishLabel(pr, *draft, now); }, [&] { PublishCheck(pr, *draft, now); },
-           [&] { probe_again = DispatchProbe(*draft, now); }});
+  const bool all_done =
+      TryEach({comment, [&] { PublishLabel(pr, *draft, now); }, [&] { PublishCheck(pr, *draft, now); },
+               [&] { probe_again = DispatchProbe(*draft, now); }});
   // Last, so that whatever is still owed outlives a change of rules.
-  if (auto done = outbox_.Find(name); done && done->evidence_hash != draft->evidence_hash) {
+  if (auto done = outbox_.Find(name); all_done && done && done->evidence_hash != draft->evidence_hash) {
     done->evidence_hash = draft->evidence_hash;
     outbox_.Save(name, *done);
   }
@@ -153,13 +167,8 @@ std::optional<Instant> PullPublisher::PublishComments(int pr, const Draft& draft
 void PullPublisher::PublishLabel(int pr, const Draft& draft, Instant now) {
   const std::string name = fmt::format("label:{}", pr);
   if (!repo_.config.label || (!draft.announceable && !outbox_.Find(name))) return;
-  std::vector<std::string> ours;
-  for (const Verdict verdict :
-       {Verdict::kClean, Verdict::kIncomplete, Verdict::kWatch, Verdict::kRegression, Verdict::kFailure}) {
-    ours.push_back(repo_.config.label_prefix + std::string(Name(verdict)));
-  }
-  const std::string label = draft.announceable ? repo_.config.label_prefix + std::string(Name(draft.verdict)) : "";
-  const auto set = [&] { forge_.SetLabel(pr, label, ours); };
+  const std::string label = draft.announceable ? LabelOf(repo_.config, draft.verdict) : "";
+  const auto set = [&] { forge_.SetLabel(pr, label, VerdictLabels(repo_.config)); };
   outbox_.Set(name, label, set, now);
 }
 

@@ -3,11 +3,15 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "analysis/bisection.h"
 #include "bot/outbox.h"
 
 namespace nightjar {
+
+// Every label that a verdict can bring.
+std::vector<std::string> VerdictLabels(const RepoConfig& config);
 
 // Brings what the forge shows for a PR into line with its verdict: comment, follow-up, label, check and bisection.
 class PullPublisher {

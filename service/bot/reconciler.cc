@@ -20,6 +20,15 @@ using namespace std::chrono_literals;
 constexpr auto kLongestSleep = 1s;
 // A burst of webhooks shares one fetch.
 constexpr auto kLeastFetchInterval = 250ms;
+// A fetch is made this often even if no branch has moved, to learn of tags that have.
+constexpr auto kLongestFetchInterval = 1h;
+
+// How long the other side asked us to wait.
+std::chrono::milliseconds WaitAskedBy(const std::exception& error) {
+  if (const auto* refusal = dynamic_cast<const ForgeError*>(&error)) return refusal->wait;
+  if (const auto* quota = dynamic_cast<const WarehouseQuotaError*>(&error)) return quota->wait;
+  return 0ms;
+}
 
 }  // namespace
 
@@ -46,7 +55,7 @@ bool Reconciler::Attempt(const char* stage, Backoff& backoff, const std::functio
     work();
   } catch (const std::exception& error) {
     const auto* refusal = dynamic_cast<const ForgeError*>(&error);
-    backoff.Fail(Clock(), repo_.shared.config.poll_interval, refusal != nullptr ? refusal->wait : 0ms);
+    backoff.Fail(Clock(), repo_.shared.config.poll_interval, WaitAskedBy(error));
     backoff.refused = refusal != nullptr && !refusal->IsOutage();
     if (repo_.Stopping()) return false;
     Log(LogLevel::kWarning, "stage failed",
@@ -90,21 +99,28 @@ void Reconciler::TakeLease() {
   commented_.reset();
   if (!leading_) return;
   // Whoever published before may have left anything undone.
-  repo_.facts.With([](RepoFacts& facts) {
-    for (TrackedBranch& branch : facts.Branches()) branch.changed_from = 0;
-  });
+  outbox_.refusals().Forget();
+  repo_.facts.With([](RepoFacts& facts) { facts.MarkAllChanged(); });
   fetch_wanted_ = true;
 }
 
 void Reconciler::Poll() {
   if (!poll_.Due(Clock())) return;
+  const bool was_shut_out = poll_.failures > 0 && poll_.refused;
   const bool polled = Attempt("poll", poll_, [&] {
     poller_.Identify();
     // Until now the name might have been another repository's.
     identified_ = true;
-    poller_.Poll(SecondsOf(Clock()));
+    poller_.PollMerges();
   });
   if (!polled) return;
+  // While the whole repository was out of reach, as with a suspended App, every post was refused too.
+  if (was_shut_out) outbox_.RetryGivenUp();
+  // Apart, so that a forge that refuses this list does not slow down the search for merges.
+  if (commands_poll_.Due(Clock())) {
+    Attempt("poll commands", commands_poll_,
+            [&] { IgnoringNotFound([&] { poller_.PollCommands(SecondsOf(Clock())); }); });
+  }
   poll_.not_before = Clock() + repo_.shared.config.poll_interval;
   repo_.UpdateHealth([&](RepoHealth& health) { health.polled_at = SecondsOf(Clock()); });
   // The forge may know a merge commit by now that it did not before.
@@ -121,7 +137,8 @@ void Reconciler::PollWarehouse() {
       }
     });
   }
-  if (import_.Due(Clock()) && !repo_.Stopping()) warehouse_->Ask(SecondsOf(Clock()));
+  if (!import_.Due(Clock()) || repo_.Stopping()) return;
+  Attempt("store", store_, [&] { warehouse_->Ask(SecondsOf(Clock())); });
 }
 
 void Reconciler::Fetch() {
@@ -130,26 +147,36 @@ void Reconciler::Fetch() {
   const bool synced = Attempt("store", store_, [&] {
     repo_.facts.WithLatest([&](RepoFacts& facts) {
       seq = facts.Seq();
-      fetch_wanted_ = fetch_wanted_ || facts.WantsFetch() || asked > fetches_done_ || Clock() >= next_routine_fetch_;
+      fetch_wanted_ = fetch_wanted_ || facts.WantsFetch() || asked > fetches_done_;
     });
   });
-  if (!synced || !fetch_wanted_ || !fetch_.Due(Clock())) return;
+  if (!synced) return;
+  if (!fetch_wanted_ && Clock() >= next_routine_fetch_) {
+    fetch_wanted_ = Clock() >= last_fetch_ + kLongestFetchInterval || !mirror_.IsCurrent();
+    if (!fetch_wanted_) return NoteMirrorCurrent();
+  }
+  if (!fetch_wanted_ || !fetch_.Due(Clock())) return;
   const bool fetched = Attempt("fetch", fetch_, [&] {
-    mirror_.Fetch();
+    mirror_.Fetch(SecondsOf(Clock()));
     const std::vector<std::string> absent = mirror_.Map(seq);
     repo_.UpdateHealth([&](RepoHealth& health) {
       health.loaded = true;
-      health.fetched_at = SecondsOf(Clock());
       health.errors.erase("map");
       if (!absent.empty()) {
         health.errors["map"] = fmt::format("the repository has no branch {}", fmt::join(absent, ", "));
       }
     });
+    NoteMirrorCurrent();
   });
   repo_.FetchesDone(fetches_done_ = asked);
   if (!fetched) return;
   fetch_wanted_ = false;
+  last_fetch_ = Clock();
   fetch_.not_before = Clock() + kLeastFetchInterval;
+}
+
+void Reconciler::NoteMirrorCurrent() {
+  repo_.UpdateHealth([&](RepoHealth& health) { health.fetched_at = SecondsOf(Clock()); });
   next_routine_fetch_ = Clock() + repo_.shared.config.poll_interval;
 }
 
@@ -159,7 +186,7 @@ Instant Reconciler::NextDue() const {
   if (!leading_) return next;
   next = std::min(next, poll_.not_before);
   if (warehouse_ && !warehouse_->Asked()) next = std::min(next, import_.not_before);
-  if (!identified_ || (warehouse_ && warehouse_->Midway())) return next;
+  if (!identified_ || (warehouse_ && warehouse_->HoldsPosts())) return next;
   for (const auto& [job, state] : jobs_) next = std::min(next, std::max(state.backoff.not_before, publish_.not_before));
   return next;
 }

@@ -52,6 +52,7 @@ class Reconciler {
   void Poll();
   void PollWarehouse();
   void Fetch();
+  void NoteMirrorCurrent();
   // Makes the job due now, unless it is backing off after a failure.
   void Queue(const Job& job);
   void QueueChanges();
@@ -84,8 +85,8 @@ class Reconciler {
   bool identified_ = false;
   bool fetch_wanted_ = true;
   int64_t fetches_done_ = 0;
-  Instant next_routine_fetch_;
-  Backoff store_, poll_, import_, complete_, fetch_, publish_;
+  Instant last_fetch_, next_routine_fetch_;
+  Backoff store_, poll_, commands_poll_, import_, complete_, fetch_, publish_;
   std::set<int> to_complete_;
   std::optional<std::set<int>> commented_;  // Their comments are kept right, even if from before `comment_since`.
   std::map<Job, JobState> jobs_;

@@ -75,7 +75,7 @@ void Reconciler::QueueChanges() {
       if (*from == 0) {
         for (const int number : project.pulls().Unmapped()) QueuePull(facts, branch, *project.pulls().Find(number));
       }
-      if (nightlies_.Enabled()) QueueSummaries(project, *from);
+      if (repo_.config.HasSummaries()) QueueSummaries(project, *from);
       branch.changed_from.reset();
     }
   });
@@ -118,7 +118,7 @@ std::optional<Instant> Reconciler::Run(const Job& job) {
 }
 
 void Reconciler::Publish() {
-  if (warehouse_ && warehouse_->Midway()) return;
+  if (warehouse_ && warehouse_->HoldsPosts()) return;
   if (!to_complete_.empty() && complete_.Due(Clock())) {
     int added = 0;
     if (Attempt("poll details", complete_, [&] { poller_.Complete(to_complete_, added); })) to_complete_.clear();
@@ -174,11 +174,19 @@ void Reconciler::ReportQueue() {
     ++depth;
     oldest_due = std::min(SecondsOf(state.due_since), oldest_due.value_or(SecondsOf(state.due_since)));
   }
+  // A post that was given up is still owed, so it shows where a failing one would.
+  const auto given_up = outbox_.refusals().GivenUp();
+  if (given_up) {
+    depth += given_up->count;
+    oldest_due = std::min(given_up->since, oldest_due.value_or(given_up->since));
+  }
   ProcessMetrics().SetQueue(repo_.id, depth, oldest_due);
   repo_.UpdateHealth([&](RepoHealth& health) {
     health.publishing = leading_;
     health.waiting = depth;
-    if (!failing) health.errors.erase("publish");
+    if (failing) return;
+    health.errors.erase("publish");
+    if (given_up) health.errors["publish"] = given_up->message;
   });
 }
 

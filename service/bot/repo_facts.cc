@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -15,17 +14,13 @@ bool IsPrRun(const RepoConfig& config, const Run& run) {
   return run.pr || (!run.branch.empty() && std::count(config.branches.begin(), config.branches.end(), run.branch) == 0);
 }
 
-RepoFacts::RepoFacts(const RepoConfig& config, Store& store, RepoId id, const std::filesystem::path& mirror)
-    : config_(config),
-      store_(store),
-      id_(id),
-      mirror_(config.mirror.empty() ? Repository::OpenMirror(mirror) : Repository::Open(mirror)) {
+RepoFacts::RepoFacts(const RepoConfig& config, Store& store, RepoId id) : config_(config), store_(store), id_(id) {
   for (const std::string& name : config.branches) branches_.push_back(MakeBranch(name));
 }
 
 TrackedBranch RepoFacts::MakeBranch(const std::string& name) const {
   const auto changed_paths = [this](const std::string& from, const std::string& to) {
-    return mirror_.ChangedPaths(from, to);
+    return mirror_ ? mirror_->ChangedPaths(from, to) : std::nullopt;
   };
   TrackedBranch branch{std::make_unique<Project>(config_.rules, name, changed_paths)};
   branch.verdicts = std::make_unique<Verdicts>(*branch.project);
@@ -33,6 +28,10 @@ TrackedBranch RepoFacts::MakeBranch(const std::string& name) const {
 }
 
 void RepoFacts::StartOver() {
+  // These name PRs, and a store that was rolled back may have lost them. Sync notes again those that it still has.
+  unfetched_.clear();
+  off_branch_.clear();
+  wants_fetch_at_ = 0;
   for (TrackedBranch& branch : branches_) {
     const CommitLine& line = branch.project->line();
     LineUpdate same{.rewritten = true};
@@ -109,6 +108,10 @@ void RepoFacts::Refresh() {
     for (const auto& entry : unfetched_) unfetched.insert(unfetched.end(), entry.first);
     branch.verdicts->SetUnfetched(std::move(unfetched));
   }
+}
+
+void RepoFacts::MarkAllChanged() {
+  for (TrackedBranch& branch : branches_) branch.changed_from = 0;
 }
 
 TrackedBranch& RepoFacts::Branch(const std::string& name) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -26,13 +25,15 @@ struct TrackedBranch {
 // One repository's stored facts, in memory, for each of its tracked branches. Not thread-safe: see SharedFacts.
 class RepoFacts {
  public:
-  RepoFacts(const RepoConfig& config, Store& store, RepoId id, const std::filesystem::path& mirror);
+  RepoFacts(const RepoConfig& config, Store& store, RepoId id);
 
   // Takes in what any process has stored since the last call.
   void Sync();
   // Takes in one update for each branch, in the order of the configuration; none for a branch that the mirror lacks.
   // `fetched_at` is Seq() from before the fetch that they come from, if there was one.
   void Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at);
+  // Has the reconciler look at every post again.
+  void MarkAllChanged();
 
   int64_t Seq() const { return cursor_.seq; }
   // True if facts that came after the last fetch name commits that the branches lack.
@@ -50,12 +51,14 @@ class RepoFacts {
   // The same, but throws NotFoundError.
   PullVerdict VerdictOf(int pr, Detail detail);
 
-  std::optional<std::string> Resolve(const std::string& revision) const { return mirror_.Resolve(revision); }
-  std::optional<int> LastContained(const std::string& commit, const CommitLine& line) const {
-    return mirror_.LastContained(commit, line);
+  // The mirror is the MirrorKeeper's to give, and to take away while it is damaged. Without one, these find nothing.
+  void UseMirror(std::optional<Repository> mirror) { mirror_ = std::move(mirror); }
+  std::optional<std::string> Resolve(const std::string& revision) const {
+    return mirror_ ? mirror_->Resolve(revision) : std::nullopt;
   }
-  // After the mirror's files have been replaced.
-  void ReplaceMirror(Repository mirror) { mirror_ = std::move(mirror); }
+  std::optional<int> LastContained(const std::string& commit, const CommitLine& line) const {
+    return mirror_ ? mirror_->LastContained(commit, line) : std::nullopt;
+  }
 
  private:
   TrackedBranch MakeBranch(const std::string& name) const;
@@ -66,7 +69,7 @@ class RepoFacts {
   const RepoConfig& config_;
   Store& store_;
   const RepoId id_;
-  Repository mirror_;
+  std::optional<Repository> mirror_;
   std::vector<TrackedBranch> branches_;
   FactsCursor cursor_;
   std::map<int, int64_t> unfetched_;

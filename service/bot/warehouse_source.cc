@@ -11,15 +11,16 @@ namespace {
 
 // The name of the runs' source, and of the cursor.
 constexpr const char* kWarehouseKey = "warehouse";
+constexpr int kFailuresThatHoldPosts = 5;
 
 }  // namespace
 
 void WarehouseSource::Ask(Time now) {
   if (Asked()) return;
-  std::packaged_task<std::optional<ReducedRuns>()> read([this, now] {
-    if (!poll_) poll_.emplace(settings_, repo_.shared.store.State(repo_.id, kWarehouseKey), now);
-    return poll_->Next();
-  });
+  if (!poll_) poll_.emplace(settings_, repo_.shared.store.State(repo_.id, kWarehouseKey), now);
+  // As after a restart in the middle of an import.
+  if (poll_->HasBacklog() && failures_ == 0) holds_posts_ = true;
+  std::packaged_task<std::optional<ReducedRuns>()> read([this] { return poll_->Next(); });
   slice_ = read.get_future();
   worker_ = std::jthread([this, read = std::move(read)]() mutable {
     read();
@@ -32,13 +33,29 @@ bool WarehouseSource::Answered() const {
 }
 
 bool WarehouseSource::StoreAnswer(Time now) {
-  // Taken out, so that after any failure the next poll starts from what was saved.
+  // Taken out, so that after a failure the next poll starts from what was saved.
   std::optional<WarehousePoll> poll = std::exchange(poll_, std::nullopt);
-  midway_ = false;
-  const std::optional<ReducedRuns> slice = slice_.get();
   if (!poll) return false;
+  try {
+    holds_posts_ = StoreSlice(*poll, now);
+  } catch (const WarehouseQuotaError&) {
+    // Nothing was lost, and starting again would spend the next quota on what this poll knows.
+    poll_ = std::move(poll);
+    holds_posts_ = true;
+    throw;
+  } catch (const std::exception&) {
+    holds_posts_ = poll->HasBacklog() && ++failures_ <= kFailuresThatHoldPosts;
+    throw;
+  }
+  failures_ = 0;
+  if (holds_posts_) poll_ = std::move(poll);
+  return holds_posts_;
+}
+
+bool WarehouseSource::StoreSlice(WarehousePoll& poll, Time now) {
+  const std::optional<ReducedRuns> slice = slice_.get();
   Store& store = repo_.shared.store;
-  const std::string cursor = poll->Cursor();
+  const std::string cursor = poll.Cursor();
   if (!slice) {
     if (cursor != store.State(repo_.id, kWarehouseKey)) store.SetState(repo_.id, kWarehouseKey, cursor);
     return false;
@@ -56,8 +73,6 @@ bool WarehouseSource::StoreAnswer(Time now) {
          {"runs", std::ssize(results.runs)},
          {"new_runs", added}});
   }
-  poll_ = std::move(poll);
-  midway_ = true;
   return true;
 }
 

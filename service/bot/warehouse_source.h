@@ -22,14 +22,18 @@ class WarehouseSource {
   // Stores the slice that came, or throws what came instead. Returns whether the poll goes on.
   bool StoreAnswer(Time now);
 
-  // Some slices of a poll are stored and others may follow, so verdicts would rest on part of the results.
-  bool Midway() const { return midway_; }
+  // True while the store has only part of what the warehouse is known to hold, or the quota keeps us from knowing.
+  // Verdicts would rest on that part. A warehouse that keeps failing for another reason holds nothing up.
+  bool HoldsPosts() const { return holds_posts_; }
 
  private:
+  bool StoreSlice(WarehousePoll& poll, Time now);
+
   WatchedRepo& repo_;
   const WarehouseSettings& settings_;
   std::optional<WarehousePoll> poll_;  // The worker's while a slice is awaited.
-  bool midway_ = false;
+  bool holds_posts_ = false;
+  int failures_ = 0;  // In a row, the quota apart.
   std::future<std::optional<ReducedRuns>> slice_;
   std::jthread worker_;  // Last, so that it ends before what it uses.
 };

@@ -18,7 +18,7 @@ WatchedRepo::WatchedRepo(const Shared& of, const RepoConfig& settings, Time now)
       id(stored_.id),
       comment_since(settings.comment_since.value_or(stored_.first_seen)),
       mirror(settings.mirror.empty() ? of.mirrors / fmt::format("{}.git", id) : settings.mirror),
-      facts(settings, of.store, id, mirror) {}
+      facts(settings, of.store, id) {}
 
 StoredRepo WatchedRepo::Stored() const {
   const std::lock_guard lock(mutex_);

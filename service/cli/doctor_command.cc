@@ -14,6 +14,8 @@
 #include "bot/service.h"
 #include "bot/template_folder.h"
 #include "cli/commands.h"
+#include "cli/doctor_access.h"
+#include "store/lease.h"
 #include "store/schema.h"
 #include "warehouse/clickhouse.h"
 
@@ -62,17 +64,21 @@ std::string ExamineDataFolder(const Config& config) {
 std::string ExamineDatabase(const Config& config) {
   const bool postgres = IsPostgresUrl(config.database);
   if (!postgres && !fs::exists(config.database)) return "SQLite; it will be made at the first start";
+  RequireOwnSessions(config.database);
   const auto connection = Connect(config.database);
-  if (const std::string damage = connection->Damage(); !damage.empty()) throw StoreError(damage);
   const int version = SchemaVersion(*connection);
+  connection->BeginSnapshot();
+  const int64_t runs = CheckStore(*connection);
+  connection->Execute("COMMIT");
   if (version == 0 && postgres) {
     connection->BeginWrite();
     connection->Execute("CREATE TABLE schema_versions (version BIGINT)");
     connection->Execute("ROLLBACK");
   }
   return fmt::format("{}, {}", postgres ? "PostgreSQL" : "SQLite",
-                     version == LatestSchemaVersion() ? fmt::format("format {}", version)
-                                                      : "to be set up or migrated at the next start");
+                     version == LatestSchemaVersion()
+                         ? fmt::format("format {}; runs that match their digests: {}", version, runs)
+                         : "to be set up or migrated at the next start");
 }
 
 std::optional<int64_t> KnownForgeId(const Config& config, const RepoConfig& repo) {
@@ -85,42 +91,10 @@ std::optional<int64_t> KnownForgeId(const Config& config, const RepoConfig& repo
   }
 }
 
-std::string ExamineAppPermissions(const RepoConfig& repo, const Permissions& granted) {
-  Permissions needed = {{"contents", "read"}, {"pull_requests", "write"}};
-  if (repo.summary_issue) needed["issues"] = "write";
-  if (repo.check) needed["checks"] = "write";
-  if (repo.bisect) needed["actions"] = "write";
-  std::vector<std::string> lacking;
-  for (const auto& [name, level] : needed) {
-    const auto has = granted.find(name);
-    if (has == granted.end() || (level == "write" && has->second == "read")) {
-      lacking.push_back(fmt::format("{}:{}", name, level));
-    }
-  }
-  if (!lacking.empty()) throw InputError(fmt::format("the App lacks {}", fmt::join(lacking, ", ")));
-  return "the App has all that this configuration needs";
-}
-
-std::string ExaminePermissions(ForgeClient& client, ForgeRepo& forge, const RepoConfig& repo) {
-  if (client.settings().IsApp()) return ExamineAppPermissions(repo, client.AppPermissions(forge.name()));
-  const HttpReply reply =
-      client.Call(forge.name(), {"GET", fmt::format("/repos/{}/pulls?state=closed&per_page=1", forge.name())});
-  // Only a classic token lists its scopes.
-  if (!reply.headers.contains("x-oauth-scopes")) {
-    return "the token reads PRs; whether it may comment shows only when it does";
-  }
-  const std::string scopes = reply.Header("x-oauth-scopes");
-  for (const std::string_view scope : Split(scopes, ',')) {
-    if (Trim(scope) == "repo" || Trim(scope) == "public_repo") {
-      return fmt::format("the token has the scope {}", Trim(scope));
-    }
-  }
-  throw InputError("the token has neither the scope repo nor public_repo");
-}
-
 std::string ExamineClone(const Config& config, const RepoConfig& repo, ForgeRepo& forge) {
   if (!repo.mirror.empty()) {
     const Repository mirror = Repository::Open(repo.mirror);
+    if (!mirror.HasWholePacks()) throw InputError("`mirror` has a damaged pack; repair or replace it");
     for (const std::string& branch : repo.branches) {
       if (!mirror.Resolve("refs/heads/" + branch)) {
         throw InputError(fmt::format("`mirror` has no branch {}", Quoted(branch)));
@@ -150,11 +124,12 @@ std::string ExamineWarehouse(const WarehouseSettings& settings) {
 
 void ExamineRepo(Examination& exam, const Config& config, ForgeClient& client, const RepoConfig& repo, bool signed_in) {
   ForgeRepo forge(client, repo.name);
+  RepoDescription described;
   const bool visible =
       signed_in &&
       exam.Check(repo.name, "check `name`; install the App on the repository, or give the token's user access to it",
                  [&] {
-                   const RepoDescription described = forge.Describe(KnownForgeId(config, repo));
+                   described = forge.Describe(KnownForgeId(config, repo));
                    if (described.archived) throw InputError("it is archived, and takes no comments");
                    return fmt::format("found{}; rules {}",
                                       Lower(described.name) == Lower(repo.name) ? "" : ", renamed to " + described.name,
@@ -164,6 +139,13 @@ void ExamineRepo(Examination& exam, const Config& config, ForgeClient& client, c
     exam.Check(repo.name + " permissions",
                "grant them in the App's or the token's settings; an installation must then accept the change",
                [&] { return ExaminePermissions(client, forge, repo); });
+    exam.Check(repo.name + " commands", "give the token's user write access; on Gitea, make it an administrator",
+               [&] { return ExamineCommands(client, forge, described); });
+  }
+  if (visible && repo.bisect) {
+    exam.Check(repo.name + " workflow",
+               "put the workflow on the default branch, enable it, and name its file in `workflow`",
+               [&] { return ExamineWorkflow(forge, *repo.bisect); });
   }
   if (visible && repo.summary_issue) {
     exam.Check(repo.name + " summary issue", "open an issue for the summaries, and put its number in summary_issue",
@@ -200,7 +182,8 @@ int RunDoctor(const std::string& path) {
   exam.Check("data folder", "free some space, or point data_dir at a folder that the service's user owns",
              [&] { return ExamineDataFolder(config); });
   exam.Check("database",
-             IsPostgresUrl(config.database) ? "check `database` and PGPASSWORD, and that the user may create tables"
+             IsPostgresUrl(config.database) ? "check `database`, PGPASSWORD, any pooler, and that the user may create "
+                                              "tables; after damage, use `nightjar restore`"
                                             : "move the file away, then use `nightjar restore` on a backup",
              [&] { return ExamineDatabase(config); });
   ForgeClient client(config.forge);

@@ -9,8 +9,10 @@
 #include "base/log.h"
 #include "bot/service.h"
 #include "cli/commands.h"
+#include "git/faults.h"
 #include "server/http_server.h"
 #include "server/router.h"
+#include "store/lease.h"
 
 namespace nightjar {
 namespace {
@@ -28,9 +30,14 @@ int Serve(const std::string& config_path, bool dry_run) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 
+  std::vector<std::string> arguments = {"serve", "--config", config_path};
+  if (dry_run) arguments.emplace_back("--dry-run");
+  RestartOnMirrorFaults(std::move(arguments));
+
   Config read = ReadConfig(config_path);
   ReadSecrets(read);
   SetLogLevel(read.log_level);
+  RequireOwnSessions(read.database);
   Service service(std::move(read), dry_run ? ShowDryRun : Service::DryRun());
   const Config& config = service.config();
   HttpServer server(config.host, config.port, config.limits.request_time,

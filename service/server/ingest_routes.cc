@@ -117,6 +117,8 @@ Response ReceiveResults(const RepoRequest& request) {
   ProcessMetrics().CountSamples(samples);
   Log(LogLevel::kInfo, "results stored",
       {{"repo", repo.config.name}, {"samples", static_cast<int64_t>(samples)}, {"new_runs", added}});
+  std::vector<std::string> warnings = UploadWarnings(repo.config, results);
+  if (auto warning = NoSummaryWarning(repo.config, repo.comment_since, results)) warnings.push_back(*warning);
   Response response{added > 0 ? 201 : 200};
   JsonWriter json(response.body);
   json.BeginObject()
@@ -124,7 +126,7 @@ Response ReceiveResults(const RepoRequest& request) {
       .Field("series", results.series.size())
       .Field("runs", results.runs.size());
   json.Field("new_runs", added).Field("pr_runs", std::count_if(results.runs.begin(), results.runs.end(), is_pr_run));
-  json.Field("warnings", UploadWarnings(repo.config, results)).EndObject();
+  json.Field("warnings", warnings).EndObject();
   return response;
 }
 

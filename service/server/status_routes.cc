@@ -72,8 +72,12 @@ Response GetAccess(Service& service, const Request& request) {
 
 Response GetReadiness(Service& service, const Request&) {
   service.store().database().Read([](Connection& sql) { sql.Execute("SELECT 1 FROM repos"); });
-  // One that cannot be cloned must not take the others out of service.
-  const auto loaded = [](const auto& repo) { return repo->Health().loaded || repo->Health().errors.contains("fetch"); };
+  // One that cannot be cloned, or has a damaged mirror or run, must not take the others out of service.
+  const auto loaded = [](const auto& repo) {
+    const RepoHealth health = repo->Health();
+    const auto has_error = [&](const char* stage) { return health.errors.contains(stage); };
+    return health.loaded || has_error("fetch") || has_error("map") || has_error("store");
+  };
   if (!std::all_of(service.repos().begin(), service.repos().end(), loaded)) {
     throw HttpError(503, "the stored facts are still being loaded");
   }

@@ -1,10 +1,12 @@
 """Debian's ClickHouse server on loopback, with a configuration and a folder of its own."""
 
+import collections
 import json
 import os
 import re
 import shutil
 import subprocess
+import time
 import urllib.error
 import urllib.request
 
@@ -29,17 +31,21 @@ PROFILES = {
     "reader": "<readonly>1</readonly>",
     "tuner": "<readonly>2</readonly>",
     "capped": "<max_rows_to_group_by>5</max_rows_to_group_by><group_by_overflow_mode>any</group_by_overflow_mode>",
+    "small": "<max_result_rows>40</max_result_rows>",
+    "rationed": "<readonly>1</readonly>",
 }
+# For the user of that name: two statements in three seconds.
+QUOTAS = "<default/><rationed><interval><duration>3</duration><queries>2</queries></interval></rationed>"
 
 
 def users_xml():
     profiles = "".join(f"<{name}>{settings}</{name}>" for name, settings in PROFILES.items())
     users = "".join(
         f"<{name}><password>{'' if name == 'default' else PASSWORD}</password><profile>{name}</profile>"
-        f"<networks><ip>127.0.0.1</ip></networks><quota>default</quota></{name}>"
+        f"<networks><ip>127.0.0.1</ip></networks><quota>{name if name == 'rationed' else 'default'}</quota></{name}>"
         for name in PROFILES
     )
-    return f"<yandex><profiles>{profiles}</profiles><users>{users}</users><quotas><default/></quotas></yandex>"
+    return f"<yandex><profiles>{profiles}</profiles><users>{users}</users><quotas>{QUOTAS}</quotas></yandex>"
 
 
 class ClickHouse:
@@ -88,9 +94,25 @@ class Relay(LoopbackServer):
 
     def __init__(self, server):
         self.server = server
+        self.shapes = collections.Counter()
+        # The public server's quota, which Debian's is too old to have. Its hour ends when `shapes` is cleared.
+        self.per_shape = None
         super().__init__()
 
+    def quota_refusal(self, statement):
+        # As normalizeQuery: statements that differ only in their literals, or lists of them, have one shape.
+        shape = re.sub(r"\?(, \?)+", "?..", re.sub(r"'[^']*'|\b\d+\b", "?", statement))
+        self.shapes[shape] += 1
+        if self.per_shape is None or self.shapes[shape] <= self.per_shape:
+            return None
+        end = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(time.time() + 1))
+        return Reply(500, (
+            "Code: 201. DB::Exception: Quota for user `play` for 3600s has been exceeded: queries_per_normalized_hash "
+            f"= {self.shapes[shape]}/{self.per_shape}. Interval will end at {end}. (QUOTA_EXCEEDED)\n").encode())
+
     def handle(self, request):
+        if refusal := self.quota_refusal(request.body.decode()):
+            return refusal
         headers = {name: value for name, value in request.headers.items() if name.startswith("x-clickhouse")}
         passed_on = urllib.request.Request(self.server.url + request.target, request.body, headers)
         try:
@@ -107,7 +129,7 @@ class Relay(LoopbackServer):
     def wait_for_polls(self):
         """The second to begin shows that a whole one has ended."""
         def polls():
-            return sum(b"GROUP BY day" in request.body for request in list(self.requests))
+            return sum(b"GROUP BY day FORMAT" in request.body for request in list(self.requests))
 
         goal = polls() + 2
         wait_for(lambda: polls() >= goal, "the service to poll the warehouse")

@@ -2,8 +2,10 @@ import os
 
 import pytest
 
+from clickhouse_server import ClickHouse, Relay
 from sim.service import BINARY
 from sim.world import World
+from warehouse_rows import Table
 
 os.environ["NIGHTJAR"] = str(BINARY)
 
@@ -29,3 +31,25 @@ def make_world(tmp_path):
 @pytest.fixture
 def world(make_world):
     return make_world()
+
+
+@pytest.fixture(scope="module")
+def clickhouse(tmp_path_factory):
+    server = ClickHouse(tmp_path_factory.mktemp("clickhouse"))
+    try:
+        server.sql("CREATE DATABASE stress")
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture
+def table(clickhouse):
+    return Table(clickhouse)
+
+
+@pytest.fixture
+def relay(clickhouse):
+    relay = Relay(clickhouse)
+    yield relay
+    relay.close()

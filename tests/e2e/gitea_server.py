@@ -62,10 +62,14 @@ class Gitea:
             os.chown(path, account.pw_uid, -1)
         self._command = [program, "--config", folder / "app.ini"]
         self._run("migrate")
-        self._run("admin", "user", "create", "--username", USER, "--password", secrets.token_hex(12),
-                  "--email", "acme@example.invalid", "--must-change-password=false")
-        self.token = self._run("admin", "user", "generate-access-token", "-u", USER, "--scopes", "all", "--raw").strip()
+        self.token = self.add_user(USER)
         self._process = subprocess.Popen([*self._command, "web"], stdout=subprocess.DEVNULL, **self._options)
+
+    def add_user(self, name):
+        """Returns a token of the user's."""
+        self._run("admin", "user", "create", "--username", name, "--password", secrets.token_hex(12),
+                  "--email", f"{name}@example.invalid", "--must-change-password=false")
+        return self._run("admin", "user", "generate-access-token", "-u", name, "--scopes", "all", "--raw").strip()
 
     def _run(self, *arguments):
         return subprocess.check_output([*self._command, *arguments], text=True, **self._options)

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 
 from sim.ports import reserve_port
+from sim.service import wait_for
 
 PASSWORD = "the-database-password"
 
@@ -47,3 +48,28 @@ class Postgres:
         if self._running:
             self.crash()
         shutil.rmtree(self._folder)
+
+
+class PgBouncer:
+    """Debian's pooler, in front of that server."""
+
+    def __init__(self, postgres, folder, **settings):
+        program = shutil.which("pgbouncer", path=os.environ["PATH"] + ":/usr/sbin")
+        assert program, "PgBouncer is not installed"
+        port = reserve_port(self)
+        self.url = postgres.url.replace(f":{postgres.port}/", f":{port}/")
+        settings |= {"listen_addr": "127.0.0.1", "listen_port": port, "unix_socket_dir": "", "auth_type": "any"}
+        if os.geteuid() == 0:
+            settings["user"] = "nobody"
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={postgres.port} user=nightjar password={PASSWORD}\n"
+            "[pgbouncer]\n" + "".join(f"{key} = {value}\n" for key, value in settings.items()))
+        log = folder / "pgbouncer.log"
+        with log.open("w") as file:
+            self._process = subprocess.Popen([program, folder / "pgbouncer.ini"], stderr=file)
+        wait_for(lambda: self._process.poll() is not None or "process up" in log.read_text(), "PgBouncer to start")
+        assert self._process.poll() is None, log.read_text()
+
+    def close(self):
+        self._process.kill()
+        self._process.wait()

@@ -4,10 +4,10 @@ import subprocess
 
 
 class ScratchClone:
-    def __init__(self, path, branch="master"):
+    def __init__(self, path, branch="master", object_format="sha1"):
         self.path = path
         path.mkdir(parents=True, exist_ok=True)
-        self.git("init", "-q", "-b", branch)
+        self.git("init", "-q", "-b", branch, f"--object-format={object_format}")
 
     def git(self, *arguments):
         command = ["git", "-C", self.path, "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments]

@@ -93,7 +93,7 @@ def test_an_owed_follow_up_outlives_a_change_of_settings(world):
     world.wait_for_comment(pull, CLEAN)
     mend = world.github.fail("^POST", refusal(422, "Validation Failed"), ALWAYS)
     world.nightly(rps=100)
-    world.wait_for_error("publish")
+    wait_for(lambda: world.service.events("given up"))
     world.service.stop()
     mend()
     world.service.config["public_url"] = "https://nightjar.example.org"
@@ -120,7 +120,7 @@ def test_a_rerun_that_changed_nothing_does_not_let_new_rules_rewrite_the_comment
 def test_a_requested_comment_on_an_old_pr_is_delivered_and_kept_right(make_world, restart):
     world = make_world(repo={"comment_since": START + timedelta(days=10)})
     pull = world.judged(700)
-    mend = world.github.fail("^POST", refusal(422, "Validation Failed"), ALWAYS)
+    mend = world.github.fail("^POST", refusal(502, "Bad Gateway"), ALWAYS)
     world.say(pull, "/nightjar recheck")
     world.wait_for_error("publish")
     if restart:

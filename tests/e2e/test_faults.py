@@ -23,7 +23,8 @@ APP_CALLS = [
     "GET .*/pulls/2$", "GET .*/issues/2/events$", "GET .*/issues/comments$", "GET .*/issues/2/comments$",
     "POST .*/issues/2/comments$", "GET .*/issues/1/comments$", "POST .*/issues/1/comments$", "PATCH .*/comments/",
     "GET .*/labels$", "POST .*/labels$", "DELETE .*/labels/", "GET .*/check-runs$", "POST .*/check-runs$",
-    "PATCH .*/check-runs/", "GET .*/permission$", "GET .*/info/refs$", "POST .*/git-upload-pack$"]
+    "PATCH .*/check-runs/", "GET .*/permission$", "GET .*/info/refs$", "POST .*/git-upload-pack$",
+    "GET .*/branches/master$"]
 TOKEN_CALLS = ["GET .*/user$", "POST .*/statuses/"]
 
 

@@ -85,3 +85,29 @@ def test_each_way_of_merging_ends_with_one_correct_comment(gitea, service):
         assert [word for word in words if word not in body] == []
         wanted = ["perf: clean" if CLEAN in words else "perf: regression"]
         wait_for(lambda: [label["name"] for label in gitea.call("GET", f"{REPO}/issues/{number}/labels")] == wanted)
+
+
+def test_an_idle_mirror_is_not_fetched_and_a_push_with_no_webhook_still_is(gitea, service):
+    def wait_for_checks():
+        before = service.request("GET", f"/api/v1/{REPO}").json()["fetched_at"]
+        wait_for(lambda: service.request("GET", f"/api/v1/{REPO}").json()["fetched_at"] != before)
+
+    service.config["poll_seconds"] = 0.2
+    service.restart()
+    wait_for_checks()
+    wait_for_checks()
+    tag = gitea.call("POST", f"{REPO}/tags", {"tag_name": "v1", "target": "master"})
+    wait_for_checks()
+    wait_for_checks()
+    fetched_tag = service.folder / "data/git/1.git/refs/tags" / tag["name"]
+    assert not fetched_tag.exists()
+    gitea.call("POST", f"{REPO}/contents/file", {"content": base64.b64encode(b"text").decode()})
+    wait_for(fetched_tag.exists)
+
+
+def test_doctor_wants_a_token_that_may_read_permissions(gitea, service):
+    service.env["NIGHTJAR_FORGE_TOKEN"] = gitea.add_user("bot")
+    gitea.call("PUT", f"{REPO}/collaborators/bot", {"permission": "write"})
+    assert "does not administer" in service.run("doctor").stdout.partition(f"FAIL  {NAME} commands: ")[2]
+    gitea.call("PUT", f"{REPO}/collaborators/bot", {"permission": "admin"})
+    assert service.run("doctor").returncode == 0

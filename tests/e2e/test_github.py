@@ -4,9 +4,10 @@ import time
 
 import pytest
 
-from sim.github import APP_LOGIN, TOKEN_LOGIN
+from sim.github import APP_LOGIN, TOKEN_LOGIN, FakeSlack
 from sim.github_app import new_key
-from sim.github_repo import VERDICT, refusal
+from sim.github_repo import VERDICT, invalid, refusal
+from sim.loopback import Reply
 from sim.project import Project
 from sim.proxy import Proxy
 from sim.service import wait_for
@@ -227,7 +228,8 @@ def test_posts_that_always_fail_hold_up_no_others(make_world, answer):
     for _ in range(8):
         world.project.push("Tidy up")
         world.nightly(rps=1000)
-    wait_for(lambda: any(event["tries"] > 5 for event in world.service.events("stage failed")))
+    wait_for(lambda: world.service.events("given up") if answer.status == 404
+             else any(event["tries"] > 5 for event in world.service.events("stage failed")))
     world.wait_for_comment(world.judged(1000))
 
 
@@ -275,6 +277,44 @@ def test_the_api_and_git_go_through_a_proxy_whose_password_goes_no_further(proxi
     assert proxy.tunnels > len(world.github.seen("/api/"))
     assert proxy.password not in world.service.log()
     assert [request.path for request in world.github.requests if request.headers.get("proxy-authorization")] == []
+
+
+def test_a_wrong_proxy_password_is_named_and_not_shown(proxied):
+    world, proxy = proxied
+    world.service.config["forge"]["proxy"] = proxy.url.replace(proxy.password, "not@the+password")
+    world.service.start()
+    assert "407" in world.wait_for_error("poll")
+    assert "the+password" not in world.service.log()
+
+
+def test_the_environments_proxy_is_not_used(make_world):
+    with contextlib.closing(FakeSlack()) as bystander:
+        world = make_world(env={"http_proxy": bystander.url, "ALL_PROXY": bystander.url})
+        world.wait_for_comment(world.judged())
+    assert bystander.requests == []
+
+
+@pytest.mark.parametrize("headers", [{f"X-{n}": "x" * 1000 for n in range(1000)}, {"X-One": "x" * 10**6}],
+                         ids=["many", "long"])
+def test_a_reply_with_endless_headers_is_refused(make_world, headers):
+    world = make_world(start=False)
+    mend = world.github.fail("/acme/keeper$", Reply(200, world.hosted.describe(), headers), times=10**6)
+    world.service.start()
+    assert "is too large" in world.wait_for_error("poll")
+    mend()
+    world.wait_for_comment(world.judged())
+
+
+def test_a_token_with_a_line_break_is_never_sent(make_world):
+    world = make_world(env={"NIGHTJAR_FORGE_TOKEN": "first-line\nX-Second: line"})
+    assert "Authorization would hold a line break" in world.wait_for_error("poll")
+    assert world.github.requests == []
+
+
+def test_new_content_that_comes_too_quickly_is_a_rate_limit(world):
+    world.github.fail(CREATE, invalid("IssueComment", "base", "was submitted too quickly"))
+    world.judged()
+    assert "rate limited for 60 s" in world.wait_for_error("publish")
 
 
 def test_one_installations_rate_limit_does_not_pause_another(make_world):

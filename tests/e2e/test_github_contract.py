@@ -73,16 +73,20 @@ def exercise(world, login):
     world.say(pull, "/nightjar recheck")
     world.settle()
     world.service.stop()
-    assert world.service.run("doctor").returncode in (0, 1)
+    assert world.service.run("doctor").returncode == 0
+    world.github.app_permissions["issues"] = "read"
+    world.config["summary_issue"] = None
+    world.service.run("doctor")
 
 
 def test_every_request_fits_the_description(make_world, description):
     used = set()
     for login in (APP_LOGIN, TOKEN_LOGIN):
-        world = make_world(app=login == APP_LOGIN, config={"public_url": "https://nightjar.example"}, repo={
-            "check": True, "label": True, "summary_issue": SUMMARY_ISSUE, "bisect": {"workflow": "bench.yml"}})
+        world = make_world(app=login == APP_LOGIN, git_over_http=True, config={"public_url": "https://nj.example"},
+                           repo={"check": True, "label": True, "summary_issue": SUMMARY_ISSUE,
+                                 "bisect": {"workflow": "bench.yml"}})
         exercise(world, login)
-        distinct = {(request.method, request.target, request.body): request for request in world.github.requests}
+        distinct = {(request.method, request.target, request.body): request for request in world.github.seen(API)}
         used |= set(map(description.check, distinct.values()))
     assert used >= {
         "actions/create-workflow-dispatch", "apps/create-installation-access-token", "apps/get-authenticated",
@@ -90,7 +94,7 @@ def test_every_request_fits_the_description(make_world, description):
         "issues/create-comment", "issues/delete-comment", "issues/list-comments", "issues/list-comments-for-repo",
         "issues/list-events", "issues/list-labels-on-issue", "issues/remove-label", "issues/update-comment",
         "pulls/get", "pulls/list", "repos/create-commit-status", "repos/get", "repos/get-collaborator-permission-level",
-        "users/get-authenticated"}
+        "users/get-authenticated", "repos/get-branch", "actions/get-workflow", "issues/list-labels-for-repo"}
 
 
 def test_the_check_refuses_a_wrong_request(description):

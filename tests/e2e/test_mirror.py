@@ -1,12 +1,15 @@
 """The git mirror, when the remote hangs or refuses and when its files are damaged."""
+import contextlib
+import os
 import shutil
+import signal
 import subprocess
 
 import pytest
 
 from sim.github_repo import refusal
 from sim.service import wait_for
-from sim.world import CLEAN, REGRESSION
+from sim.world import CLEAN, REGRESSION, SCENARIO
 
 GIT = r"\.git/"
 
@@ -22,6 +25,11 @@ def overwrite(paths, keep):
         path.write_bytes(keep(content))
 
 
+def garbled_index(data):
+    """Its table of where each first byte's objects start points far beyond the file."""
+    return data[:8] + b"".join((0x7F000000 + n * 0x4000).to_bytes(4, "big") for n in range(255)) + data[1028:]
+
+
 DAMAGES = {
     "empty reference": lambda git: overwrite([git / "refs/heads/master"], lambda text: b""),
     "empty HEAD": lambda git: overwrite([git / "HEAD"], lambda text: b""),
@@ -29,6 +37,7 @@ DAMAGES = {
     "half a pack": lambda git: overwrite(git.glob("objects/pack/*.pack"), lambda data: data[:len(data) // 2]),
     "zeros in a pack": lambda git: overwrite(git.glob("objects/pack/*.pack"),
                                              lambda data: data[:12] + bytes(len(data) - 32) + data[-20:]),
+    "garbage in an index": lambda git: overwrite(git.glob("objects/pack/*.idx"), garbled_index),
     "empty index": lambda git: overwrite(git.glob("objects/pack/*.idx"), lambda data: b""),
     "no objects": lambda git: shutil.rmtree(git / "objects"),
 }
@@ -56,6 +65,91 @@ def test_a_mirror_that_is_deleted_while_in_use_returns(world):
     pull = world.merge()
     world.nightly(rps=700)
     world.wait_for_comment(pull, CLEAN)
+
+
+def cut_short(index):
+    os.truncate(index, 0)
+
+
+def garble(index):
+    with index.open("r+b") as file:
+        content = garbled_index(file.read())
+        file.seek(0)
+        file.write(content)
+
+
+def crash_on(world, mirror, damage):
+    """Damages the indexes in place, under the service's mapping of them, and has them read."""
+    starts = len(world.service.events("listening"))
+    for index in mirror.glob("objects/pack/*.idx"):
+        index.chmod(0o600)
+        damage(index)
+    with contextlib.suppress(OSError):
+        world.api("GET", f"diff?a=master~1&b={world.project.tip()[:8]}")
+    wait_for(lambda: len(world.service.events("listening")) > starts, "the service to start again")
+
+
+@pytest.mark.parametrize("damage", [cut_short, garble])
+def test_a_mirror_damaged_in_use_costs_one_restart_and_heals(make_world, damage):
+    world = make_world(start=False, git_over_http=True)
+    other = world.add_repo("acme/other")
+    world.service.start()
+    first = world.judged()
+    world.wait_for_comment(first, REGRESSION)
+    world.settle()
+    mend = world.github.fail("keeper" + GIT, refusal(500, "Server Error"), times=10**6)
+    crash_on(world, mirror_of(world), damage)
+    other.wait_for_comment(other.judged())
+    assert world.service.request("GET", "/readyz").status == 200
+    mend()
+    second = world.merge()
+    world.nightly(rps=700)
+    world.wait_for_comment(second, CLEAN)
+    world.settle()
+    assert world.get()["errors"] == [] and len(world.comments(first)) == 1
+    assert [event["repo"] for event in world.service.events("restarted after a fault in the mirror")] == ["acme/keeper"]
+
+
+def test_a_second_crash_in_a_row_gives_the_mirror_a_rest(make_world):
+    world = make_world(git_over_http=True, config={"poll_seconds": 600})
+    pull = world.judged()
+    for _ in range(2):
+        wait_for(lambda: world.api("GET", f"pulls/{pull.number}").json().get("verdict") == "regression")
+        crash_on(world, mirror_of(world), cut_short)
+    assert "crashed the service twice" in world.wait_for_error("fetch")
+
+
+def test_a_signal_from_elsewhere_still_ends_the_service(make_world):
+    world = make_world()
+    world.service.process.send_signal(signal.SIGSEGV)
+    assert world.service.process.wait() == -signal.SIGSEGV
+    world.service.kill()
+
+
+def test_the_operators_damaged_mirror_is_left_unread_until_it_is_replaced(make_world):
+    world = make_world(start=False, repo={"mirror": "../own.git"})
+    other = world.add_repo("acme/other")
+    own = world.folder / "own.git"
+    tables = [world.project.nightly({SCENARIO: {"rps": 1000}})]
+    pull = world.project.merge()
+    tables.append(world.project.nightly({SCENARIO: {"rps": 700}}))
+    clone = ["git", "clone", "-q", "--mirror", f"file://{world.project.path}"]
+    subprocess.run([*clone, own], check=True)
+    world.service.start()
+    for table in tables:
+        world.upload(table)
+    world.wait_for_comment(pull, REGRESSION)
+    crash_on(world, own, garble)
+    assert "has a damaged pack" in world.wait_for_error("fetch")
+    assert "has a damaged pack" in world.service.run("doctor").stdout
+    assert world.api("GET", f"pulls/{pull.number}").status == 503
+    other.wait_for_comment(other.judged())
+    shutil.rmtree(own)
+    subprocess.run([*clone, world.folder / "new.git"], check=True)
+    (world.folder / "new.git").rename(own)
+    wait_for(lambda: world.get()["errors"] == [])
+    assert world.get(f"pulls/{pull.number}")["verdict"] == "regression"
+    assert len(world.service.events("listening")) == 2
 
 
 def test_half_a_download_is_cleared_away(world):
@@ -94,8 +188,8 @@ def test_a_failed_fetch_changes_nothing(make_world):
     first = world.judged()
     world.wait_for_comment(first)
     mend = world.github.fail(GIT, refusal(500, "Server Error"), times=10**6)
-    world.wait_for_error("fetch")
     second = world.merge()
+    world.wait_for_error("fetch")
     world.nightly(rps=700)
     world.service.restart()
     world.wait_for_polls()

@@ -1,14 +1,18 @@
 """Starting, doctor, backfill, backup and restore, as an operator uses them."""
+import contextlib
 import json
 import shutil
+import sqlite3
+import struct
 import threading
 import time
 from datetime import datetime, timezone
+from urllib.parse import quote
 
 import pytest
 
 from sim.loopback import Reply
-from sim.service import wait_for
+from sim.service import PATIENCE_SECONDS, wait_for
 from sim.world import SCENARIO, SUMMARY_ISSUE
 
 
@@ -46,6 +50,17 @@ def damage_database(world):
     (world.service.folder / "data/nightjar.db").write_bytes(b"not a database" * 100)
 
 
+def use_a_token_that_only_reads(world):
+    world.service.env.update(NIGHTJAR_APP_ID=None, NIGHTJAR_APP_KEY=None,
+                             NIGHTJAR_FORGE_TOKEN=world.github.personal_token)
+    world.github.token_permission = "read"
+
+
+def ask_for_labels_that_it_cannot_make(world):
+    world.config["label"] = True
+    world.github.app_permissions["issues"] = "read"
+
+
 @pytest.mark.parametrize("spoil, subject, words", [
     (lambda w: w.service.config.update(pol_seconds=1), "configuration", "poll_seconds"),
     (lambda w: w.service.env.update(NIGHTJAR_WRITE_TOKEN=None), "secrets", "NIGHTJAR_WRITE_TOKEN"),
@@ -54,6 +69,9 @@ def damage_database(world):
     (damage_database, "database", "nightjar restore"),
     (lambda w: w.config.update(name="acme/other"), "acme/other", "install the App"),
     (lambda w: w.github.app_permissions.update(pull_requests="read"), "acme/keeper permissions", "pull_requests:write"),
+    (ask_for_labels_that_it_cannot_make, "acme/keeper permissions", 'create the labels "perf: clean"'),
+    (use_a_token_that_only_reads, "acme/keeper commands", "push access"),
+    (lambda w: w.config.update(bisect={"workflow": "absent.yml"}), "acme/keeper workflow", "404"),
     (lambda w: w.config.update(branches=["trunk"]), "acme/keeper clone", "trunk"),
     (lambda w: w.config.update(clone_url="absent"), "acme/keeper clone", "clone_url"),
 ])
@@ -63,6 +81,71 @@ def test_doctor_names_each_fault_and_its_remedy(make_world, spoil, subject, word
     done = world.service.run("doctor")
     finding = done.stdout.partition(f"FAIL  {subject}: ")[2]
     assert done.returncode == 2 and words in finding and "To mend: " in finding, done.stdout
+
+
+def test_labels_made_by_hand_need_no_further_permission(make_world):
+    world = make_world(start=False, app=True)
+    ask_for_labels_that_it_cannot_make(world)
+    world.hosted.known_labels = {f"perf: {name}" for name in ("clean", "incomplete", "watch", "regression", "failure")}
+    assert world.service.run("doctor").returncode == 0
+    world.service.start()
+    pull = world.judged()
+    wait_for(lambda: world.hosted.labels[pull.number] == ["perf: regression"])
+
+
+def test_a_page_of_zeros_in_a_run_is_found_and_never_judged(make_world):
+    world = make_world(start=False)
+    other = world.add_repo("acme/other")
+    world.service.start()
+    pull = world.judged(1000)
+    bad = world.nightly({f"scenario-{n}": {"rps": 1234.5} for n in range(600)}, world.project.push("Tidy up"))
+    world.wait_for_comment(pull)
+    world.service.stop()
+    # The blob's last page, which points to no other: SQLite's own check passes it.
+    store = world.service.folder / "data/nightjar.db"
+    content = store.read_bytes()
+    page = content.rindex(struct.pack("<d", 1234.5)) // 4096 * 4096
+    store.write_bytes(content[:page] + bytes(4096) + content[page + 4096:])
+    assert world.service.sql("PRAGMA integrity_check") == [("ok",)]
+
+    finding = f'of commit "{bad}" does not match its digest'
+    assert finding in world.service.run("doctor").stdout.partition("FAIL  database: ")[2]
+    backup = world.service.run("backup", world.folder / "backup.db")
+    assert backup.returncode == 3 and finding in backup.stderr and not list(world.folder.glob("backup.db*"))
+    world.service.start()
+    assert finding in world.wait_for_error("store")
+    assert world.api("GET", "nightlies").status == 503
+    wait_for(lambda: world.service.request("GET", "/readyz").status == 200)
+    other.wait_for_comment(other.judged())
+    world.retract(bad)
+    wait_for(lambda: world.api("GET", f"pulls/{pull.number}").status == 200)
+    assert world.service.run("backup", world.folder / "backup.db").returncode == 0
+
+
+def roll_back(world, backup):
+    with contextlib.closing(sqlite3.connect(backup)) as old, \
+            contextlib.closing(sqlite3.connect(world.service.folder / "data/nightjar.db", PATIENCE_SECONDS)) as live:
+        old.backup(live)
+
+
+def test_a_store_that_is_rolled_back_while_a_pr_is_unfetched(make_world):
+    world = make_world(git_over_http=True)
+    world.wait_for_comment(world.judged(1000))
+    world.settle()
+    assert world.service.run("backup", world.folder / "backup.db").returncode == 0
+    mend = world.github.fail(r"\.git/", Reply(500), times=10**6)
+    pull = world.merge()
+    world.wait_for_error("fetch")
+    world.wait_for_polls()
+    hide = world.github.fail("/pulls$", Reply(500), times=10**6)
+    world.wait_for_error("poll")
+    roll_back(world, world.folder / "backup.db")
+    wait_for(lambda: world.api("GET", f"pulls/{pull.number}").status == 404)
+    mend()
+    world.nightly(rps=700)
+    wait_for(lambda: len(world.get("nightlies")["nightlies"]) == 3)
+    hide()
+    world.wait_for_comment(pull, "Performance regression")
 
 
 def past(world, nights):
@@ -172,3 +255,26 @@ def test_a_nightly_under_the_wrong_trunk_gets_a_warning(world):
     table = f"commit,branch,scenario,metric,value\n{world.project.tip()},main,read,rps,1\n"
     assert world.upload(table)["warnings"] == ["`main` is not tracked, so its rows count as PR runs. "
                                                "Nightlies are of `master`."]
+
+
+@pytest.mark.parametrize("written", [
+    quote("2026-05-04 05:00:00 +0200"), "2026-05-04%2005:00:00%20+0200", "2026-05-04+05:00:00++0200",
+    quote("2026-05-03 22:00:00 -0500"), "2026-05-04T05:00:00+02:00", quote("Mon May 4 05:00:00 2026 +0200"),
+    "Mon,%204%20May%202026%2005:00:00%20+0200", "1777863600"])
+def test_a_runs_time_is_read_in_each_of_gits_forms(world, written):
+    commit = world.project.tip()
+    world.api("POST", f"results?commit={commit}&time={written}", "scenario,metric,value\na,rps,1\n").expect_success()
+    [nightly] = wait_for(lambda: world.api("GET", "nightlies").json().get("nightlies"))
+    assert nightly["time"] == "2026-05-04T03:00:00Z"
+
+
+def test_a_nightly_dated_too_early_for_a_summary_gets_a_warning(make_world):
+    world = make_world(repo={"summary_issue": SUMMARY_ISSUE})
+
+    def warnings(query):
+        path = f"results?commit={world.project.tip()}&{query}"
+        return world.api("POST", path, "scenario,metric,value\na,rps,1\n").expect_success()["warnings"]
+
+    [warning] = warnings("time=2026-01-01")
+    assert "gets no summary" in warning and "2026-05-04T09:00:00Z" in warning and "2026-01-01" in warning
+    assert warnings("time=2026-05-05") == warnings("time=2026-01-01&pr=7") == []

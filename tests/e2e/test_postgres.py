@@ -1,11 +1,12 @@
 """The store on PostgreSQL, replicas, and moving there from SQLite."""
+import contextlib
 import http.client
 import os
 import subprocess
 import threading
 
 import pytest
-from postgres_server import PASSWORD, Postgres
+from postgres_server import PASSWORD, PgBouncer, Postgres
 
 from sim.loopback import Reply
 from sim.service import BINARY, Service, wait_for
@@ -141,3 +142,20 @@ def test_a_wrong_password_is_not_shown(postgres, make_world):
         assert done.returncode != 0
         assert "authentication failed" in done.stdout + done.stderr
         assert "not-the-password" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("settings", [{"pool_mode": "transaction"}, {"pool_mode": "statement"},
+                                      {"pool_mode": "transaction", "server_round_robin": 1, "min_pool_size": 5}])
+def test_a_pooler_that_shares_sessions_is_refused(postgres, make_world, tmp_path, settings):
+    with contextlib.closing(PgBouncer(postgres, tmp_path, **settings)) as pooler:
+        service = make_world(start=False, config={"database": pooler.url}).service
+        for command in ("doctor", "serve"):
+            done = service.run(command)
+            assert done.returncode == 2 and "pool_mode = session" in done.stdout + done.stderr
+
+
+def test_a_pooler_in_session_mode_will_do(postgres, make_world, tmp_path):
+    with contextlib.closing(PgBouncer(postgres, tmp_path, pool_mode="session")) as pooler:
+        world = make_world(config={"database": pooler.url})
+        world.wait_for_comment(world.judged())
+        assert world.service.run("doctor").returncode == 0

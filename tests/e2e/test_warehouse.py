@@ -1,56 +1,27 @@
 """Results from a real ClickHouse server, by the command line and by the service. The rows are simulated."""
 
-import itertools
 import json
 import os
-import random
 import subprocess
 import time
 
 import pytest
 
-from clickhouse_server import PASSWORD, ClickHouse, Relay
+from clickhouse_server import PASSWORD
 from scratch_clone import ScratchClone
 from sim.loopback import Reply
 from sim.service import wait_for
-from warehouse_rows import COLUMNS, expected_values, simulate_run
+from sim.world import CLEAN, REGRESSION
+from warehouse_rows import Table, expected_values, simulate_run
 
 pytestmark = pytest.mark.counterpart
 
 DAY = 86400
 TODAY = int(time.time()) // DAY * DAY
-table_numbers = itertools.count()
 
 
 def night(days_ago):
     return TODAY - days_ago * DAY + 4620
-
-
-class Table:
-    def __init__(self, server, more_columns=""):
-        self.server = server
-        self.name = f"stress.samples_{next(table_numbers)}"
-        server.sql(f"CREATE TABLE {self.name} ({COLUMNS}{more_columns}) ENGINE = MergeTree "
-                   "ORDER BY (run_id, scenario, node, stage, name, ts)")
-
-    def add(self, rows):
-        self.server.insert(self.name, random.Random(1).sample(rows, len(rows)))
-        return rows
-
-
-@pytest.fixture(scope="module")
-def clickhouse(tmp_path_factory):
-    server = ClickHouse(tmp_path_factory.mktemp("clickhouse"))
-    try:
-        server.sql("CREATE DATABASE stress")
-        yield server
-    finally:
-        server.stop()
-
-
-@pytest.fixture
-def table(clickhouse):
-    return Table(clickhouse)
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +75,24 @@ def test_a_run_across_midnight_and_a_chunk_sent_twice_count_once(clone, table):
     assert by_run(samples_at(clone, table, clone.commits[0])) == {"late": whole(rows)}
 
 
+def test_of_two_readings_in_one_second_the_higher_counts(clone, table):
+    rows = table.add(simulate_run("one", clone.commits[0], night(1)))
+    table.add([{**row, "value": row["value"] - 1} for row in rows[::7]])
+    assert by_run(samples_at(clone, table, clone.commits[0])) == {"one": whole(rows)}
+
+
+@pytest.mark.parametrize("backend_column", ["rocks", ""])
+def test_the_backend_is_split_off_and_the_kinds_stay_apart(clone, table, backend_column):
+    for days_ago, kind, commit in [(4, "no-fault", 0), (3, "fault", 0), (2, "no-fault", 1), (1, "fault", 2)]:
+        rows = simulate_run(f"run-{days_ago}", clone.commits[commit], night(days_ago), scenario=f"prod-mix-{kind}",
+                            backend="rocks")
+        table.add([{**row, "backend": backend_column} for row in rows])
+    pull = json.loads(ask(clone, table, "verdict", "--pr", "7").stdout)["pulls"][0]
+    assert (pull["verdict"], pull["final"]) == ("clean", True)
+    assert {(row["scenario"], row["backend"], row["baseline_kind"]) for row in pull["adjacent"]["rows"]} == {
+        ("prod-mix-no-fault", "rocks", "no-fault"), ("prod-mix-fault", "rocks", "fault")}
+
+
 def test_a_single_sample_has_no_rate(clone, table):
     rows = simulate_run("short", clone.commits[0], night(1))
     table.add([row for row in rows if row["ts"] < night(1) + 5 or row["source"] == "bench"])
@@ -136,8 +125,8 @@ def test_more_runs_than_a_slice_and_since(clone, table):
         return [row for row in simulate_run(run_id, clone.commits[0], start) if row["name"] == "rps"]
 
     rows = summary("old", night(400))
-    table.add(rows + [{**rows[0], "run_id": f"run-{n}", "ts": night(1), "value": n} for n in range(100)])
-    recent = {f"run-{n}": {"rps": n} for n in range(100)}
+    table.add(rows + [{**rows[0], "run_id": f"run-{n}", "ts": night(1), "value": n} for n in range(1100)])
+    recent = {f"run-{n}": {"rps": n} for n in range(1100)}
     assert by_run(samples_at(clone, table, clone.commits[0])) == {"old": {"rps": 5000}, **recent}
     since = time.strftime("%Y-%m-%d", time.gmtime(night(1)))
     assert by_run(samples_at(clone, table, clone.commits[0], "--warehouse-since", since)) == recent
@@ -162,10 +151,25 @@ def test_read_only_accounts(clone, table, user):
 
 
 def test_an_answer_that_a_limit_cut_is_refused(clone, table):
-    for shift in range(3):
-        table.add(simulate_run("one", clone.commits[0], night(1) + 400 * shift))
+    rows = simulate_run("one", clone.commits[0], night(1))
+    for node in ("keeper1", "keeper2", "keeper3", "bench"):  # The server checks its limit between parts.
+        table.add([row for row in rows if row["node"] == node])
     done = ask(clone, table, "noise", "--warehouse-user", "capped", password=PASSWORD, status=3)
     assert "a limit cut the answer" in done.stderr
+
+
+def test_slices_shrink_until_the_server_takes_them(clone, table):
+    runs = {f"run-{n}": table.add(simulate_run(f"run-{n}", clone.commits[0], night(1 + n % 3))) for n in range(9)}
+    samples = samples_at(clone, table, clone.commits[0], "--warehouse-user", "small", password=PASSWORD)
+    assert by_run(samples) == {name: whole(rows) for name, rows in runs.items()}
+
+
+def test_a_command_sits_out_the_servers_own_quota(clone, table):
+    runs = {f"run-{n}": table.add(simulate_run(f"run-{n}", clone.commits[0], night(1 + 10 * n))) for n in range(2)}
+    done = ask(clone, table, "samples", "--commit", clone.commits[0], "--rules", "generic", "--warehouse-user",
+               "rationed", password=PASSWORD)
+    assert "Code: 201" in done.stderr and "asking again at" in done.stderr
+    assert by_run(json.loads(done.stdout)["samples"]) == {name: whole(rows) for name, rows in runs.items()}
 
 
 def test_mistakes_are_explained_and_show_no_password(clone, table):
@@ -182,13 +186,6 @@ def test_mistakes_are_explained_and_show_no_password(clone, table):
     assert "no column run_id" in ask(clone, table, "noise", "--warehouse-table", "stress.other", status=3).stderr
     assert "stress.absent" in ask(clone, table, "noise", "--warehouse-table", "stress.absent", status=3).stderr
     assert "holds no finished run" in ask(clone, table, "noise").stderr
-
-
-@pytest.fixture
-def relay(clickhouse):
-    relay = Relay(clickhouse)
-    yield relay
-    relay.close()
 
 
 @pytest.fixture
@@ -225,7 +222,7 @@ def test_a_late_chunk_replaces_what_half_a_run_gave(world, relay, table):
     world.service.restart()
     relay.wait_for_polls()
     assert stored(world, pull.merge_commit) == {"after": quoted(rows)}
-    assert relay.reduced_runs() == ["before", "after", "after"]
+    assert sorted(relay.reduced_runs()) == ["after", "after", "before"]
     assert len(world.comments(pull)) == 1
 
 
@@ -249,18 +246,56 @@ def test_an_import_goes_on_after_a_crash(world, relay, table):
 
 def test_an_answer_that_breaks_off_stores_nothing_and_is_asked_for_again(world, relay, table):
     rows = table.add(simulate_run("one", world.project.tip(), night(1)))
-    endings = [lambda body: body[:len(body) // 2] + b"Code: 241. DB::Exception: Memory limit exceeded",
-               lambda body: json.dumps({**json.loads(body), "exception": "Code: 159. Timeout exceeded"}).encode()]
+    endings = [
+        lambda body: Reply(200, body[:len(body) // 2] + b"Code: 241. DB::Exception: Memory limit exceeded"),
+        lambda body: Reply(200, {**json.loads(body), "exception": "Code: 159. Timeout exceeded"}),
+        lambda body: Reply(200, body[:99] + b"\r\n__exception__\r\ntag\r\nCode: 394. Query was cancelled\n99 tag\r\n",
+                           breaks_off=True)]
 
     def break_off(request, proceed):
-        return Reply(200, endings.pop()(proceed().body)) if endings and b"'one'" in request.body else proceed()
+        return endings.pop()(proceed().body) if endings and b"'one'" in request.body else proceed()
 
     relay.interceptors.append(break_off)
     world.service.start()
     wait_for(lambda: world.service.events("warehouse read"))
-    assert relay.reduced_runs() == ["one"] * 3
-    assert "Memory limit exceeded" in world.service.log() and "Timeout exceeded" in world.service.log()
+    assert relay.reduced_runs() == ["one"] * 4
+    assert [event["error"].partition("200: ")[2] for event in world.service.events("stage failed")] == [
+        "Code: 394. Query was cancelled", "Code: 159. Timeout exceeded",
+        "Code: 241. DB::Exception: Memory limit exceeded"]
     assert stored(world, world.project.tip()) == {"one": quoted(rows)}
+
+
+def half_a_history(world, table):
+    """A PR whose first nightly is -30 %, until a rerun in a later week, and so a later slice, makes it clean."""
+    table.add(simulate_run("before", world.project.tip(), night(30)))
+    pull = world.project.merge()
+    table.add(simulate_run("after", pull.merge_commit, night(29), rps=3500))
+    for name in ("rerun-1", "rerun-2"):
+        table.add(simulate_run(name, pull.merge_commit, night(10)))
+    return pull
+
+
+def test_posts_wait_for_the_quota_also_across_a_restart(world, relay, table):
+    pull = half_a_history(world, table)
+    relay.per_shape = 1
+    world.service.start()
+    for _ in range(2):
+        assert "Code: 201" in world.wait_for_error("warehouse")
+        wait_for(lambda: world.api("GET", f"pulls/{pull.number}").json().get("verdict") == "regression")
+        world.wait_for_polls()
+        world.service.restart()
+    assert not world.github.writes()
+    relay.per_shape = None
+    world.wait_for_comment(pull, CLEAN)
+    assert len(world.github.writes()) == 1
+
+
+def test_a_warehouse_that_keeps_failing_holds_posts_only_for_a_while(world, relay, table):
+    pull = half_a_history(world, table)
+    relay.interceptors.append(lambda request, proceed: Reply(503) if b"'rerun-1'" in request.body else proceed())
+    world.service.start()
+    world.wait_for_comment(pull, REGRESSION)
+    assert len([one for one in relay.requests if one.status == 503 and one.at < world.github.writes()[0].at]) > 5
 
 
 def test_rows_past_the_look_back_wait_for_a_new_import(world, relay, table):

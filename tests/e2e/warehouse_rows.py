@@ -1,5 +1,6 @@
 """Simulated raw rows of Keeper's warehouse, and what they should reduce to, worked out without SQL."""
 
+import itertools
 import math
 import random
 import statistics
@@ -7,6 +8,7 @@ from collections import defaultdict
 
 COLUMNS = """ts DateTime, run_id String, commit_sha String, branch String, backend String, scenario String,
     topology Int32, node String, stage String, source String, name String, value Float64, labels_json String"""
+table_numbers = itertools.count()
 
 LOCK_WAIT = "ClickHouseProfileEvents_KeeperStorageLockWaitMicroseconds"
 COMMITS_FAILED = "ClickHouseProfileEvents_KeeperCommitsFailed"
@@ -14,11 +16,29 @@ DATA_SIZE = "ClickHouseAsyncMetrics_KeeperApproximateDataSize"
 OUTSTANDING = "ClickHouseMetrics_KeeperOutstandingRequests"
 
 
+class Table:
+    """Ordered as Keeper's is, with no partitions."""
+
+    def __init__(self, server, more_columns=""):
+        self.server = server
+        self.name = f"stress.samples_{next(table_numbers)}"
+        server.sql(f"CREATE TABLE {self.name} ({COLUMNS}{more_columns}) ENGINE = MergeTree "
+                   "ORDER BY (run_id, scenario, node, stage, name, ts)")
+
+    def add(self, rows):
+        self.server.insert(self.name, random.Random(1).sample(rows, len(rows)))
+        return rows
+
+
 def simulate_run(run_id, commit, start, rps=5000.0, failed=0, **columns):
-    """Five minutes of one scenario on three nodes, of which keeper2 restarts half way. Rows are in order of time."""
+    """Five minutes of one scenario on three nodes, of which keeper2 restarts half way. Rows are in order of time.
+
+    As Keeper's harness writes it, the scenario ends in the backend.
+    """
     chance = random.Random(f"{run_id} {start}")
     shared = {"run_id": run_id, "commit_sha": commit, "branch": "master", "backend": "default",
               "scenario": "prod-mix-no-fault", "topology": 3, "labels_json": "{}", **columns}
+    shared["scenario"] += f"[{shared['backend']}]"
     rows = []
 
     def add(second, node, source, name, value, stage="run"):

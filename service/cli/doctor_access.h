@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "bot/config.h"
+#include "forge/forge_repo.h"
+
+// What `nightjar doctor` asks of the credentials in one repository. Each returns what it found, or throws.
+// They only read, so a token's right to write is known no better than the forge states it.
+namespace nightjar {
+
+std::string ExaminePermissions(ForgeClient& client, ForgeRepo& forge, const RepoConfig& repo);
+
+// Whether the service can look up who may give `/nightjar` commands.
+std::string ExamineCommands(ForgeClient& client, ForgeRepo& forge, const RepoDescription& described);
+
+std::string ExamineWorkflow(ForgeRepo& forge, const BisectConfig& bisect);
+
+}  // namespace nightjar
