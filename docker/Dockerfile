@@ -1,10 +1,10 @@
 # From the top of the checkout: docker build -f docker/Dockerfile -t nightjar .
-FROM debian:12-slim AS build
+FROM debian:13-slim AS build
 WORKDIR /src
 COPY . .
 RUN ./run package && mv build/nightjar_*.deb /nightjar.deb
 
-FROM debian:12-slim
+FROM debian:13-slim
 COPY --from=build /nightjar.deb /tmp/nightjar.deb
 # The user is made first, so that its id is the same in every image and volumes stay writable.
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/nightjar --shell /usr/sbin/nologin nightjar \
