@@ -12,7 +12,8 @@ endfunction()
 nightjar_folder(base LIBRARIES OpenSSL::Crypto spdlog::spdlog httplib nlohmann_json::nlohmann_json PkgConfig::prometheus)
 nightjar_folder(model USES base)
 nightjar_folder(formats USES model
-                LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::re2 PkgConfig::pugixml ZLIB::ZLIB)
+                LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::re2 PkgConfig::pugixml ZLIB::ZLIB
+                          ICU::uc ICU::i18n)
 nightjar_folder(analysis USES model)
 nightjar_folder(report USES analysis LIBRARIES mustache)
 nightjar_folder(git USES model LIBRARIES PkgConfig::git2)
@@ -32,6 +33,7 @@ endif()
 add_executable(nightjar cli/main.cc)
 target_link_libraries(nightjar PRIVATE nightjar_cli)
 
+target_link_libraries(nightjar_base PRIVATE ICU::uc)
 target_compile_definitions(nightjar_base PRIVATE NIGHTJAR_VERSION="${PROJECT_VERSION}")
 
 # Rules and templates travel inside the binary, so that it works away from the checkout.

@@ -72,8 +72,8 @@ JsonWriter& JsonWriter::Value(std::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     const auto c = static_cast<unsigned char>(text[i]);
     if (NeedsNoEscape(c)) continue;
-    if (const size_t length = Utf8SequenceLength(text.substr(i)); length > 1) {
-      i += length - 1;
+    if (const auto [bytes, point] = FirstCharacter(text.substr(i)); point && bytes.size() > 1) {
+      i += bytes.size() - 1;
       continue;
     }
     out_ += text.substr(copied, i - copied);

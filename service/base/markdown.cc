@@ -11,11 +11,9 @@ namespace {
 
 constexpr std::string_view kZeroWidthSpace = "\xE2\x80\x8B";
 
-// U+2028 to U+202E and U+2066 to U+2069: line separators and direction overrides.
-bool Reorders(std::string_view character) {
-  if (character.size() != 3 || character[0] != '\xE2') return false;
-  const int low = (character[1] & 0x3F) << 6 | (character[2] & 0x3F);
-  return (low >= 0x28 && low <= 0x2E) || (low >= 0x66 && low <= 0x69);
+// Control characters, line separators and direction overrides.
+bool DisturbsLine(char32_t point) {
+  return point < 0x20 || point == 0x7F || (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
 }
 
 }  // namespace
@@ -23,11 +21,9 @@ bool Reorders(std::string_view character) {
 std::string OneLine(std::string_view text) {
   std::string line;
   while (!text.empty()) {
-    const size_t length = Utf8SequenceLength(text);
-    const std::string_view character = text.substr(0, std::max<size_t>(length, 1));
-    const bool control = length == 1 && (character[0] < 0x20 || character[0] == 0x7F);
-    line += length == 0 ? "?" : control || Reorders(character) ? " " : character;
-    text.remove_prefix(character.size());
+    const auto [bytes, point] = FirstCharacter(text);
+    line += !point ? "?" : DisturbsLine(*point) ? " " : bytes;
+    text.remove_prefix(bytes.size());
   }
   return line;
 }

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <fmt/format.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <cctype>
@@ -23,8 +24,6 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   }
   return row.back();
 }
-
-bool IsContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
 }  // namespace
 
@@ -51,6 +50,19 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
   }
   pieces.push_back(text);
   return pieces;
+}
+
+std::vector<std::string> WordsOf(std::string_view text) {
+  std::vector<std::string> words;
+  unsigned char last = ' ';
+  for (const unsigned char c : text) {
+    if (std::isalnum(c)) {
+      if (!std::isalnum(last) || (std::islower(last) && std::isupper(c))) words.emplace_back();
+      words.back() += static_cast<char>(std::tolower(c));
+    }
+    last = c;
+  }
+  return words;
 }
 
 std::optional<int64_t> ParseInteger(std::string_view text) {
@@ -86,24 +98,26 @@ bool AnyGlobMatches(std::span<const std::string> patterns, std::string_view text
   return std::any_of(patterns.begin(), patterns.end(), [&](const auto& pattern) { return GlobMatch(pattern, text); });
 }
 
-size_t Utf8SequenceLength(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (text.size() < length || !std::all_of(text.begin() + 1, text.begin() + length, IsContinuation)) return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-  const bool outside = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
-  return overlong || outside ? 0 : length;
+Character FirstCharacter(std::string_view text) {
+  const int32_t length = std::min<size_t>(text.size(), U8_MAX_LENGTH);
+  int32_t size = 0;
+  UChar32 point = 0;
+  U8_NEXT(text.data(), size, length, point);
+  return {text.substr(0, size), point < 0 ? std::nullopt : std::optional<char32_t>(point)};
+}
+
+bool IsUtf8(std::string_view text) {
+  const int64_t length = std::ssize(text);
+  UChar32 point = 0;
+  for (int64_t at = 0; at < length && point >= 0;) U8_NEXT(text.data(), at, length, point);
+  return point >= 0;
 }
 
 std::string Shorten(std::string_view text, size_t max_bytes) {
   constexpr std::string_view kEllipsis = "…";
   if (text.size() <= max_bytes) return std::string(text);
   size_t end = max_bytes - std::min(max_bytes, kEllipsis.size());
-  while (end > 0 && IsContinuation(text[end])) --end;
+  while (end > 0 && U8_IS_TRAIL(text[end])) --end;
   return std::string(text.substr(0, end)).append(kEllipsis);
 }
 

@@ -18,6 +18,9 @@ std::string Lower(std::string_view text);
 // Keeps empty pieces. The pieces point into `text`.
 std::vector<std::string_view> Split(std::string_view text, char separator);
 
+// The runs of ASCII letters and digits, in lower case. "failedReqs_5xx" is failed, reqs and 5xx.
+std::vector<std::string> WordsOf(std::string_view text);
+
 // Empty unless all of `text` is a decimal integer.
 std::optional<int64_t> ParseInteger(std::string_view text);
 
@@ -25,8 +28,15 @@ std::optional<int64_t> ParseInteger(std::string_view text);
 bool GlobMatch(std::string_view pattern, std::string_view text);
 bool AnyGlobMatches(std::span<const std::string> patterns, std::string_view text);
 
-// Length of the valid UTF-8 sequence that `text` starts with, or 0.
-size_t Utf8SequenceLength(std::string_view text);
+struct Character {
+  std::string_view bytes;
+  std::optional<char32_t> point;  // Empty if the bytes are not UTF-8.
+};
+
+// `text` must not be empty.
+Character FirstCharacter(std::string_view text);
+
+bool IsUtf8(std::string_view text);
 
 // At most `max_bytes`, cut between characters and ended with an ellipsis if it was longer.
 std::string Shorten(std::string_view text, size_t max_bytes);

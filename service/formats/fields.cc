@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "formats/bad_value.h"
 #include "formats/number_reader.h"
-#include "formats/text_decoder.h"
 
 namespace nightjar {
 

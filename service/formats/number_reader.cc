@@ -19,26 +19,6 @@ constexpr std::string_view kDigits = "0123456789";
 constexpr Convention::Words kDecimalWords = {
     {"point", "comma"}, "decimal", "its separator may mark thousands or decimals"};
 
-// Most cells are like "1234.56". Their digits and their power of ten are exact as doubles, so one division rounds
-// rightly, in a third of the time of std::from_chars. NaN for any other text.
-double ParseShortDecimal(std::string_view text) {
-  static constexpr std::array kPowers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-  if (text.size() > kPowers.size() || text == ".") return kAbsent;
-  int64_t digits = 0;
-  size_t point = std::string_view::npos;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] >= '0' && text[i] <= '9') {
-      digits = digits * 10 + (text[i] - '0');
-    } else if (text[i] == '.' && point == std::string_view::npos) {
-      point = i;
-    } else {
-      return kAbsent;
-    }
-  }
-  return static_cast<double>(digits) / kPowers[point == std::string_view::npos ? 0 : text.size() - 1 - point];
-}
-
 // `text` without a sign, read with this decimal mark.
 std::optional<double> ParseWithMark(std::string_view text, char mark) {
   const std::string_view exponent = text.substr(std::min(text.find_first_of("eE"), text.size()));
@@ -87,8 +67,7 @@ NumberReader::NumberReader(std::string_view hint, Habit habit) : mark_(kDecimalW
 
 double NumberReader::Read(std::string_view text, size_t line) {
   if (text.empty()) return kAbsent;
-  double value = ParseShortDecimal(text);
-  if (std::isnan(value)) value = ParsePlainNumber(text).value_or(kAbsent);
+  const double value = ParsePlainNumber(text).value_or(kAbsent);
   if (std::isfinite(value)) {
     const bool point_settled = mark_.known() ? mark_.known() == kPoint : mark_.IsShown(kPoint);
     if (point_settled || text.find('.') == std::string_view::npos) return value;

@@ -1,10 +1,15 @@
 #include "formats/text_decoder.h"
 
 #include <fmt/format.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucnv_cb.h>
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <span>
+#include <stdexcept>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -13,66 +18,56 @@ namespace nightjar {
 namespace {
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+constexpr std::string_view kUtf8 = "UTF-8";
 
-void AppendUtf8(char32_t point, std::string& text) {
-  if (point < 0x80) {
-    text += static_cast<char>(point);
-    return;
-  }
-  const int tail = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80 >> tail) | (point >> (6 * tail)));
-  for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((point >> (6 * i)) & 0x3F));
+void CheckIcu(UErrorCode status) {
+  if (U_FAILURE(status)) throw std::runtime_error(fmt::format("ICU failed: {}", u_errorName(status)));
 }
 
-std::string FromUtf16(std::string_view bytes, bool big_endian, const std::string& name) {
+// UTF-16 in either byte order, if ICU's detector sees it; else UTF-8. Its guesses among 8-bit encodings rest on the
+// letter frequencies of prose, and are no good for tables of numbers.
+std::string EncodingOf(std::string_view bytes) {
+  constexpr size_t kSampleBytes = 200;
+  constexpr int32_t kLeastConfidence = 50;
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), bytes.empty() ? "" : bytes.data(), std::min(bytes.size(), kSampleBytes), &status);
+  int32_t count = 0;
+  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  for (const UCharsetMatch* match : std::span(matches, count)) {
+    std::string encoding = ucsdet_getName(match, &status);
+    if (encoding.starts_with("UTF-16") && ucsdet_getConfidence(match, &status) >= kLeastConfidence) return encoding;
+  }
+  return std::string(kUtf8);
+}
+
+// ICU calls this for bytes that are not UTF-8. It goes byte by byte, and not for the whole file, because a file that
+// two programs appended to may hold both encodings.
+void DecodeAsWindows1252(const void* /*context*/, UConverterToUnicodeArgs* arguments, const char* bytes, int32_t size,
+                         UConverterCallbackReason reason, UErrorCode* status) {
+  if (reason > UCNV_IRREGULAR) return;  // The converter is only being reset or closed.
+  const icu::UnicodeString text(bytes, size, "windows-1252");
+  *status = U_ZERO_ERROR;
+  ucnv_cbToUWriteUChars(arguments, text.getBuffer(), text.length(), 0, status);
+}
+
+std::string ToUtf8(std::string_view bytes, const std::string& encoding, const std::string& name) {
+  constexpr size_t kMaxBytes = 512 << 20;  // ICU counts in 32 bits, and a byte may become three.
+  if (bytes.size() > kMaxBytes) throw LimitError(fmt::format("{}: larger than 512 MiB; save it as UTF-8", name));
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
+  ucnv_setToUCallBack(converter.getAlias(), encoding == kUtf8 ? DecodeAsWindows1252 : UCNV_TO_U_CALLBACK_STOP, nullptr,
+                      nullptr, nullptr, &status);
+  CheckIcu(status);
+  std::u16string units(bytes.size(), 0);
+  const int32_t size =
+      ucnv_toUChars(converter.getAlias(), units.data(), units.size(), bytes.data(), bytes.size(), &status);
   std::string text;
-  text.reserve(bytes.size() / 2);
-  const auto take = [&]() -> char32_t {
-    if (bytes.size() < 2) throw InputError(fmt::format("{}: the UTF-16 text ends in the middle of a character", name));
-    const char32_t first = static_cast<unsigned char>(bytes[0]);
-    const char32_t second = static_cast<unsigned char>(bytes[1]);
-    bytes.remove_prefix(2);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  while (!bytes.empty()) {
-    char32_t point = take();
-    if (point >= 0xD800 && point < 0xE000) {
-      const char32_t low = take();
-      if (point >= 0xDC00 || low < 0xDC00 || low >= 0xE000) {
-        throw InputError(fmt::format("{}:{}: not valid UTF-16", name, LineAt(text, text.size())));
-      }
-      point = 0x10000 + ((point - 0xD800) << 10) + (low - 0xDC00);
-    }
-    AppendUtf8(point, text);
-  }
-  return text;
-}
-
-// Valid UTF-8 sequences are kept, since a file that two programs appended to may hold both encodings.
-std::string FromWindows1252(std::string_view bytes) {
-  constexpr std::u16string_view kFrom0x80 = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
-  static_assert(kFrom0x80.size() == 32);
-  std::string text;
-  text.reserve(bytes.size());
-  while (!bytes.empty()) {
-    const size_t length = Utf8SequenceLength(bytes);
-    const auto byte = static_cast<unsigned char>(bytes.front());
-    if (length > 0) {
-      text.append(bytes.substr(0, length));
-    } else {
-      AppendUtf8(byte < 0xA0 ? kFrom0x80[byte - 0x80] : byte, text);
-    }
-    bytes.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return text;
-}
-
-// Without a mark, UTF-16 shows by the zero half of its ASCII characters.
-bool LooksLikeUtf16(std::string_view bytes, size_t zero_half) {
-  const size_t pairs = std::min<size_t>(bytes.size() / 2, 100);
-  size_t ascii = 0;
-  for (size_t i = 0; i < pairs; ++i) ascii += bytes[2 * i + zero_half] == 0 && bytes[2 * i + 1 - zero_half] != 0;
-  return ascii * 2 > pairs;
+  icu::UnicodeString(/*isTerminated=*/false, units.data(), size).toUTF8String(text);
+  if (U_SUCCESS(status)) return text;
+  throw InputError(fmt::format(
+      "{}:{}: {}", name, LineAt(text, text.size()),
+      status == U_TRUNCATED_CHAR_FOUND ? "the UTF-16 text ends in the middle of a character" : "not valid UTF-16"));
 }
 
 void RefuseBinary(std::string_view bytes, const std::string& name) {
@@ -101,13 +96,8 @@ bool HasCrLineEnds(std::string_view text) {
 std::string_view DecodeText(std::string_view bytes, const std::string& name, std::string& storage) {
   RefuseBinary(bytes, name);
   std::string_view text = bytes;
-  if (bytes.starts_with("\xFF\xFE") || LooksLikeUtf16(bytes, 1)) {
-    text = storage = FromUtf16(bytes, false, name);
-  } else if (bytes.starts_with("\xFE\xFF") || LooksLikeUtf16(bytes, 0)) {
-    text = storage = FromUtf16(bytes, true, name);
-  } else if (!IsUtf8(bytes)) {
-    text = storage = FromWindows1252(bytes);
-  }
+  const std::string encoding = EncodingOf(bytes);
+  if (encoding != kUtf8 || !IsUtf8(bytes)) text = storage = ToUtf8(bytes, encoding, name);
   while (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
   if (text.ends_with('\x1A')) text.remove_suffix(1);  // The end-of-file mark of `copy` on Windows.
   if (HasCrLineEnds(text)) {
@@ -116,17 +106,6 @@ std::string_view DecodeText(std::string_view bytes, const std::string& name, std
     text = storage = std::move(replaced);
   }
   return text;
-}
-
-bool IsUtf8(std::string_view text) {
-  while (!text.empty()) {
-    uint64_t eight = 0x80;
-    if (text.size() >= sizeof eight) std::memcpy(&eight, text.data(), sizeof eight);
-    const size_t length = (eight & 0x8080808080808080) == 0 ? sizeof eight : Utf8SequenceLength(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
 }
 
 size_t LineAt(std::string_view text, size_t offset) {

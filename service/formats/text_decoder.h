@@ -9,8 +9,6 @@ namespace nightjar {
 // The result points into `bytes` or into `storage`. Throws InputError for what is no text.
 std::string_view DecodeText(std::string_view bytes, const std::string& name, std::string& storage);
 
-bool IsUtf8(std::string_view text);
-
 // The line, counted from 1, that `offset` lies on.
 size_t LineAt(std::string_view text, size_t offset);
 

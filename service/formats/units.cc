@@ -1,7 +1,6 @@
 #include "formats/units.h"
 
 #include <algorithm>
-#include <cctype>
 #include <functional>
 #include <map>
 #include <optional>
@@ -80,20 +79,6 @@ Unit SimpleUnit(std::string_view text) {
   auto found = table.find(text);
   if (found == table.end()) found = table.find(Lower(text));
   return found != table.end() ? found->second : Unit{std::string(text)};
-}
-
-// In lower case. "failedReqs_5xx" is failed, reqs and 5xx.
-std::vector<std::string> WordsOf(std::string_view text) {
-  std::vector<std::string> words;
-  unsigned char last = ' ';
-  for (const unsigned char c : text) {
-    if (std::isalnum(c)) {
-      if (!std::isalnum(last) || (std::islower(last) && std::isupper(c))) words.emplace_back();
-      words.back() += static_cast<char>(std::tolower(c));
-    }
-    last = c;
-  }
-  return words;
 }
 
 // Each list has a space before and after every word. A plural in -s needs no entry.

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "formats/date_reader.h"
 #include "formats/gzip.h"
 #include "formats/number_reader.h"

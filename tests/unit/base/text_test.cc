@@ -22,10 +22,12 @@ TEST_CASE("an integer is all of its text") {
 }
 
 TEST_CASE("UTF-8 is strict") {
-  CHECK(Utf8SequenceLength("é") == 2);
-  CHECK(Utf8SequenceLength("🚀") == 4);
+  CHECK(FirstCharacter("éa").bytes == "é");
+  CHECK((FirstCharacter("🚀").point == U'🚀'));
+  CHECK(IsUtf8("aé🚀"));
   for (const char* bad : {"\x80", "\xC0\xAF", "\xE0\x80\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {
-    CHECK(Utf8SequenceLength(bad) == 0);
+    CHECK_FALSE(FirstCharacter(bad).point);
+    CHECK_FALSE(IsUtf8(std::string("a") + bad));
   }
 }
 

@@ -29,6 +29,8 @@ TEST_CASE("text is decoded to UTF-8") {
   }
   CHECK(Decoded("\xEF\xBB\xBFµs") == "µs");
   CHECK(Decoded("\x93\xB5s\x94 \x80") == "“µs” €");
+  CHECK(Decoded("µs, \xB5s, \xE2\x80 \x81 \xE9") == "µs, µs, â€ \u0081 é");
+  CHECK_HOLDS(Refusal(Utf16Bytes(u"\uFEFFa\nb\xDC00z", true)), "in:2: not valid UTF-16");
   CHECK(Decoded("a\rb\r") == "a\nb\n");
   CHECK(Decoded("a\r\nb\rc\r\n") == "a\r\nb\rc\r\n");
   CHECK_HOLDS(Refusal(Utf16Bytes(u"\uFEFFabc", false) + "d"), "ends in the middle of a character");
