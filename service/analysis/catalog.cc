@@ -27,6 +27,10 @@ std::optional<std::string> NameInIdentity(std::string_view metric, std::string_v
   return std::string(metric).replace(at, core(first).size(), core(wanted));
 }
 
+bool NeitherWayIsBetter(const SeriesInfo& series) {
+  return series.rule != nullptr && AnyGlobMatches(series.rule->info_in, series.scenario);
+}
+
 }  // namespace
 
 SeriesId Catalog::Intern(const Series& series) {
@@ -63,13 +67,14 @@ void Catalog::Classify(SeriesInfo& info) const {
   info.kind = rules_.KindOf(info.scenario);
   info.counter = rules_.FindCounter(info.metric);
   info.rule = info.counter != nullptr ? nullptr : rules_.FindMetric(info.metric);
-  info.direction = rules_.DirectionOf(info.metric, info.direction);
+  info.direction = NeitherWayIsBetter(info) ? Direction::kUnknown : rules_.DirectionOf(info.metric, info.direction);
   // Results may bring the direction later, and values that are stored by then must stay right.
   const auto in_points = [](const auto& entry) { return entry.second.in_points; };
   info.kept_in_rule_unit =
       info.rule != nullptr &&
       (info.rule->band ? info.rule->band->in_points : std::ranges::any_of(rules_.direction_bands, in_points));
   info.band.reset();
+  if (NeitherWayIsBetter(info)) return;
   if (info.counter != nullptr || (info.rule != nullptr && (info.rule->info || !info.rule->quoted))) return;
   if (info.rule != nullptr && info.rule->band) {
     info.band = info.rule->band;
@@ -153,7 +158,7 @@ std::vector<std::string> Catalog::UnjudgedWarnings() const {
   std::set<std::string> unbanded;
   for (const SeriesId id : sorted_) {
     const SeriesInfo& series = series_[id];
-    if (series.Decides() || (series.rule != nullptr && series.rule->info)) continue;
+    if (series.Decides() || NeitherWayIsBetter(series) || (series.rule != nullptr && series.rule->info)) continue;
     // Rules without bands by direction mean to judge only the metrics that they give a direction.
     if (rules_.direction_bands.empty() && (series.rule == nullptr || series.rule->better == Direction::kUnknown)) {
       continue;

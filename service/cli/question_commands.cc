@@ -12,6 +12,7 @@
 #include "bot/template_folder.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/results_files.h"
 #include "formats/rules_reader.h"
 #include "report/conversion.h"
 #include "report/questions.h"
@@ -138,15 +139,13 @@ Command AddConvertCommand(CLI::App& app) {
   };
   const auto flags = std::make_shared<Flags>();
   CLI::App* command = app.add_subcommand("convert", "Show what is read from a results file")->group("Setting up");
-  command->add_option("file", flags->file, "Any supported file; - for standard input")->required();
+  command->add_option("file", flags->file, "Any supported file, or a folder; - for standard input")->required();
   command->add_option("--rules", flags->rules, "Whose names and directions to apply")->type_name("NAME|FILE");
   flags->reading.AddTo(*command);
   flags->output.AddTo(*command);
   return {
       command, [flags] {
-        ReadOptions options = flags->reading.For(flags->file);
-        options.needs_commit = false;
-        const Results results = ReadResults(ReadFile(flags->file), options);
+        const Results results = ReadResultsArgument(flags->file, flags->reading.For(flags->file));
         const Rules rules = ReadRules(flags->rules.empty() ? DefaultRulesFor(results.series) : flags->rules, ReadFile);
         const Format format = ParseFormat(flags->output.format);
         std::vector<std::string> warnings;

@@ -7,8 +7,10 @@
 #include <filesystem>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -50,6 +52,16 @@ std::string CommitInName(const fs::path& relative, const std::set<size_t>& hash_
   return words.empty() ? "" : std::ranges::max(words, {}, rank);
 }
 
+// What asv and Locust write beside their results.
+std::vector<fs::path> CompanionsOf(const fs::path& file) {
+  const std::string name = file.filename().string();
+  if (name == "machine.json") return {file, file.parent_path().parent_path() / "benchmarks.json"};
+  constexpr std::string_view kLocustSuffix = "_stats.csv";
+  if (!name.ends_with(kLocustSuffix)) return {};
+  const std::string prefix = (file.parent_path() / name.substr(0, name.size() - kLocustSuffix.size())).string();
+  return {prefix + "_stats_history.csv", prefix + "_failures.csv", prefix + "_exceptions.csv"};
+}
+
 }  // namespace
 
 void AddResultsFiles(const std::string& argument, bool pr_runs, std::vector<ResultsFile>& files) {
@@ -63,7 +75,10 @@ void AddResultsFiles(const std::string& argument, bool pr_runs, std::vector<Resu
     const std::string relative = "/" + entry.path().lexically_relative(path).string();
     if (entry.is_regular_file() && relative.find("/.") == std::string::npos) found.insert(entry.path());
   }
-  if (found.empty()) throw InputError(fmt::format("{}: the folder holds no file", path));
+  for (const fs::path& file : std::set(found)) {
+    for (const fs::path& companion : CompanionsOf(file)) found.erase(companion);
+  }
+  if (found.empty()) throw InputError(fmt::format("{}: the folder holds no file of results", path));
   std::set<size_t> hash_sizes;
   for (const fs::path& file : found) {
     for (const std::string& word : HexWords(file.lexically_relative(path))) {
@@ -74,6 +89,25 @@ void AddResultsFiles(const std::string& argument, bool pr_runs, std::vector<Resu
     files.push_back(
         {file.string(), named ? revision : CommitInName(file.lexically_relative(path), hash_sizes), pr_runs});
   }
+}
+
+Results ReadResultsArgument(const std::string& argument, ReadOptions options) {
+  std::vector<ResultsFile> files;
+  AddResultsFiles(argument, false, files);
+  options.needs_commit = false;
+  Results all;
+  for (const ResultsFile& file : files) {
+    options.name = file.path;
+    options.defaults.commit = file.revision;
+    Results results = ReadResults(ReadFile(file.path), options);
+    for (Run& run : results.runs) {
+      for (Sample& sample : run.samples) sample.series += all.series.size();
+      all.runs.push_back(std::move(run));
+    }
+    all.series.insert(all.series.end(), results.series.begin(), results.series.end());
+    all.warnings.insert(all.warnings.end(), results.warnings.begin(), results.warnings.end());
+  }
+  return all;
 }
 
 }  // namespace nightjar

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/results_reader.h"
 #include "model/results.h"
 
 namespace nightjar {
@@ -15,7 +16,11 @@ struct ResultsFile {
   Results results;
 };
 
-// `argument` is a file, COMMIT=FILE, or a folder of files named by commit. Reads none of them. Throws InputError.
+// `argument` is a file, COMMIT=FILE, or a folder of files named by commit, such as asv's. Reads none of them.
+// Throws InputError.
 void AddResultsFiles(const std::string& argument, bool pr_runs, std::vector<ResultsFile>& files);
+
+// All that `argument` holds, as one. A file that is named by no commit needs none. `options.name` is not used.
+Results ReadResultsArgument(const std::string& argument, ReadOptions options);
 
 }  // namespace nightjar

@@ -15,6 +15,7 @@
 #include "bot/ingest.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/results_files.h"
 #include "forge/forge_repo.h"
 #include "formats/json_reader.h"
 
@@ -31,11 +32,18 @@ struct UploadFlags {
   int retries = 6;
 };
 
-std::string UploadUrl(const UploadFlags& flags, const std::string& file) {
+// The commit in a file's name counts where --commit gives none.
+Query FillInsFor(const UploadFlags& flags, const ResultsFile& file) {
+  Query fill_ins = flags.fill_ins;
+  if (fill_ins.values["commit"].empty()) fill_ins.values["commit"] = file.revision;
+  return fill_ins;
+}
+
+std::string UploadUrl(const UploadFlags& flags, const ResultsFile& file) {
   std::string url = flags.url;
   while (url.ends_with('/')) url.pop_back();
-  url += fmt::format("/api/v1/repos/{}/results?name={}", flags.repo, UrlEncode(file));
-  std::map<std::string, std::string> parameters = flags.fill_ins.values;
+  url += fmt::format("/api/v1/repos/{}/results?name={}", flags.repo, UrlEncode(file.path));
+  std::map<std::string, std::string> parameters = FillInsFor(flags, file).values;
   parameters.insert({{"input_format", flags.reading.input_format},
                      {"decimal", flags.reading.hints.decimal},
                      {"date_order", flags.reading.hints.date_order}});
@@ -86,15 +94,17 @@ int Upload(const UploadFlags& flags) {
 
   // Every file is read here first, so that a bad one stops the upload before any is sent.
   std::vector<std::string> bodies;
-  for (const std::string& file : flags.files) {
-    ReadOptions options = flags.reading.For(file);
-    options.defaults = ReadRunDefaults(flags.fill_ins);
-    ReadResults(bodies.emplace_back(ReadFile(file)), options);
+  std::vector<ResultsFile> files;
+  for (const std::string& argument : flags.files) AddResultsFiles(argument, false, files);
+  for (const ResultsFile& file : files) {
+    ReadOptions options = flags.reading.For(file.path);
+    options.defaults = ReadRunDefaults(FillInsFor(flags, file));
+    ReadResults(bodies.emplace_back(ReadFile(file.path)), options);
   }
   for (size_t i = 0; i < bodies.size(); ++i) {
-    const std::string& file = flags.files[i];
+    const std::string& file = files[i].path;
     const HttpCall call{"POST",
-                        UploadUrl(flags, file),
+                        UploadUrl(flags, files[i]),
                         {{"Authorization", "Bearer " + token}, {"Content-Type", "application/octet-stream"}},
                         std::move(bodies[i])};
     const nlohmann::json stored = ParseJson(SendWithRetries(call, flags, file).body, "the service's reply");
@@ -113,7 +123,7 @@ Command AddUploadCommand(CLI::App& app) {
   const auto flags = std::make_shared<UploadFlags>();
   CLI::App* command = app.add_subcommand("upload", "Send results to a service")->group("The service");
   command->footer("The token comes from NIGHTJAR_WRITE_TOKEN or NIGHTJAR_PR_TOKEN.");
-  command->add_option("files", flags->files, "Any supported files; - for standard input")->required();
+  command->add_option("files", flags->files, "Any supported files, or folders; - for standard input")->required();
   command->add_option("--url", flags->url, "The service's address")->envname("NIGHTJAR_URL");
   command->add_option("--repo", flags->repo, "OWNER/NAME")->envname("NIGHTJAR_REPO");
   for (const auto& [name, help] : {std::pair("commit", "The commit that was measured"),

@@ -1,6 +1,12 @@
 #include "formats/action_benchmark.h"
 
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <map>
+#include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "formats/date_reader.h"
 #include "formats/fields.h"
@@ -9,33 +15,39 @@
 namespace nightjar {
 namespace {
 
-std::string_view MetricOfUnit(std::string_view text) {
-  const Unit unit = ParseUnit(text);
-  if (unit.base == "ns") return kTimeMetric;
-  if (unit.base == "B") return "size";
-  return unit.direction == Direction::kHigher ? kThroughputMetric : "value";
-}
-
 // A name is one series here, whatever its unit, so the first unit names the metric and a later one must convert.
 class BenchReader {
  public:
   explicit BenchReader(ResultsBuilder& builder) : builder_(builder) {}
 
-  void Read(const JsonNode& bench, const std::string& scenario, Direction direction) {
+  void Read(const JsonNode& bench, const std::string& scenario, Direction of_suite) {
     if (!bench.Has("value")) bench.Fail("has no \"value\"");
     const auto value = bench["value"].Number();
     if (!value) return;
     // For Go, the action once kept the rest of the line in the unit.
     const std::string written = bench["unit"].Text();
     const std::string_view unit = Trim(std::string_view(written).substr(0, written.find('\t')));
-    if (const Direction stated = bench["direction"].Read(ReadDirection); stated != Direction::kUnknown) {
-      direction = stated;
-    }
     const std::string_view metric = metrics_.try_emplace(scenario, MetricOfUnit(unit)).first->second;
-    builder_.Add({scenario, {}, metric, unit, direction}, value);
+    SeriesName name = {scenario, {}, metric, unit, bench["direction"].Read(ReadDirection)};
+    if (name.direction == Direction::kUnknown) ApplySuiteDirection(of_suite, bench["name"].Text(), name);
+    builder_.Add(name, value);
   }
 
  private:
+  // The action has one direction for a whole suite, so projects file their rates among their times. Where the unit
+  // contradicts the suite, the results state no direction, and the rules decide by the metric's name.
+  void ApplySuiteDirection(Direction of_suite, std::string_view benchmark, SeriesName& name) {
+    if (of_suite == Direction::kUnknown) return;
+    const Direction of_unit = ImpliedDirection(benchmark, ParseUnit(name.unit));
+    if (of_unit == Direction::kUnknown || of_unit == of_suite) {
+      name.direction = of_suite;
+      return;
+    }
+    name.unit_implies_direction = false;
+    builder_.Warn(fmt::format("the suite says that {} is better, which does not hold for its results in {}",
+                              DirectionName(of_suite).value_or(""), Quoted(name.unit)));
+  }
+
   ResultsBuilder& builder_;
   std::unordered_map<std::string, std::string_view> metrics_;
 };
@@ -45,29 +57,73 @@ Direction DirectionOfTool(std::string_view tool) {
   return tool == "customSmallerIsBetter" ? Direction::kLower : Direction::kUnknown;
 }
 
-// Some projects tell their benchmarks apart by "extra" alone.
-void WarnOfSharedName(const JsonNode& benches, ResultsBuilder& builder) {
-  std::unordered_map<std::string, std::string> extras;
-  bool warned = false;
-  benches.ForEachItem([&](const JsonNode& bench) {
-    const JsonNode node = bench["extra"];
-    const std::string extra = node.IsObject() || node.IsArray() ? "" : node.Text();
-    const auto& [name, first_extra] = *extras.try_emplace(bench["name"].Text(), extra).first;
-    if (first_extra == extra || warned) return;
-    warned = true;
-    builder.Warn(fmt::format("benchmarks that differ in \"extra\" share the name {}, and count as repetitions of one",
-                             Quoted(name)));
-  });
+std::string ExtraOf(const JsonNode& bench) {
+  const JsonNode extra = bench["extra"];
+  return extra.IsObject() || extra.IsArray() ? "" : extra.Text();
 }
+
+// The first line of "extra", if it says what was measured. Empty if it reports on the measurement, as "iterations: 12"
+// or "mean 1.5 ms" do: that would give another name in each run.
+std::string LabelOf(const JsonNode& bench) {
+  static const RE2 figures(
+      R"((?i)[[:cntrl:]]|±|[=:] *\d+\.\d|\d\.\d+ *(?:%|[nuµm]?s\b|[kmg]i?b\b|ops)|\d\d:\d\d|\d (?:times|iterations|samples|rounds|runs)\b)"
+      R"(|\b(?:iterations?|samples?|rounds?|runs?|repetitions?|attempt|trial|mean|median|avg|stddev|min|max)[ :=#]+\d)");
+  constexpr size_t kMaxLabelBytes = 300;
+  const std::string extra = ExtraOf(bench);
+  const std::string label(Trim(extra.substr(0, extra.find('\n'))));
+  return label.size() > kMaxLabelBytes || RE2::PartialMatch(label, figures) ? "" : label;
+}
+
+// Some projects tell their benchmarks apart by "extra" alone. Those go by "name (label)". Note every run first.
+class ExtraLabels {
+ public:
+  void Note(const JsonNode& benches) {
+    std::unordered_map<std::string, std::string> first_labels;
+    benches.ForEachItem([&](const JsonNode& bench) {
+      const std::string label = LabelOf(bench);
+      const auto& [name, first_label] = *first_labels.try_emplace(bench["name"].Text(), label).first;
+      if (first_label != label) shared_names_.insert(name);
+    });
+  }
+
+  std::string Name(const JsonNode& bench) const {
+    const std::string name = bench["name"].Text();
+    const std::string label = shared_names_.contains(name) ? LabelOf(bench) : "";
+    return label.empty() ? name : fmt::format("{} ({})", name, label);
+  }
+
+  // Of benchmarks that no label tells apart.
+  void WarnOfSharedName(const JsonNode& benches, ResultsBuilder& builder) const {
+    std::unordered_map<std::string, std::string> extras;
+    bool warned = false;
+    benches.ForEachItem([&](const JsonNode& bench) {
+      const std::string extra = ExtraOf(bench);
+      const auto& [name, first_extra] = *extras.try_emplace(Name(bench), extra).first;
+      if (first_extra == extra || warned) return;
+      warned = true;
+      builder.Warn(fmt::format("benchmarks that differ in \"extra\" share the name {}, and count as repetitions of one",
+                               Quoted(name)));
+    });
+  }
+
+ private:
+  std::unordered_set<std::string> shared_names_;
+};
 
 }  // namespace
 
-bool IsCustomJson(const JsonNode& root) { return root.IsArray() && root.First().Has("name"); }
+bool IsCustomJson(const JsonNode& root) {
+  const JsonNode first = root.First();
+  // Locust's --json is a list of names too.
+  return root.IsArray() && first.Has("name") && (first.Has("value") || !first.Has("num_requests"));
+}
 
 void ReadCustomJson(const JsonNode& root, ResultsBuilder& builder) {
+  ExtraLabels labels;
+  labels.Note(root);
   BenchReader reader(builder);
-  root.ForEachItem([&](const JsonNode& bench) { reader.Read(bench, bench["name"].Text(), Direction::kUnknown); });
-  WarnOfSharedName(root, builder);
+  root.ForEachItem([&](const JsonNode& bench) { reader.Read(bench, labels.Name(bench), Direction::kUnknown); });
+  labels.WarnOfSharedName(root, builder);
 }
 
 bool IsActionHistory(const JsonNode& root) {
@@ -79,14 +135,18 @@ bool IsActionHistory(const JsonNode& root) {
 void ReadActionHistory(const JsonNode& root, ResultsBuilder& builder) {
   const JsonNode suites = root["entries"];
   NameScopes scopes(builder.options());
+  std::map<std::string_view, ExtraLabels> labels_by_suite;
   suites.ForEachMember([&](std::string_view suite, const JsonNode& entries) {
     CheckName("suite", suite);
+    ExtraLabels& labels = labels_by_suite[suite];
+    entries.ForEachItem([&](const JsonNode& entry) { labels.Note(entry["benches"]); });
     entries.ForEachItem([&](const JsonNode& entry) {
-      entry["benches"].ForEachItem([&](const JsonNode& bench) { scopes.Note(suite, bench["name"].Text()); });
+      entry["benches"].ForEachItem([&](const JsonNode& bench) { scopes.Note(suite, labels.Name(bench)); });
     });
   });
   BenchReader reader(builder);
   suites.ForEachMember([&](std::string_view suite, const JsonNode& entries) {
+    const ExtraLabels& labels = labels_by_suite[suite];
     entries.ForEachItem([&](const JsonNode& entry) {
       const JsonNode commit = entry["commit"];
       RunDefaults run = {commit["id"].Read(ReadCommit), entry["date"].Read(ReadLoneTime)};
@@ -96,8 +156,8 @@ void ReadActionHistory(const JsonNode& root, ResultsBuilder& builder) {
       const Direction direction = DirectionOfTool(entry["tool"].Text());
       const JsonNode benches = entry["benches"];
       benches.ForEachItem(
-          [&](const JsonNode& bench) { reader.Read(bench, scopes.Scenario(suite, bench["name"].Text()), direction); });
-      WarnOfSharedName(benches, builder);
+          [&](const JsonNode& bench) { reader.Read(bench, scopes.Scenario(suite, labels.Name(bench)), direction); });
+      labels.WarnOfSharedName(benches, builder);
     });
   });
 }

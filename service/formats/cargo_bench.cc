@@ -2,11 +2,16 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
 #include "formats/bad_value.h"
+#include "formats/cargo_finding.h"
+#include "formats/divan.h"
 #include "formats/fields.h"
+#include "formats/gungraun.h"
 #include "formats/name_scopes.h"
 #include "formats/tool_log.h"
 
@@ -49,21 +54,24 @@ ProgramLabels LabelPrograms(std::string_view text, const std::string& file) {
   return labels;
 }
 
-struct CargoFinding {
-  std::string_view target;  // The program that printed it, where the log says.
-  std::string_view name;    // Empty for an error of the whole program.
-  std::string_view metric;
-  std::optional<double> value;
-  std::string_view unit;
-};
+// `target` is the program that printed the finding, where the log says.
+using ReportTargetFinding = std::function<void(std::string_view target, const CargoFinding&)>;
 
+// Reads the lines of cargo, libtest and Criterion, and shows every line to the readers of the other harnesses.
 class CargoBenchPass {
  public:
-  CargoBenchPass(NumberReader& numbers, const ProgramLabels& labels, std::function<void(const CargoFinding&)> found)
-      : numbers_(numbers), labels_(labels), found_(std::move(found)) {}
+  CargoBenchPass(NumberReader& numbers, const ProgramLabels& labels, ResultsBuilder& builder, ReportTargetFinding found)
+      : numbers_(numbers),
+        labels_(labels),
+        builder_(builder),
+        found_(std::move(found)),
+        divan_(builder, std::bind_front(&CargoBenchPass::Report, this)),
+        gungraun_(std::bind_front(&CargoBenchPass::Report, this)) {}
 
   void ReadLine(std::string_view line, size_t number) {
     const std::string_view text = Trim(line);
+    divan_.Read(line);
+    gungraun_.Read(line);
     if (const size_t at = line.find("time:   ["); at != std::string_view::npos) {
       ReadCriterionTime(Trim(line.substr(0, at)), line.substr(at));
     } else if (const std::string_view program = ProgramIn(line); !program.empty()) {
@@ -79,6 +87,8 @@ class CargoBenchPass {
       Fail();
     } else if (text.starts_with("Benchmarking ")) {
       ReadProgress(text.substr(text.find(' ') + 1));
+    } else if (text.find("\"benchmark_exe\"") != std::string_view::npos) {
+      builder_.Warn("gungraun's JSON is not read; run it with --output-format=default");
     } else if (!running_.empty()) {
       ReadOutcome(text, number);
     }
@@ -89,12 +99,17 @@ class CargoBenchPass {
   // A benchmark that started and gave no time was killed. Standard error, where it starts, may lag behind.
   void EndProgram() {
     if (started_ && !timed_names_.contains(running_)) Fail();
+    divan_.FailUnfinished();
+    divan_.EndTable();
+    gungraun_.EndBenchmark();
     timed_names_.clear();
     running_ = timed_ = {};
     failed_ = false;
   }
 
  private:
+  void Report(const CargoFinding& finding) { found_(target_, finding); }
+
   // What a benchmark prints without a newline stands before its result.
   static size_t TestLineStart(std::string_view text) {
     if (text.starts_with("test ") && text.find(" ...") != std::string_view::npos) return 0;
@@ -122,17 +137,18 @@ class CargoBenchPass {
     constexpr std::string_view kNotBuilt = "error: could not compile `";
     if (text.starts_with(kNotBuilt)) {
       text.remove_prefix(kNotBuilt.size());
-      found_({text.substr(0, text.find('`')), {}, kErrorMetric});
+      found_(text.substr(0, text.find('`')), {{}, kErrorMetric});
     } else if (text.find("error: bench failed") != std::string_view::npos) {
       Fail();
-      if (!failed_) found_({target_, {}, kErrorMetric});
+      if (divan_.FailUnfinished()) failed_ = true;
+      if (!failed_) Report({{}, kErrorMetric});
       failed_ = false;
     }
   }
 
   void Fail() {
     if (running_.empty()) return;
-    found_({target_, running_, kErrorMetric});
+    Report({running_, kErrorMetric});
     running_ = {};
     failed_ = true;
   }
@@ -143,15 +159,18 @@ class CargoBenchPass {
     if (text == "ok" || text.starts_with("ignored")) running_ = {};
     if (!text.starts_with("bench:")) return;
     text = Trim(text.substr(text.find(':') + 1));
-    const size_t space = text.rfind(' ', text.find("/iter"));
-    if (text.find("/iter") == std::string_view::npos || space == std::string_view::npos) {
-      throw BadValue(text, "is not a time per iteration");
-    }
-    std::string_view rest = text.substr(space);
-    found_({target_, running_, kTimeMetric, numbers_.Read(Trim(text.substr(0, space)), line), TakeWord(rest)});
+    // The unit is the last word before the spread or the rate. The number before it may be grouped by spaces.
+    std::string_view rest = text.substr(std::min(text.find_first_of("(="), text.size()));
+    const std::string_view result = Trim(text.substr(0, text.size() - rest.size()));
+    const size_t space = result.rfind(' ', result.find("/iter"));
+    if (space == std::string_view::npos) throw BadValue(text.empty() ? "bench:" : text, "is not a value with its unit");
+    std::string_view after_value = result.substr(space);
+    const std::string_view unit = TakeWord(after_value);
+    const std::string_view metric = unit.find("/iter") != std::string_view::npos ? kTimeMetric : MetricOfUnit(unit);
+    Report({running_, metric, numbers_.Read(Trim(result.substr(0, space)), line), unit});
     if (const size_t equals = rest.find("= "); equals != std::string_view::npos) {
       rest.remove_prefix(equals + 1);
-      found_({target_, running_, kThroughputMetric, numbers_.Read(TakeWord(rest), line), TakeWord(rest)});
+      Report({running_, kThroughputMetric, numbers_.Read(TakeWord(rest), line), TakeWord(rest)});
     }
     running_ = {};
   }
@@ -177,12 +196,15 @@ class CargoBenchPass {
     const std::string_view value = TakeWord(rest);
     const std::string_view unit = TakeWord(rest);
     if (rest.find(']') == std::string_view::npos) throw BadValue(text, "is not an interval of three values");
-    found_({target_, name, metric, ReadUngroupedNumber(std::string(value)), unit});
+    Report({name, metric, ReadUngroupedNumber(std::string(value)), unit});
   }
 
   NumberReader& numbers_;
   const ProgramLabels& labels_;
-  std::function<void(const CargoFinding&)> found_;
+  ResultsBuilder& builder_;  // Only for warnings.
+  ReportTargetFinding found_;
+  DivanLines divan_;
+  GungraunLines gungraun_;
   std::string_view target_;
   std::string_view running_;   // Named, but with no result yet.
   std::string_view timed_;     // What Criterion timed last.
@@ -198,30 +220,30 @@ bool IsCargoBench(std::string_view text) {
   static const RE2 pattern(
       R"((?m)^[ \t]*(?:test .* \.\.\. +)?bench: +\d|time:   \[|^Benchmarking .*: Warming up)"
       R"(|^test result: .* measured|^test \S+ +\.\.\. FAILED|error: bench failed|^error: could not compile `)");
-  return RE2::PartialMatch({text.data(), text.size()}, pattern);
+  return RE2::PartialMatch({text.data(), text.size()}, pattern) || HasDivanTable(text) || HasGungraunCounts(text);
 }
 
 void ReadCargoBench(std::string_view text, ResultsBuilder& builder) {
   const ProgramLabels labels = LabelPrograms(text, builder.options().name);
   ReadWithNumbers(builder, NumberReader::Habit::kPointAndGroups, [&](NumberReader& numbers) {
-    const auto for_each_finding = [&](std::function<void(const CargoFinding&)> found) {
-      CargoBenchPass pass(numbers, labels, std::move(found));
+    const auto for_each_finding = [&](ReportTargetFinding found) {
+      CargoBenchPass pass(numbers, labels, builder, std::move(found));
       ForEachLine(text, builder.options().name, std::bind_front(&CargoBenchPass::ReadLine, &pass));
       pass.EndProgram();
     };
     NameScopes targets(builder.options());
-    for_each_finding([&](const CargoFinding& finding) { targets.Note(finding.target, finding.name); });
-    for_each_finding([&](const CargoFinding& finding) {
-      const std::string scenario = targets.Scenario(finding.target, finding.name);
+    for_each_finding([&](std::string_view target, const CargoFinding& finding) { targets.Note(target, finding.name); });
+    for_each_finding([&](std::string_view target, const CargoFinding& finding) {
+      const std::string scenario = targets.Scenario(target, finding.name);
       if (finding.metric == kErrorMetric) {
-        const std::string_view program = finding.target.empty() ? "cargo bench" : finding.target;
+        const std::string_view program = target.empty() ? "cargo bench" : target;
         return builder.AddError(scenario.empty() ? program : scenario);
       }
-      if (scenario != finding.name && finding.target.find('#') != std::string_view::npos) {
+      if (scenario != finding.name && target.find('#') != std::string_view::npos) {
         builder.Warn(fmt::format("only its place in the file tells the program {} from another of its name; rename one",
-                                 Quoted(finding.target)));
+                                 Quoted(target)));
       }
-      builder.Add({scenario, {}, finding.metric, finding.unit}, finding.value);
+      builder.Add({scenario, {}, finding.metric, finding.unit, finding.direction}, finding.value);
     });
   });
 }

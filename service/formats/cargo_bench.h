@@ -6,7 +6,7 @@
 
 namespace nightjar {
 
-// The output of `cargo bench`, after CleanLog. One run may hold lines from both libtest and Criterion.
+// The output of `cargo bench`, after CleanLog. One run may hold lines from libtest, Criterion, divan and gungraun.
 bool IsCargoBench(std::string_view text);
 void ReadCargoBench(std::string_view text, ResultsBuilder& builder);
 

@@ -5,6 +5,7 @@
 
 #include "formats/bad_value.h"
 #include "formats/fields.h"
+#include "formats/namesakes.h"
 #include "formats/text_decoder.h"
 #include "formats/tool_log.h"
 
@@ -30,6 +31,7 @@ class Catch2XmlPass {
         ReadChildren(node, name + "/", depth + 1);
       } else if (const pugi::xml_attribute mean = node.child("mean").attribute("value");
                  mean && !node.child("failed")) {
+        repeats_.Note(name);
         builder_.Add({name, {}, kTimeMetric, "ns"}, numbers_.Read(mean.value(), line_));
       } else {
         builder_.AddError(name);
@@ -52,6 +54,7 @@ class Catch2XmlPass {
   size_t line_ = 1;
   NumberReader& numbers_;
   ResultsBuilder& builder_;
+  RepeatedNames repeats_{builder_};
 };
 
 }  // namespace

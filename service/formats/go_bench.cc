@@ -17,7 +17,7 @@ namespace {
 
 std::string_view GoMetric(std::string_view unit) {
   if (unit == "ns/op" || unit == "sec/op") return kTimeMetric;
-  if (unit == "B/op") return "allocated_bytes";
+  if (unit == "B/op") return kAllocatedBytesMetric;
   if (unit == "allocs/op") return "allocations";
   return unit == "MB/s" ? kThroughputMetric : unit;
 }

@@ -1,8 +1,14 @@
 #include "formats/google_benchmark.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <string>
 #include <unordered_map>
+#include <vector>
+
+#include "formats/namesakes.h"
 
 namespace nightjar {
 namespace {
@@ -31,6 +37,28 @@ GoogleRow ClassifyRow(const JsonNode& row) {
     if (name.ends_with(suffix)) return {name.substr(0, name.size() - suffix.size()), KindOfAggregate(suffix.substr(1))};
   }
   return {name, type.empty() ? RowKind::kRepetition : RowKind::kNoTiming};
+}
+
+// Two registrations may have one name. Since version 1.5.5 each row has its registration's indexes. Before that, a
+// repetition or an aggregate that comes again belongs to the next registration.
+std::vector<GoogleRow> ClassifyRows(const JsonNode& rows, ResultsBuilder& builder) {
+  Namesakes namesakes(builder);
+  std::unordered_map<std::string, std::string> scenarios;  // By name and registration.
+  std::unordered_map<std::string, size_t> occurrences;
+  std::vector<GoogleRow> classified;
+  rows.ForEachItem([&](const JsonNode& node) {
+    GoogleRow& row = classified.emplace_back(ClassifyRow(node));
+    if (row.kind == RowKind::kNoTiming) return;
+    size_t earlier = 0;
+    if (!node.Has("family_index") && (node.Has("repetition_index") || node.Has("aggregate_name"))) {
+      earlier = occurrences[fmt::format("{}\n{}", node["name"].Text(), node["repetition_index"].Text())]++;
+    }
+    const auto [found, is_new] = scenarios.try_emplace(fmt::format(
+        "{}\n{}\n{}\n{}", row.name, node["family_index"].Text(), node["per_family_instance_index"].Text(), earlier));
+    if (is_new) found->second = namesakes.Scenario(row.name);
+    row.name = found->second;
+  });
+  return classified;
 }
 
 void ReadGoogleRow(const JsonNode& row, const std::string& name, ResultsBuilder& builder) {
@@ -64,14 +92,17 @@ void ReadGoogleBenchmark(const JsonNode& root, ResultsBuilder& builder) {
   const JsonNode context = root["context"];
   builder.SelectToolRun(context["date"].Text());
   const JsonNode rows = root["benchmarks"];
+  const std::vector<GoogleRow> classified = ClassifyRows(rows, builder);
   // With --benchmark_report_aggregates_only there are no repetitions, and the median stands for them.
   std::unordered_map<std::string, RowKind> best;
-  rows.ForEachItem([&](const JsonNode& row) {
-    const auto [name, kind] = ClassifyRow(row);
+  for (size_t i = 0; i < classified.size(); ++i) {
+    const auto& [name, kind] = classified[i];
+    const JsonNode row = rows.Item(i);
     if (!row["error_occurred"].IsTrue()) best[name] = std::max(best[name], kind);
-  });
+  }
+  auto next = classified.begin();
   rows.ForEachItem([&](const JsonNode& row) {
-    const auto [name, kind] = ClassifyRow(row);
+    const auto& [name, kind] = *next++;
     if (row["error_occurred"].IsTrue()) return builder.AddError(name);
     if (kind != RowKind::kNoTiming && kind == best[name] && !row["skipped"].IsTrue()) ReadGoogleRow(row, name, builder);
   });

@@ -22,6 +22,11 @@ JsonNode JsonNode::First() const& {
   return {&value_->front(), this, value_->begin().key()};
 }
 
+JsonNode JsonNode::Item(size_t index) const& {
+  if (!IsNull() && !IsArray()) Fail("must be a list");
+  return {index < size() ? &(*value_)[index] : nullptr, this, {}, index};
+}
+
 std::string JsonNode::Text() const {
   if (IsNull()) return {};
   if (value_->is_structured()) Fail("must be text");
@@ -69,7 +74,7 @@ void ForEachJsonDocument(std::string_view text, const std::string& name,
   skip(text.find_first_not_of(kSpace));
   for (bool first = true; first || !text.empty(); first = false) {
     const size_t length = text.starts_with('{') || text.starts_with('[') ? JsonValueLength(text) : text.size();
-    const nlohmann::json document = ParseJsonWithNan(text.substr(0, length), name, line);
+    const nlohmann::json document = ParseJsonWithNan(text.substr(0, length), name, line, NonFinite::kNan);
     const size_t first_line = line;
     skip(text.find_first_not_of(kSpace, length));
     const std::string place = first && text.empty() ? name : fmt::format("{}:{}", name, first_line);

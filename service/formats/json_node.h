@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -19,7 +20,14 @@ class JsonNode {
 
   JsonNode operator[](std::string_view key) const&;
 
-  bool IsNull() const { return value_ == nullptr || value_->is_null(); }
+  // Absent past the end of the array.
+  JsonNode Item(size_t index) const&;
+  // A child that is not there.
+  JsonNode Absent() const& { return {nullptr, this, {}}; }
+
+  // A bare NaN or Infinity counts as null too; IsNan tells them from it.
+  bool IsNull() const { return value_ == nullptr || value_->is_null() || IsNan(); }
+  bool IsNan() const { return value_ != nullptr && value_->is_number_float() && std::isnan(value_->get<double>()); }
   bool IsArray() const { return !IsNull() && value_->is_array(); }
   bool IsObject() const { return !IsNull() && value_->is_object(); }
   bool IsNumber() const { return !IsNull() && value_->is_number(); }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -78,23 +79,39 @@ size_t NonFiniteLength(std::string_view text) {
   return 0;
 }
 
+// The parser takes no NaN, so this string stands in for one meanwhile.
+constexpr std::string_view kNanStandIn = R"("\u0000NaN")";
+
+void RestoreNan(nlohmann::json& value) {
+  static const nlohmann::json stand_in = nlohmann::json::parse(kNanStandIn);
+  if (value.is_structured()) {
+    for (nlohmann::json& child : value) RestoreNan(child);
+  } else if (value == stand_in) {
+    value = std::numeric_limits<double>::quiet_NaN();
+  }
+}
+
 }  // namespace
 
 nlohmann::json ParseJson(std::string_view text, const std::string& name) { return ParseJsonFromLine(text, name, 1); }
 
-nlohmann::json ParseJsonWithNan(std::string_view text, const std::string& name, size_t first_line) {
+nlohmann::json ParseJsonWithNan(std::string_view text, const std::string& name, size_t first_line,
+                                NonFinite non_finite) {
   std::string replaced;
   size_t copied = 0;
   VisitOutsideStrings(text, [&](size_t i) {
     const char c = text[i];
     const bool may_start = i >= copied && (c == '-' || c == 'N' || c == 'n' || c == 'I' || c == 'i');
     if (const size_t length = may_start ? NonFiniteLength(text.substr(i)) : 0) {
-      replaced.append(text.substr(copied, i - copied)).append("null");
+      replaced.append(text.substr(copied, i - copied)).append(non_finite == NonFinite::kNan ? kNanStandIn : "null");
       copied = i + length;
     }
     return true;
   });
-  return ParseJsonFromLine(copied == 0 ? text : replaced.append(text.substr(copied)), name, first_line);
+  if (copied == 0) return ParseJsonFromLine(text, name, first_line);
+  nlohmann::json document = ParseJsonFromLine(replaced.append(text.substr(copied)), name, first_line);
+  if (non_finite == NonFinite::kNan) RestoreNan(document);
+  return document;
 }
 
 size_t JsonValueLength(std::string_view text) {

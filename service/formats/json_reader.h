@@ -10,8 +10,12 @@ namespace nightjar {
 // deeper than 64, and (with LimitError) more than 8 million values.
 nlohmann::json ParseJson(std::string_view text, const std::string& name);
 
-// The same, but reads a bare NaN or Infinity as null. `first_line` is the line of the file that `text` starts on.
-nlohmann::json ParseJsonWithNan(std::string_view text, const std::string& name, size_t first_line = 1);
+// What a bare NaN or Infinity becomes.
+enum class NonFinite { kNull, kNan };
+
+// The same, but takes a bare NaN or Infinity. `first_line` is the line of the file that `text` starts on.
+nlohmann::json ParseJsonWithNan(std::string_view text, const std::string& name, size_t first_line = 1,
+                                NonFinite non_finite = NonFinite::kNull);
 
 // The length of the array or object that `text` starts with, or of all the text if it never closes. Checks no syntax.
 size_t JsonValueLength(std::string_view text);

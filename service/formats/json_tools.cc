@@ -1,33 +1,49 @@
 #include "formats/json_tools.h"
 
-#include <algorithm>
-#include <map>
-#include <utility>
+#include <fmt/format.h>
 
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/statistics.h"
 #include "base/text.h"
+#include "formats/namesakes.h"
+#include "formats/parameters.h"
 
 namespace nightjar {
 namespace {
 
-// "name/a=1,b=2", in the order of the keys.
-std::string WithParameters(std::string name, const JsonNode& parameters, std::initializer_list<std::string> more = {}) {
-  char separator = '/';
-  const auto append = [&](const std::string& parameter) {
-    if (!parameter.empty()) name.append(1, std::exchange(separator, ',')).append(parameter);
-  };
-  parameters.ForEachMember([&](const std::string& key, const JsonNode& value) { append(key + "=" + value.Text()); });
-  std::for_each(more.begin(), more.end(), append);
-  // A shell command or a parameter may span lines.
-  std::replace_if(
-      name.begin(), name.end(), [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
-  return name;
+// pyperf moves what all runs share up to their benchmark, and what all benchmarks share up to the suite.
+std::string PyperfMetadata(const JsonNode& suite, const JsonNode& benchmark, std::string_view key) {
+  const JsonNode runs = benchmark["runs"];
+  const JsonNode run = runs.First();
+  for (const JsonNode& metadata :
+       {run["metadata"], benchmark["metadata"], benchmark["common_metadata"], suite["metadata"]}) {
+    if (metadata.Has(key)) return metadata[key].Text();
+  }
+  return {};
 }
 
-// The median where the tool gives one: a few slow rounds do not move it.
-std::optional<double> TypicalOf(const JsonNode& statistics) {
-  if (!statistics.Has("median") && !statistics.Has("mean")) statistics.Fail("has neither \"median\" nor \"mean\"");
-  const auto median = statistics["median"].Number();
-  return median ? median : statistics["mean"].Number();
+// Without the warm-ups. Before version 0.9.6 they were called samples.
+std::vector<double> PyperfValues(const JsonNode& benchmark) {
+  std::vector<double> values;
+  benchmark["runs"].ForEachItem([&](const JsonNode& run) {
+    run[run.Has("samples") ? "samples" : "values"].ForEachItem([&](const JsonNode& item) {
+      if (const auto value = item.Number()) values.push_back(*value);
+    });
+  });
+  return values;
+}
+
+}  // namespace
+
+std::optional<double> TypicalOf(const JsonNode& statistics, std::string_view median, std::string_view mean) {
+  if (!statistics.Has(median) && !statistics.Has(mean))
+    statistics.Fail(fmt::format(R"(has neither "{}" nor "{}")", median, mean));
+  const auto value = statistics[median].Number();
+  return value ? value : statistics[mean].Number();
 }
 
 bool HoldsListOf(const JsonNode& root, std::string_view list, std::string_view key) {
@@ -35,8 +51,6 @@ bool HoldsListOf(const JsonNode& root, std::string_view list, std::string_view k
   const JsonNode items = root[list];
   return items.IsArray() && (items.size() == 0 || items.First().Has(key));
 }
-
-}  // namespace
 
 bool IsPytestBenchmark(const JsonNode& root) { return HoldsListOf(root, "benchmarks", "stats"); }
 
@@ -50,39 +64,50 @@ void ReadPytestBenchmark(const JsonNode& root, ResultsBuilder& builder) {
   });
 }
 
-bool IsJmh(const JsonNode& root) { return root.IsArray() && root.First().Has("primaryMetric"); }
+bool IsPyperf(const JsonNode& root) { return HoldsListOf(root, "benchmarks", "runs"); }
 
-void ReadJmh(const JsonNode& root, ResultsBuilder& builder) {
-  root.ForEachItem([&](const JsonNode& item) {
-    const std::string mode = item["mode"].Text();
-    const std::string threads = item["threads"].Text();
-    const std::string name = WithParameters(item["benchmark"].Text(), item["params"],
-                                            {threads.empty() || threads == "1" ? "" : "threads=" + threads,
-                                             mode == "sample" || mode == "ss" ? "mode=" + mode : ""});
-    const JsonNode primary = item["primaryMetric"];
-    if (!primary.Has("score")) primary.Fail("has no \"score\"");
-    const bool is_rate = mode == "thrpt";
-    builder.Add({name,
-                 {},
-                 is_rate ? kThroughputMetric : kTimeMetric,
-                 primary["scoreUnit"].Text(),
-                 is_rate ? Direction::kHigher : Direction::kUnknown},
-                primary["score"].Number());
-    item["secondaryMetrics"].ForEachMember([&](std::string_view metric, const JsonNode& secondary) {
-      if (metric.starts_with("·")) metric.remove_prefix(std::string_view("·").size());
-      const std::string unit = secondary["scoreUnit"].Text();
-      // Garbage per second rises when the code gets faster. Its twin per operation, ".norm", is the one to judge.
-      if (metric.starts_with("gc.") && unit.ends_with("/sec")) return;
-      builder.Add({name, {}, metric, unit}, secondary["score"].Number());
-    });
+void ReadPyperf(const JsonNode& root, ResultsBuilder& builder) {
+  Namesakes namesakes(builder);
+  root["benchmarks"].ForEachItem([&](const JsonNode& benchmark) {
+    const std::string name = namesakes.Scenario(PyperfMetadata(root, benchmark, "name"));
+    std::string unit = PyperfMetadata(root, benchmark, "unit");
+    if (unit.empty()) unit = "second";
+    if (unit == "integer") unit.clear();
+    std::vector<double> values = PyperfValues(benchmark);
+    if (values.empty()) return builder.Warn(fmt::format("{} has no values: it was only calibrated", Quoted(name)));
+    builder.Add({name, {}, MetricOfUnit(unit), unit}, Median(std::move(values)));
   });
+}
+
+bool IsVitest(const JsonNode& root) {
+  return HoldsListOf(root, "files", "groups") || (root.Has("numTotalTestSuites") && root["testResults"].IsObject());
+}
+
+void ReadVitest(const JsonNode& root, ResultsBuilder& builder) {
+  Namesakes namesakes(builder);
+  const auto read_group = [&](const std::string& group, const JsonNode& benchmarks) {
+    benchmarks.ForEachItem([&](const JsonNode& benchmark) {
+      const std::string name = namesakes.Scenario(group + (group.empty() ? "" : " > ") + benchmark["name"].Text());
+      // One that threw is listed without statistics.
+      if (!benchmark.Has("mean") && !benchmark.Has("median")) return builder.AddError(name);
+      builder.Add({name, {}, kTimeMetric, "ms"}, TypicalOf(benchmark));
+    });
+  };
+  root["files"].ForEachItem([&](const JsonNode& file) {
+    file["groups"].ForEachItem(
+        [&](const JsonNode& group) { read_group(group["fullName"].Text(), group["benchmarks"]); });
+  });
+  // The JSON reporter that came before --outputJson.
+  root["testResults"].ForEachMember(read_group);
 }
 
 bool IsHyperfine(const JsonNode& root) { return HoldsListOf(root, "results", "command"); }
 
 void ReadHyperfine(const JsonNode& root, ResultsBuilder& builder) {
+  Namesakes namesakes(builder);
   root["results"].ForEachItem([&](const JsonNode& item) {
-    const std::string name = WithParameters(item["command"].Text(), item["parameters"]);
+    const std::string name =
+        namesakes.Scenario(WithParameters(item["command"].Text(), ReadParameters(item["parameters"])));
     bool failed = false;
     item["exit_codes"].ForEachItem([&](const JsonNode& code) { failed = failed || code.Number() != 0; });
     if (failed) return builder.AddError(name);

@@ -1,6 +1,7 @@
 #include "formats/results_builder.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +11,24 @@
 #include "formats/fields.h"
 
 namespace nightjar {
+namespace {
+
+// Each line break or tab becomes one space, together with the indentation around it.
+std::string WithoutLineBreaks(std::string_view name) {
+  static const RE2 line_break(R"( *[\t\r\n][ \t\r\n]*)");
+  std::string joined(name);
+  RE2::GlobalReplace(&joined, line_break, " ");
+  return joined;
+}
+
+}  // namespace
+
+std::string_view MetricOfUnit(std::string_view text) {
+  const Unit unit = ParseUnit(text);
+  if (unit.base == "ns") return kTimeMetric;
+  if (unit.base == "B") return "size";
+  return unit.direction == Direction::kHigher ? kThroughputMetric : "value";
+}
 
 void ResultsBuilder::SelectRun(RunDefaults run) {
   const RunDefaults& defaults = options_.defaults;
@@ -77,7 +96,7 @@ uint32_t ResultsBuilder::NewSeries(const SeriesName& name, const Unit& unit) {
     throw LimitError(fmt::format("{}: more than {} series", options_.name, options_.max_series));
   }
   series.push_back({std::string(name.scenario), std::string(name.backend), std::string(name.metric), unit.base,
-                    ImpliedDirection(name.metric, unit)});
+                    name.unit_implies_direction ? ImpliedDirection(name.metric, unit) : Direction::kUnknown});
   state_.direction_stated.push_back(false);
   return series.size() - 1;
 }
@@ -90,9 +109,15 @@ uint32_t ResultsBuilder::FindSeries(const SeriesName& name, const Unit& unit) {
     }
   }
   key_.assign(name.scenario).append(1, '\0').append(name.backend).append(1, '\0').append(name.metric);
-  auto found = state_.series_by_key.find(key_);
-  if (found == state_.series_by_key.end()) found = state_.series_by_key.emplace(key_, NewSeries(name, unit)).first;
-  return found->second;
+  const auto found = state_.series_by_key.find(key_);
+  if (found != state_.series_by_key.end()) return found->second;
+  if (key_.find_first_of("\t\r\n") == std::string::npos) {
+    return state_.series_by_key.emplace(key_, NewSeries(name, unit)).first->second;
+  }
+  const std::string scenario = WithoutLineBreaks(name.scenario);
+  const std::string backend = WithoutLineBreaks(name.backend);
+  const std::string metric = WithoutLineBreaks(name.metric);
+  return FindSeries({scenario, backend, metric, name.unit, name.direction, name.unit_implies_direction}, unit);
 }
 
 ResultsBuilder::Slot ResultsBuilder::FindSlot(const SeriesName& name) {
@@ -129,8 +154,9 @@ void ResultsBuilder::Add(const SeriesName& name, std::optional<double> value) {
   if (value && std::isfinite(*value)) Add(FindSlot(name), *value);
 }
 
-void ResultsBuilder::AddError(std::string_view scenario) {
-  const Slot slot = FindSlot({.scenario = scenario, .metric = kErrorMetric, .direction = Direction::kLower});
+void ResultsBuilder::AddError(std::string_view scenario, std::string_view backend) {
+  const Slot slot =
+      FindSlot({.scenario = scenario, .backend = backend, .metric = kErrorMetric, .direction = Direction::kLower});
   const size_t run = CurrentRun() + 1;
   if (std::exchange(state_.last_errored_run[slot.series], run) != run) Add(slot, 1);
 }

@@ -13,6 +13,13 @@ namespace nightjar {
 // The metric of a benchmark's main timing.
 inline constexpr std::string_view kTimeMetric = "time";
 inline constexpr std::string_view kThroughputMetric = "throughput";
+inline constexpr std::string_view kAllocatedBytesMetric = "allocated_bytes";
+// Of a load test.
+inline constexpr std::string_view kRequestRateMetric = "rps";
+inline constexpr std::string_view kFailedRequestsMetric = "error_pct";
+
+// The metric of a result that has only its unit to name it: time, size, throughput, or else "value".
+std::string_view MetricOfUnit(std::string_view text);
 
 // A series as a file writes it.
 struct SeriesName {
@@ -21,6 +28,7 @@ struct SeriesName {
   std::string_view metric;
   std::string_view unit;
   Direction direction = Direction::kUnknown;  // Stated by the file; wins over what the unit implies.
+  bool unit_implies_direction = true;
 };
 
 // Gathers what a reader finds, and applies the rules that all formats share: names, units, defaults and limits.
@@ -55,7 +63,7 @@ class ResultsBuilder {
   void Add(const SeriesName& name, std::optional<double> value);
 
   // Marks a benchmark as errored, once a run.
-  void AddError(std::string_view scenario);
+  void AddError(std::string_view scenario, std::string_view backend = {});
 
   void Warn(std::string_view text);
 

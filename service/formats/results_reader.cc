@@ -4,9 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 
 #include "base/stages.h"
 #include "formats/action_benchmark.h"
+#include "formats/asv.h"
+#include "formats/benchmark_dotnet.h"
+#include "formats/benchmark_js.h"
 #include "formats/cargo_bench.h"
 #include "formats/catch2_console.h"
 #include "formats/catch2_xml.h"
@@ -14,8 +19,12 @@
 #include "formats/go_events.h"
 #include "formats/google_benchmark.h"
 #include "formats/gzip.h"
+#include "formats/jmh.h"
 #include "formats/json_samples.h"
 #include "formats/json_tools.h"
+#include "formats/k6.h"
+#include "formats/locust.h"
+#include "formats/other_outputs.h"
 #include "formats/results_table.h"
 #include "formats/text_decoder.h"
 #include "formats/tool_log.h"
@@ -36,17 +45,28 @@ using JsonFormat = InputFormat<const JsonNode&>;
 constexpr std::array kDocumentFormats = {
     TextFormat{"catch2-xml", IsCatch2Xml, ReadCatch2Xml},
     TextFormat{"table", IsResultsTable, ReadResultsTable},
+    TextFormat{"locust", IsLocustStats, ReadLocustStats},
+    TextFormat{"jmh-csv", IsJmhCsv, ReadJmhCsv},
 };
 constexpr std::array kLogFormats = {
     TextFormat{"catch2", IsCatch2Console, ReadCatch2Console},
     TextFormat{"go", IsGoBench, ReadGoBench},
     TextFormat{"cargo", IsCargoBench, ReadCargoBench},
     TextFormat{"criterion", IsCargoBench, ReadCargoBench},
+    TextFormat{"divan", IsCargoBench, ReadCargoBench},
+    TextFormat{"gungraun", IsCargoBench, ReadCargoBench},
+    TextFormat{"iai-callgrind", IsCargoBench, ReadCargoBench},
+    TextFormat{"benchmark-js", IsBenchmarkJs, ReadBenchmarkJs},
 };
 constexpr std::array kJsonFormats = {
     JsonFormat{"samples", IsJsonSamples, ReadJsonSamples},
     JsonFormat{"google-benchmark", IsGoogleBenchmark, ReadGoogleBenchmark},
     JsonFormat{"pytest-benchmark", IsPytestBenchmark, ReadPytestBenchmark},
+    JsonFormat{"pyperf", IsPyperf, ReadPyperf},
+    JsonFormat{"asv", IsAsv, ReadAsv},
+    JsonFormat{"benchmarkdotnet", IsBenchmarkDotNet, ReadBenchmarkDotNet},
+    JsonFormat{"vitest", IsVitest, ReadVitest},
+    JsonFormat{"k6", IsK6Summary, ReadK6Summary},
     JsonFormat{"jmh", IsJmh, ReadJmh},
     JsonFormat{"hyperfine", IsHyperfine, ReadHyperfine},
     JsonFormat{"custom-json", IsCustomJson, ReadCustomJson},
@@ -64,13 +84,37 @@ const auto* ChooseFormat(const Formats& formats, const std::string& wanted, cons
   return found == formats.end() ? nullptr : found;
 }
 
+// A log is read in one format, so the results of a second tool in it must not go unnoticed.
+void WarnOfOtherTools(std::string_view log, const TextFormat& chosen, ResultsBuilder& builder) {
+  auto last_read = chosen.read;
+  for (const TextFormat& format : std::span(&chosen, kLogFormats.data() + kLogFormats.size())) {
+    const bool is_alias = std::exchange(last_read, format.read) == format.read;
+    if (is_alias || !format.matches(log)) continue;
+    builder.Warn(
+        fmt::format("read as {}, but it also holds {} output; to read that, give it again with --input-format {}",
+                    chosen.name, format.name, format.name));
+  }
+}
+
+[[noreturn]] void RefuseUnknownText(std::string_view log, const std::string& file) {
+  if (const auto advice = AdviceOnText(log)) throw BadValue(*advice);
+  std::string_view rest = Trim(log);
+  if (rest.empty()) throw BadValue("the file holds only blank lines");
+  const size_t line = LineAt(log, rest.data() - log.data());
+  throw InputError(
+      fmt::format("{}:{}: {} starts no known format: a table needs a header such as commit, time, scenario, metric, "
+                  "value; and --input-format names one of {}",
+                  file, line, Quoted(TakeLine(rest)), fmt::join(InputFormats(), ", ")));
+}
+
 // This and the next return the name of the format that they read.
 std::string_view ReadJsonResults(std::string_view text, ResultsBuilder& builder) {
   std::string_view name;
   ForEachJsonDocument(text, builder.options().name, [&](const JsonNode& root) {
     const JsonFormat* format = ChooseFormat(kJsonFormats, builder.options().format, root);
     if (format == nullptr) {
-      root.Fail("this JSON is in no known format; Nightjar's own samples have \"scenario\", \"metric\" and \"value\"");
+      root.Fail(AdviceOnJson(root).value_or(
+          R"(this JSON is in no known format; Nightjar's own samples have "scenario", "metric" and "value")"));
     }
     builder.ForgetRun();
     format->read(root, builder);
@@ -88,6 +132,7 @@ std::string_view ReadDecodedResults(std::string_view text, ResultsBuilder& build
                              : std::any_of(kJsonFormats.begin(), kJsonFormats.end(), is_wanted)) {
     return ReadJsonResults(json, builder);
   }
+  if (options.format.empty() && IsLocustHistory(text)) throw BadValue(std::string(kLocustHistoryAdvice));
   if (const TextFormat* format = ChooseFormat(kDocumentFormats, options.format, text)) {
     format->read(text, builder);
     return format->name;
@@ -95,16 +140,10 @@ std::string_view ReadDecodedResults(std::string_view text, ResultsBuilder& build
   const std::string log = CleanLog(text);
   if (const TextFormat* format = ChooseFormat(kLogFormats, options.format, log)) {
     format->read(log, builder);
+    if (options.format.empty()) WarnOfOtherTools(log, *format, builder);
     return format->name;
   }
-  if (log.find("CPU   Iterations") != std::string::npos) {
-    throw InputError(fmt::format(
-        "{}: Google Benchmark's console output is rounded; run it with --benchmark_format=json", options.name));
-  }
-  throw InputError(
-      fmt::format("{}:1: {} starts no known format: a table needs a header such as commit, time, scenario, metric, "
-                  "value; and --input-format names one of {}",
-                  options.name, Quoted(TakeLine(text)), fmt::join(InputFormats(), ", ")));
+  RefuseUnknownText(log, options.name);
 }
 
 }  // namespace

@@ -132,16 +132,12 @@ class ResultsTablePass {
     return WithBackendSplit(name, backend_ && (metric_ || !name.backend.empty()));
   }
 
-  double ReadValue(Column column) {
-    return table_.Read(column, [&](std::string_view cell) { return numbers_.Read(cell, table_.line()); });
-  }
-
   void ReadLongRows() {
     const size_t least_cells = std::max({commit_, scenario_, metric_, value_}).value_or(0) + 1;
     while (table_.Next(least_cells)) {
       RefuseUnnamedCells();
       SelectRun();
-      builder_.Add(RowName(), ReadValue(value_));
+      builder_.Add(RowName(), table_.Number(value_, numbers_));
     }
   }
 
@@ -193,7 +189,7 @@ class ResultsTablePass {
       key += static_cast<char>(name.direction);
       std::vector<std::optional<ResultsBuilder::Slot>>* slots = nullptr;
       for (size_t i = 0; i < columns.size(); ++i) {
-        const double value = ReadValue(columns[i]);
+        const double value = table_.Number(columns[i], numbers_);
         if (std::isnan(value)) continue;
         if (slots == nullptr) slots = &slots_by_row.try_emplace(key, columns.size()).first->second;
         std::optional<ResultsBuilder::Slot>& slot = (*slots)[i];
@@ -249,9 +245,7 @@ void ReadResultsTable(std::string_view text, ResultsBuilder& builder) {
     throw InputError(
         fmt::format("{}:1: no header with columns such as commit, time, scenario, metric and value", options.name));
   }
-  // Semicolons are what a spreadsheet writes where the comma marks decimals.
-  NumberReader numbers(options.hints.decimal,
-                       table->separator() == ';' ? NumberReader::Habit::kNone : NumberReader::Habit::kPoint);
+  NumberReader numbers(options.hints.decimal, table->NumberHabit());
   DateReader dates(options.hints.date_order);
   ResultsTablePass(*table, numbers, dates, builder).Read();
   const bool numbers_misread = numbers.Settle(options.name);

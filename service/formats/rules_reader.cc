@@ -81,6 +81,9 @@ void ReadMetricRule(TomlTable table, const std::string& name, Rules& rules) {
   rule.base_unit = unit.base;
   rule.unit_size = unit.factor;
   Override(rule.info, table.Bool("info"));
+  // A band that the user writes is meant to apply.
+  if (table.Number("clean", 0, kMaxBandEdge) || table.Number("watch", 0, kMaxBandEdge)) rule.info_in.clear();
+  Override(rule.info_in, table.Strings("info_in"));
   Override(rule.quoted, table.Bool("quoted"));
   Override(rule.witness, table.String("witness"));
   Override(rule.witness_pct, table.Number("witness_pct", 0, kMaxBandEdge));

@@ -80,10 +80,7 @@ std::optional<TableReader> TableReader::Open(std::string_view text, const std::s
       TableReader table(candidate, name, separator, line);
       if (!table.SplitRow().empty() || table.cells_.size() < 2) continue;
       for (const std::string_view cell : table.cells_) table.keys_.push_back(ColumnKey(cell));
-      const auto count = std::count_if(columns.begin(), columns.end(), [&](Names names) {
-        return std::find_first_of(table.keys_.begin(), table.keys_.end(), names.begin(), names.end()) !=
-               table.keys_.end();
-      });
+      const auto count = std::count_if(columns.begin(), columns.end(), [&](Names names) { return table.Has(names); });
       if (count <= best_count) continue;
       table.header_.assign(table.cells_.begin(), table.cells_.end());
       table.cells_.clear();
@@ -94,6 +91,10 @@ std::optional<TableReader> TableReader::Open(std::string_view text, const std::s
     }
   }
   return best;
+}
+
+bool TableReader::Has(Names names) const {
+  return std::find_first_of(keys_.begin(), keys_.end(), names.begin(), names.end()) != keys_.end();
 }
 
 TableReader::Column TableReader::Find(Names names) const {
@@ -207,7 +208,8 @@ bool TableReader::Next(size_t least_cells) {
     while (cells_.size() > header_.size() && cells_.back().empty()) cells_.pop_back();
     if (cells_.size() >= least_cells && cells_.size() <= header_.size()) return true;
     const bool split_cell = cells_.size() > header_.size() && separator_ != '\t';
-    Fail(fmt::format("the row that starts with {} has {}, but the header has {}{}", Quoted(cells_.front()),
+    const std::string_view first = *std::find_if(cells_.begin(), cells_.end(), [](auto cell) { return !cell.empty(); });
+    Fail(fmt::format("the row that starts with {} has {}, but the header has {}{}", Quoted(first),
                      Counted(cells_.size(), "cell"), header_.size(),
                      split_cell ? fmt::format("; put quotes around a cell that holds \"{}\"", separator_) : ""));
   }

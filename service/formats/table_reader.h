@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/bad_value.h"
+#include "formats/number_reader.h"
 
 namespace nightjar {
 
@@ -25,7 +26,13 @@ class TableReader {
                                          std::initializer_list<Names> columns);
 
   const std::vector<std::string>& header() const { return header_; }
-  char separator() const { return separator_; }
+
+  // Semicolons are what a spreadsheet writes where the comma marks decimals.
+  NumberReader::Habit NumberHabit() const {
+    return separator_ == ';' ? NumberReader::Habit::kNone : NumberReader::Habit::kPoint;
+  }
+
+  bool Has(Names names) const;
 
   // Refuses a header that has the name twice.
   Column Find(Names names) const;
@@ -46,6 +53,11 @@ class TableReader {
     } catch (const BadValue& error) {
       Fail(error.what(), column);
     }
+  }
+
+  // NaN for a blank, or if the table lacks the column.
+  double Number(Column column, NumberReader& numbers) const {
+    return Read(column, [&](std::string_view cell) { return numbers.Read(cell, line_); });
   }
 
   [[noreturn]] void Fail(std::string_view cause, Column column = std::nullopt) const;

@@ -1,5 +1,7 @@
 #include "formats/units.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -70,11 +72,21 @@ UnitTable MakeUnitTable() {
   add("B/s", Direction::kHigher, 1e3, "kBps KBps");
   add("B/s", Direction::kHigher, 1e6, "MBps");
   add("B/s", Direction::kHigher, 1e9, "GBps");
+  // Samples a second, as signal processing writes them. Their case tells them from "ms/s".
+  add("samples/s", Direction::kHigher, 1, "S/s Sa/s");
+  add("samples/s", Direction::kHigher, 1e3, "kS/s KS/s kSa/s");
+  add("samples/s", Direction::kHigher, 1e6, "MS/s MSa/s");
+  add("samples/s", Direction::kHigher, 1e9, "GS/s GSa/s");
+  return table;
+}
+
+const UnitTable& KnownUnits() {
+  static const UnitTable table = MakeUnitTable();
   return table;
 }
 
 Unit SimpleUnit(std::string_view text) {
-  static const UnitTable table = MakeUnitTable();
+  const UnitTable& table = KnownUnits();
   text = Trim(text);
   auto found = table.find(text);
   if (found == table.end()) found = table.find(Lower(text));
@@ -126,9 +138,8 @@ Direction RatioDirection(const Unit& amount, const Unit& per) {
   return amount.base != "B" || IsWork(per.base) ? amount.direction : Direction::kUnknown;
 }
 
-}  // namespace
-
-Unit ParseUnit(std::string_view text) {
+Unit ParseBareUnit(std::string_view text) {
+  if (const auto found = KnownUnits().find(Trim(text)); found != KnownUnits().end()) return found->second;
   const size_t slash = text.rfind('/');
   const size_t at = slash != std::string_view::npos ? slash : Lower(text).rfind(" per ");
   if (at == std::string_view::npos) return SimpleUnit(text);
@@ -138,6 +149,26 @@ Unit ParseUnit(std::string_view text) {
   if (per.base == "ns") return {amount.base + "/s", amount.factor * (1e9 / per.factor), direction};
   const bool is_cost_of_one = per.base == "ops" && amount.direction == Direction::kLower;
   return {is_cost_of_one ? amount.base : amount.base + "/" + per.base, amount.factor / per.factor, direction};
+}
+
+// "ms" for "median ms", "ms (p95)" or "ms, mean". Empty if `text` names no statistic.
+std::string WithoutStatistic(std::string_view text) {
+  static const std::string statistic = R"((?i:median|mean|average|avg|best|minimum|maximum|max|p\d+(?:\.\d+)?))";
+  static const RE2 before(statistic + " +(.+)");
+  static const RE2 after(R"((.+?)(?:,? +)" + statistic + R"(| *\((?:min|)" + statistic + R"()\)))");
+  const re2::StringPiece piece(text.data(), text.size());
+  std::string bare;
+  if (!RE2::FullMatch(piece, before, &bare)) RE2::FullMatch(piece, after, &bare);
+  return bare;
+}
+
+}  // namespace
+
+Unit ParseUnit(std::string_view text) {
+  Unit bare = ParseBareUnit(WithoutStatistic(Trim(text)));
+  // A unit that means nothing here, such as "avg score", stays as it is written.
+  if (bare.direction != Direction::kUnknown) return bare;
+  return ParseBareUnit(text);
 }
 
 Direction ImpliedDirection(std::string_view metric, const Unit& unit) {

@@ -1,5 +1,8 @@
 #include "model/rules.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -16,6 +19,20 @@ bool SameMetricName(std::string_view a, std::string_view b) {
   };
   return a.find_first_of("*?") == std::string_view::npos && Lower(a.substr(0, 1)) == Lower(b.substr(0, 1)) &&
          plain(a) == plain(b);
+}
+
+// A name as globs spell it: "Read P99 (ms)" and "readP99Ms" are read_p99_ms, and "ops/ms" is ops_per_ms.
+std::string InSnakeCase(std::string_view metric) {
+  std::string spelled;
+  while (!metric.empty()) {
+    const std::string_view character = FirstCharacter(metric).bytes;
+    const bool follows_digit = !spelled.empty() && spelled.back() >= '0' && spelled.back() <= '9';
+    if (follows_digit && Lower(character) != character) spelled += ' ';
+    const bool is_micro = character == "µ" || character == "μ";
+    spelled += character == "/" ? " per " : character == "%" ? " pct " : is_micro ? "u" : character;
+    metric.remove_prefix(character.size());
+  }
+  return fmt::format("{}", fmt::join(WordsOf(spelled), "_"));
 }
 
 }  // namespace
@@ -64,7 +81,9 @@ const MetricRule* Rules::FindMetric(std::string_view metric) const {
     if (rule.name == metric) return &rule;
     if (GlobMatch(rule.name, metric) || (has_capitals && GlobMatch(rule.name, lowered))) by_glob = &rule;
   }
-  return by_glob;
+  if (by_glob != nullptr || metric.find_first_of("*?") != std::string_view::npos) return by_glob;
+  const std::string snake = InSnakeCase(metric);
+  return snake == lowered || snake.empty() ? nullptr : FindMetric(snake);
 }
 
 const CounterRule* Rules::FindCounter(std::string_view metric) const {

@@ -30,6 +30,7 @@ struct MetricRule {
   bool quoted = true;        // If false, left out of every table.
   std::string witness;       // A metric that must move with it.
   double witness_pct = 0;
+  std::vector<std::string> info_in;  // Globs of the scenarios in which neither way is better.
 };
 
 struct CounterRule {

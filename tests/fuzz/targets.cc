@@ -96,20 +96,31 @@ const std::vector<FuzzTarget>& FuzzTargets() {
        [](Bytes bytes) {
          ParseAsOneOf(bytes, {"custom-json", "data-js"});
        }},
+      {"asv", [](Bytes bytes) { ParseAsOneOf(bytes, {"asv"}); }},
+      {"benchmark_dotnet", [](Bytes bytes) { ParseAsOneOf(bytes, {"benchmarkdotnet"}); }},
+      {"benchmark_js", [](Bytes bytes) { ParseResults(bytes, "benchmark-js"); }},
       {"cargo", [](Bytes bytes) { ParseResults(bytes, "cargo"); }},
       {"catch2_console", [](Bytes bytes) { ParseResults(bytes, "catch2"); }},
       {"catch2_xml", [](Bytes bytes) { ParseResults(bytes, "catch2-xml"); }},
       {"cells", ParseCells},
+      {"detection", [](Bytes bytes) { ParseResults(bytes, ""); }},
+      {"divan", [](Bytes bytes) { ParseResults(bytes, "divan"); }},
       {"encoding", ParseEncoding},
       {"go", [](Bytes bytes) { ParseResults(bytes, "go"); }},
       {"google_benchmark", [](Bytes bytes) { ParseResults(bytes, "google-benchmark"); }},
+      {"gungraun", [](Bytes bytes) { ParseResults(bytes, "gungraun"); }},
+      {"jmh_csv", [](Bytes bytes) { ParseResults(bytes, "jmh-csv"); }},
       {"json_samples", [](Bytes bytes) { ParseAsOneOf(bytes, {"samples"}); }},
       {"json_tools",
        [](Bytes bytes) {
          ParseAsOneOf(bytes, {"pytest-benchmark", "jmh", "hyperfine", "bmf", "criterion-json"});
        }},
+      {"k6", [](Bytes bytes) { ParseAsOneOf(bytes, {"k6"}); }},
+      {"locust", [](Bytes bytes) { ParseResults(bytes, "locust"); }},
       {"pulls", ParsePulls},
+      {"pyperf", [](Bytes bytes) { ParseAsOneOf(bytes, {"pyperf"}); }},
       {"table", [](Bytes bytes) { ParseResults(bytes, "table"); }},
+      {"vitest", [](Bytes bytes) { ParseAsOneOf(bytes, {"vitest"}); }},
   };
   return targets;
 }

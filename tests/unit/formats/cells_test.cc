@@ -145,6 +145,9 @@ TEST_CASE("the generic rules give a name a direction only where it is plain") {
   check(Direction::kHigher, {"ops_per_ms", "requests_per_us", "ops_per_second", "read_rps", "throughput_mb"});
   check(Direction::kUnknown, {"uptime", "uptime_seconds", "idle_time", "free_bytes", "faults_per_ms", "rows_per_mb",
                               "ops_per_search", "failed_rps", "latency_at_1000_rps", "throughput_test_time"});
+  check(Direction::kLower, {"Read P99 Ms", "Peak Mem GB", "read-p99 (µs)", "readP99Ms"});
+  check(Direction::kHigher, {"ops/ms", "Requests/s", "Read RPS"});
+  check(Direction::kUnknown, {"Free Mem GB", "rows/ms", "Failed RPS", "idle_cpu_time"});
   CHECK(generic.FindMetric("ops_per_ms")->unit.empty());
 }
 

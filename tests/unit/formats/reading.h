@@ -7,12 +7,16 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "formats/results_reader.h"
 #include "support/checks.h"
 
 namespace nightjar {
 
 inline ReadOptions ForCommit() { return {.name = "in", .defaults = {.commit = "abcdef1"}}; }
+
+// A file of the fuzzers' corpus, such as "k6/export.json".
+inline std::string Seed(const std::string& name) { return ReadFile(NIGHTJAR_TESTS_DIR "/fuzz/corpus/" + name); }
 
 // A line for each sample, such as "sort on rocks time=5 ns lower".
 inline std::string SampleLines(const Results& results) {

@@ -82,9 +82,100 @@ TEST_CASE("custom JSON: units, null and numbers in quotes") {
               "in: at [1]: \"time\" of \"a\" has the unit \"MB\" here");
   CHECK(Refusal(R"([{"name": "a", "value": "fast"}])") == "in: at [0].value: \"fast\" is not a number");
   CHECK_HOLDS(Refusal(R"([{"name": "a", "value": "1,234"}])"), "ambiguous");
-  const Results shared =
-      ReadResults(R"([{"name": "a", "value": 1, "extra": "x"}, {"name": "a", "value": 2, "extra": "y"}])", ForCommit());
-  CHECK_HOLDS(shared.warnings.at(0), "share the name \"a\"");
+}
+
+TEST_CASE("custom JSON: a line break in a name, and a statistic in a unit") {
+  CHECK(
+      SamplesIn(
+          R"json([{"name": "a\r\n  b", "unit": "median ms", "value": 2}, {"name": "a b", "unit": "ms (p95)", "value": 3},
+      {"name": "c", "unit": "MS/s", "value": 4}, {"name": "d", "unit": "avg score", "value": 5}])json") ==
+      "a b time=2000000 ns lower\na b time=3000000 ns lower\nc throughput=4000000 samples/s higher\nd value=5 avg "
+      "score\n");
+}
+
+TEST_CASE("custom JSON: extra tells benchmarks apart, unless it reports on the measurement") {
+  CHECK(
+      SamplesIn(
+          R"([{"name": "a", "value": 1, "extra": "RFC 3164\nmean: 1.5"}, {"name": "a", "value": 2, "extra": "RFC 5424"},
+      {"name": "b", "value": 3, "extra": "alone"}])") == "a (RFC 3164) value=1\na (RFC 5424) value=2\nb value=3\n");
+  for (const std::string_view extra : {"{} times\\n4 procs", "iterations: {}", "avg=5.{} ms", "run {}"}) {
+    const auto bench = [&](int n) {
+      return fmt::format(R"({{"name": "a", "value": {}, "extra": "{}"}})", n, fmt::format(fmt::runtime(extra), n));
+    };
+    const Results repeated = ReadResults(fmt::format("[{},{}]", bench(1), bench(2)), ForCommit());
+    CHECK(SampleLines(repeated) == "a value=1\na value=2\n");
+    CHECK_HOLDS(repeated.warnings.at(0), "share the name \"a\"");
+  }
+}
+
+TEST_CASE("data.js: the suite's direction does not hold against a unit's") {
+  const Results results = ReadResults(R"({"entries": {
+      "A": [{"commit": {"id": "1111111"}, "tool": "customSmallerIsBetter", "benches": [
+          {"name": "received", "value": 7, "unit": "logs/sec"}, {"name": "alloc rate", "value": 8, "unit": "B/s"}]}],
+      "B": [{"commit": {"id": "1111111"}, "tool": "customBiggerIsBetter", "benches": [
+          {"name": "start", "value": 1, "unit": "ns"}, {"name": "uptime", "value": 2, "unit": "ns"}]}]}})",
+                                      ForCommit());
+  CHECK(SampleLines(results) ==
+        "received throughput=7 logs/s\nalloc rate throughput=8 B/s lower\nstart time=1 ns\nuptime time=2 ns higher\n");
+  CHECK_HOLDS(results.warnings.at(0), "does not hold for its results in \"logs/sec\"");
+}
+
+TEST_CASE("Google Benchmark: two registrations of one name are two series") {
+  for (const auto& [first, second] : {std::pair(R"("family_index": 0)", R"("family_index": 1)"),
+                                      {R"("per_family_instance_index": 0)", R"("per_family_instance_index": 1)"},
+                                      {R"("repetition_index": 0)", R"("repetition_index": 0)"}}) {
+    const Results results = ReadResults(
+        fmt::format(
+            R"({{"benchmarks": [{{"name": "A", "real_time": 10, {}}}, {{"name": "A", "real_time": 900, {}}}]}})", first,
+            second),
+        ForCommit());
+    CHECK(SampleLines(results) == "A time=10 ns lower\nA#2 time=900 ns lower\n");
+    CHECK_HOLDS(results.warnings.at(0), "only their order tells apart the benchmarks named \"A\"");
+  }
+  CHECK(SamplesIn(R"({"benchmarks": [{"name": "A", "real_time": 1, "repetition_index": 0},
+      {"name": "A", "real_time": 2, "repetition_index": 1}]})") == "A time=1 ns lower\nA time=2 ns lower\n");
+}
+
+TEST_CASE("asv: parameters, types, skips and failures") {
+  const Results results = ReadResults(Seed("asv/v2.json"), ForCommit());
+  CHECK(SampleLines(results) ==
+        "io.Read.time_csv(1, 'a') on py3.12 time=500000000 ns lower\n"
+        "io.Read.time_csv(1, <function f>) on py3.12 time=250000000 ns lower\n"
+        "io.Read.time_csv(2, <function f>) on py3.12 benchmark_errors=1 lower\n"
+        "io.mem_frame on py3.12 size=64 B lower\nio.peakmem_load on py3.12 peak_memory=2048 B lower\n"
+        "io.renamed on py3.12 time=2000000000 ns lower\nio.time_broken on py3.12 benchmark_errors=1 lower\n"
+        "time_suite.track_rows on py3.12 value=7\n");
+  CHECK(results.runs.at(0).commit == "1234567abc");
+  CHECK(results.runs.at(0).time == MakeTime(2026, 5, 4, 3));
+  CHECK(SamplesIn(Seed("asv/v1.json")) ==
+        "a.time_bare time=500000000 ns lower\na.time_failed benchmark_errors=1 lower\n"
+        "a.time_sized(1) time=1000000000 ns lower\na.time_sized(2) time=2000000000 ns lower\n");
+  CHECK(Refusal(R"({"commit_hash": "1234567", "results": {"a": {"params": [["1"]], "result": [1, 2]}}})") ==
+        "in: at .results.a: has 2 results, but its parameters make 1");
+}
+
+TEST_CASE("BenchmarkDotNet: jobs, memory and failures") {
+  CHECK(SamplesIn(Seed("benchmark_dotnet/jobs.json")) ==
+        "Runtime=.NET 8.0/App.Hash.Sum(N: 4) time=20.5 ns lower\nRuntime=.NET 8.0/App.Hash.Sum(N: 4) allocated_bytes=0 "
+        "B lower\n"
+        "Fast/App.Hash.Sum(N: 4) time=10 ns lower\nFast/App.Hash.Sum(N: 4) Native Code Size=96 B lower\n"
+        "Hash.Old(N=1) time=7 ns lower\nApp.Hash.Throws benchmark_errors=1 lower\n");
+}
+
+TEST_CASE("pyperf: the median of all runs' values, without warm-ups") {
+  const Results results = ReadResults(Seed("pyperf/suite.json"), ForCommit());
+  CHECK(SampleLines(results) == "loads time=2000000 ns lower\nheap size=4096 B lower\n");
+  CHECK_HOLDS(results.warnings.at(0), "\"calibrated\" has no values");
+  CHECK(SamplesIn(R"({"metadata": {"name": "only"}, "benchmarks": [{"runs": [{"samples": [1]}]}]})") ==
+        "only time=1000000000 ns lower\n");
+}
+
+TEST_CASE("vitest: namesakes, a benchmark that threw, and the older reporter") {
+  CHECK(SamplesIn(Seed("vitest/groups.json")) ==
+        "a.bench.ts > sort > short time=1500000 ns lower\n"
+        "a.bench.ts > sort > short#2 time=4000000 ns lower\na.bench.ts > sort > throws benchmark_errors=1 lower\n");
+  CHECK(SamplesIn(R"({"numTotalTestSuites": 1, "testResults": {"sort": [{"name": "a", "mean": 2}]}})") ==
+        "sort > a time=2000000 ns lower\n");
 }
 
 TEST_CASE("data.js gives a run for each entry") {

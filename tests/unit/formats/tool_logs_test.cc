@@ -137,6 +137,60 @@ TEST_CASE("Criterion: the estimate, not the bounds or the change") {
         "group/a name too long for the column throughput=2048 B/s higher\nbad benchmark_errors=1 lower\n");
 }
 
+TEST_CASE("cargo bench: units other than time") {
+  CHECK(SamplesIn("test a ... bench: 310 cycles/iter (+/- 4)\ntest b ... bench: 1,200 MS/s (+/- 40)\n") ==
+        "a time=310 cycles lower\nb throughput=1200000000 samples/s higher\n");
+  CHECK(Refusal("test a ... bench: 310\n") == "in:1: \"310\" is not a value with its unit");
+}
+
+TEST_CASE("divan: the median, its counters and its allocations") {
+  CHECK(SamplesIn(Seed("divan/tree.txt")) ==
+        "sums::ints::2 ms apart time=12.5 ns lower\nsums::ints::2 ms apart bytes_per_second=2000000000 B/s higher\n"
+        "sums::ints::2 ms apart items_per_second=1500000 items/s higher\nsums::text::join time=90000000000 ns lower\n"
+        "sums::text::join peak_allocations=1 allocs lower\nsums::text::join peak_allocated_bytes=1024 B lower\n"
+        "sums::text::join allocations=4 allocs lower\nsums::text::join allocated_bytes=2000 B lower\n");
+}
+
+TEST_CASE("divan: a benchmark that prints, and one that panics") {
+  const std::string header = "s     fastest │ slowest │ median │ mean │ samples │ iters\n";
+  CHECK(SamplesIn(header + "├─ a  loading\n1 ns │ 3 ns │ 2 ns │ 2 ns │ 9 │ 9\n╰─ b  \nthread 'main' panicked at "
+                           "s.rs:1:1:\nerror: bench failed\n") ==
+        "s::a time=2 ns lower\ns::b benchmark_errors=1 lower\n");
+  CHECK_HOLDS(Refusal("s  fastest ? slowest ? median ? mean ? samples ? iters\n"), "in:1: divan's table is garbled");
+}
+
+TEST_CASE("gungraun: this run's counts, of each tool, in total") {
+  CHECK(SamplesIn(Seed("gungraun/tools.txt")) ==
+        "sums::ints::add small instructions=1800 instructions lower\nsums::ints::add small callgrind.l1_hits=2300\n"
+        "sums::ints::add small estimated_cycles=2500 cycles lower\nsums::ints::add small dhat.total_bytes=64 B lower\n"
+        "sums::ints::threads instructions=30 instructions lower\n");
+  CHECK(SamplesIn("Summary\n  Files:  3\nadd\n  Instructions:   17 (+1.0%)\n  L2 Accesses:  2\n") ==
+        "add instructions=17 instructions lower\nadd callgrind.l2_accesses=2\n");
+}
+
+TEST_CASE("one cargo log holds every harness") {
+  CHECK(SamplesIn("a   time:   [1 ns 2 ns 3 ns]\nb::c::d\n  Instructions:  3|N/A  (*********)\n"
+                  "e     fastest │ slowest │ median │ mean │ samples │ iters\n╰─ f  1 ns │ 9 ns │ 4 ns │ 5 ns │ 9 │ 9\n"
+                  "test g ... bench: 5 ns/iter (+/- 0)\n") ==
+        "a time=2 ns lower\nb::c::d instructions=3 instructions lower\ne::f time=4 ns lower\ng time=5 ns lower\n");
+}
+
+TEST_CASE("Benchmark.js: groups of digits, namesakes and an error") {
+  const Results results = ReadResults(Seed("benchmark_js/suites.txt"), ForCommit());
+  CHECK(SampleLines(results) ==
+        "2 x 2 matrix throughput=1204000 ops/s higher\nslow throughput=0.25 ops/s higher\nslow#2 throughput=1204 ops/s "
+        "higher\n");
+  CHECK(results.warnings.at(0) == "in: line 4, \"broken:\", may be a benchmark that gave no result");
+}
+
+TEST_CASE("JMH's CSV has the series of its JSON") {
+  CHECK(SamplesIn(Seed("jmh_csv/profiled.csv")) ==
+        "a.B.c/kind=x,size=10,threads=4 throughput=5250 ops/s higher\n"
+        "a.B.c/kind=x,size=10,threads=4 gc.alloc.rate.norm=16 B lower\na.B.d/mode=ss time=2500 ns lower\n");
+  CHECK(SamplesIn("Benchmark,Mode,Threads,Score,\"Score Error (99,9%)\",Unit\na,avgt,1,\"1,500000\",NaN,ns/op\n") ==
+        "a time=1.5 ns lower\n");
+}
+
 TEST_CASE("a CI log's timestamps, colours and progress are dropped") {
   CHECK(SamplesIn("start\n2026-05-04T03:00:00.1234567Z Benchmarking a: Analyzing\r\x1B[2K\x1B[32ma\x1B[0m   "
                   "time:   [1 ns \x1B[1m2 ns\x1B[0m 3 ns]\r\n") == "a time=2 ns lower\n");
@@ -164,6 +218,28 @@ TEST_CASE("Catch2 console: v2 and v3, with sections and wrapped names") {
           "Sorting/reversed/a_name_without_any_space_that_is_cut and then goes on::until::it::ends"
           " time=1500000000 ns lower\n");
   }
+}
+
+TEST_CASE("Catch2 console: a name that wraps downwards") {
+  CHECK(SamplesIn(Catch2Table("T", "est run time",
+                              "one two                     100      20     7.1 ms \n"
+                              "three                    350 ns  340 ns     360 ns \n"
+                              "four                      20 ns   11 ns      30 ns \n"
+                              "five\n\n"
+                              "six                         100      20     7.1 ms \n"
+                              "seven                      9 ns    8 ns      10 ns \n"
+                              "                           2 ns    1 ns       3 ns \n")) ==
+        "T/one two three four five time=350 ns lower\nT/six seven time=9 ns lower\n");
+}
+
+TEST_CASE("Catch2 console: a result that loses its name, or shares it, gives a warning") {
+  const auto warning = [](const std::string& rows) {
+    return ReadResults(Catch2Table("T", "estimated", rows), ForCommit()).warnings.at(0);
+  };
+  const std::string figures = "     9 ns    8 ns   10 ns \n     2 ns    1 ns    3 ns \n\n";
+  CHECK_HOLDS(warning("a    100    20   7.1 ms and what it printed\n" + figures), "has no name");
+  CHECK_HOLDS(warning("a    100    20   7.1 ms \n" + figures + "a    100    20   7.1 ms \n" + figures),
+              "\"T/a\" count as repetitions");
 }
 
 TEST_CASE("Catch2 console: failures") {
@@ -208,7 +284,7 @@ TEST_CASE("the format can be named") {
   options.format = "cargo";
   CHECK(Refusal(log, options) == "in: no results in the format cargo");
   options.format = "golang";
-  CHECK_HOLDS(Refusal(log, options), "\"golang\" is not one of: bmf, cargo");
+  CHECK_HOLDS(Refusal(log, options), "\"golang\" is not one of: asv, benchmark-js");
   CHECK_HOLDS(Refusal("hello\n"), "in:1: \"hello\" starts no known format");
 }
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/json_node.h"
+
+// Output of a known tool in a form that is not read, such as its rounded console table. Each function gives the cause
+// for a refusal, which names the tool and the flag that writes what is read; or nothing, if it knows no such tool.
+namespace nightjar {
+
+std::optional<std::string> AdviceOnText(std::string_view log);
+std::optional<std::string> AdviceOnJson(const JsonNode& root);
+
+inline constexpr std::string_view kLocustHistoryAdvice =
+    "this is Locust's history, with a row for each second; give the file PREFIX_stats.csv that --csv PREFIX also "
+    "writes";
+
+}  // namespace nightjar

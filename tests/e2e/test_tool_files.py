@@ -1,0 +1,74 @@
+"""Tools' own files and folders, from the command line to a verdict."""
+import json
+import subprocess
+
+import pytest
+
+from test_cli import BINARY, Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def answer(project, *arguments):
+    return json.loads(subprocess.check_output([BINARY, *arguments, "--format", "json"], cwd=project.folder))
+
+
+def rows_between(project, before, after, *options):
+    """The rows between two results files, by scenario and metric."""
+    for commit, text in zip(project.commits, (before, after)):
+        project.write(f"runs/{commit}.txt", text)
+    rows = answer(project, "diff", *project.commits[:2], "--results", "runs", *options)["rows"]
+    return {(row["scenario"], row["metric"]): row for row in rows}
+
+
+def test_an_asv_folder_names_its_own_commits(project):
+    project.write("asv/benchmarks.json", '{"a.time_b": {"param_names": [], "unit": "seconds"}, "version": 2}')
+    project.write("asv/runner/machine.json", '{"machine": "runner", "version": 1}')
+    for name, commit, seconds in zip(("old", "new"), project.commits, (1, 2)):
+        run = {"commit_hash": commit, "result_columns": ["result"], "results": {"a.time_b": [[seconds]]}}
+        project.write(f"asv/runner/{name}.json", json.dumps(run))
+    [row] = answer(project, "diff", *project.commits[:2], "--results", "asv")["rows"]
+    assert (row["pre"], row["post"], row["band"]) == (1e9, 2e9, "regression")
+    assert {sample["commit"] for sample in answer(project, "convert", "asv")["samples"]} == set(project.commits[:2])
+
+
+@pytest.mark.parametrize("failures, band", [(4, "clean"), (20, "watch"), (90, "regression")])
+def test_failed_requests_are_banded_in_points(project, failures, band):
+    stats = "Type,Name,Request Count,Failure Count,Requests/s\nGET,/,10000,{},50\n"
+    assert rows_between(project, stats.format(1), stats.format(failures))["GET /", "error_pct"]["band"] == band
+
+
+def test_locusts_other_files_are_passed_over_in_a_folder(project):
+    project.write("load/a_stats.csv", "Type,Name,Request Count,Failure Count,Requests/s\nGET,/,10,0,50\n")
+    project.write("load/a_stats_history.csv", "Timestamp,User Count,Type,Name,Requests/s,50%\n")
+    project.write("load/a_failures.csv", "Method,Name,Error,Occurrences\n")
+    assert [sample["metric"] for sample in answer(project, "convert", "load")["samples"]] == ["rps", "error_pct"]
+
+
+def google_benchmark(cpu_time):
+    rows = [{"name": name, "real_time": 10, "cpu_time": cpu_time} for name in ("A", "B/real_time/threads:4")]
+    return json.dumps({"benchmarks": rows})
+
+
+def test_cpu_time_is_info_where_the_benchmark_asked_for_real_time(project):
+    rows = rows_between(project, google_benchmark(10), google_benchmark(40))
+    assert rows["A", "cpu_time"]["band"] == "regression"
+    assert rows["B/real_time/threads:4", "cpu_time"]["band"] == "info"
+
+
+def test_a_band_of_the_users_own_applies_there_too(project):
+    project.write("own.toml", "[metrics]\ncpu_time = { clean = 5, watch = 10 }\n")
+    rows = rows_between(project, google_benchmark(10), google_benchmark(40), "--rules", "own.toml")
+    assert rows["B/real_time/threads:4", "cpu_time"]["band"] == "regression"
+
+
+def test_a_rate_that_falls_under_smaller_is_better_is_a_regression(project):
+    entries = [{"commit": {"id": commit}, "tool": "customSmallerIsBetter",
+                "benches": [{"name": "received", "unit": "logs/sec", "value": value}]}
+               for commit, value in zip(project.commits, (100, 57))]
+    project.write("data.js", "window.BENCHMARK_DATA = " + json.dumps({"entries": {"Load": entries}}))
+    [row] = answer(project, "diff", *project.commits[:2], "--results", "data.js")["rows"]
+    assert row["band"] == "regression"
