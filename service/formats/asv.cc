@@ -31,7 +31,11 @@ AsvMeasure AsvMeasureOf(std::string_view name, bool has_timing_statistics) {
   if (RE2::PartialMatch(piece, size)) return {"size", "B"};
   if (RE2::PartialMatch(piece, peak)) return {"peak_memory", "B"};
   if (RE2::PartialMatch(piece, time) || has_timing_statistics) return {kTimeMetric, "s"};
-  return {"value", ""};
+  // What a `track_` benchmark returns goes by the rest of its function's name, for the rules to give it a direction.
+  constexpr std::string_view kTrack = "track_";
+  const std::string_view function = name.substr(name.rfind('.') + 1);
+  const bool names_metric = function.starts_with(kTrack) && function != kTrack;
+  return {names_metric ? function.substr(kTrack.size()) : "value", ""};
 }
 
 // For each parameter, the values that it takes, as Python's repr() shows them.

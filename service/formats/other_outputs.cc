@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/locust.h"
+#include "formats/table_reader.h"
+
 namespace nightjar {
 namespace {
 
@@ -17,6 +20,9 @@ struct KnownTool {
   std::array<std::array<std::string_view, 2>, 3> json_keys = {};
 };
 
+constexpr KnownTool kK6Tool = {
+    "k6", "run it with --summary-export FILE", R"((http_req|iteration)_duration\.+:)", {{{"metric", "data"}}}};
+
 constexpr std::array kKnownTools = {
     KnownTool{"Google Benchmark", "run it with --benchmark_format=json",
               R"(CPU +Iterations|^"?name"?,"?iterations"?,"?real_time)"},
@@ -27,10 +33,7 @@ constexpr std::array kKnownTools = {
     KnownTool{"pytest-benchmark", "run it with --benchmark-json FILE", R"(^Name \(time in \S+\) +Min)"},
     KnownTool{"hyperfine", "run it with --export-json FILE",
               R"(Time \((mean|abs) \S+( \S+)?\):|^command,mean,stddev|^\| Command \| Mean)"},
-    KnownTool{"k6",
-              "run it with --summary-export FILE",
-              R"((http_req|iteration)_duration\.+:|^metric_name,timestamp,metric_value)",
-              {{{"metric", "data"}}}},
+    kK6Tool,
     KnownTool{
         "Locust",
         "run it with --csv PREFIX, and give the file PREFIX_stats.csv",
@@ -72,6 +75,16 @@ std::optional<std::string> AdviceOnText(std::string_view log) {
     if (RE2::PartialMatch({log.data(), log.size()}, RE2(fmt::format("(?m){}", tool.text_pattern))))
       return AdviceOn(tool);
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> AdviceOnTable(std::string_view text) {
+  if (IsLocustHistory(text)) {
+    return "this is Locust's history, with a row for each second; give the file PREFIX_stats.csv that --csv PREFIX "
+           "also writes";
+  }
+  const auto points = TableReader::Open(text, "", {{"metricname"}, {"metricvalue"}, {"expectedresponse"}});
+  if (points && points->Has({"expectedresponse"})) return AdviceOn(kK6Tool);
   return std::nullopt;
 }
 

@@ -13,8 +13,7 @@ namespace nightjar {
 std::optional<std::string> AdviceOnText(std::string_view log);
 std::optional<std::string> AdviceOnJson(const JsonNode& root);
 
-inline constexpr std::string_view kLocustHistoryAdvice =
-    "this is Locust's history, with a row for each second; give the file PREFIX_stats.csv that --csv PREFIX also "
-    "writes";
+// For a table that would otherwise pass for a wide table of results.
+std::optional<std::string> AdviceOnTable(std::string_view text);
 
 }  // namespace nightjar

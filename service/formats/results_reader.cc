@@ -132,7 +132,7 @@ std::string_view ReadDecodedResults(std::string_view text, ResultsBuilder& build
                              : std::any_of(kJsonFormats.begin(), kJsonFormats.end(), is_wanted)) {
     return ReadJsonResults(json, builder);
   }
-  if (options.format.empty() && IsLocustHistory(text)) throw BadValue(std::string(kLocustHistoryAdvice));
+  if (const auto advice = options.format.empty() ? AdviceOnTable(text) : std::nullopt) throw BadValue(*advice);
   if (const TextFormat* format = ChooseFormat(kDocumentFormats, options.format, text)) {
     format->read(text, builder);
     return format->name;

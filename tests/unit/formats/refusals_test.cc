@@ -15,6 +15,7 @@ TEST_CASE("a tool's other output is refused with the tool and its flag") {
       {"  Time (mean ± σ):  1.0 s ± 0.1 s\n", "hyperfine", "--export-json"},
       {"  http_req_duration......: avg=1ms\n", "k6", "--summary-export"},
       {R"({"metric": "vus", "type": "Point", "data": {"time": 1}})", "k6", "--summary-export"},
+      {"metric_name,timestamp,metric_value,expected_response,name\n", "k6", "--summary-export"},
       {"Type  Name   # reqs  # fails\n", "Locust", "--csv"},
       {R"([{"name": "/", "num_requests": 1, "response_times": {}}])", "Locust", "--csv"},
       {"  name   hz   min   max   mean\n", "vitest", "--outputJson"},

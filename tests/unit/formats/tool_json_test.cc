@@ -144,7 +144,7 @@ TEST_CASE("asv: parameters, types, skips and failures") {
         "io.Read.time_csv(2, <function f>) on py3.12 benchmark_errors=1 lower\n"
         "io.mem_frame on py3.12 size=64 B lower\nio.peakmem_load on py3.12 peak_memory=2048 B lower\n"
         "io.renamed on py3.12 time=2000000000 ns lower\nio.time_broken on py3.12 benchmark_errors=1 lower\n"
-        "time_suite.track_rows on py3.12 value=7\n");
+        "time_suite.track_rows on py3.12 rows=7\n");
   CHECK(results.runs.at(0).commit == "1234567abc");
   CHECK(results.runs.at(0).time == MakeTime(2026, 5, 4, 3));
   CHECK(SamplesIn(Seed("asv/v1.json")) ==
