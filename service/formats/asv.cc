@@ -83,7 +83,7 @@ class AsvRun {
   }
 
   void Read(const std::string& name, const JsonNode& benchmark) {
-    CheckName("scenario", name);
+    CheckNameLength("scenario", name);
     // Version 1 also has bare values.
     const JsonNode results = columns_.empty() && !benchmark.IsObject() ? benchmark : Field(benchmark, "result");
     const AsvMeasure measure = AsvMeasureOf(name, !Field(benchmark, "stats_number").IsNull());
@@ -98,7 +98,7 @@ class AsvRun {
     Namesakes namesakes(builder_);
     for (size_t i = 0; i < results.size(); ++i) {
       const std::string scenario = namesakes.Scenario(AsvScenario(name, axes, i));
-      CheckName("scenario", scenario);
+      CheckNameLength("scenario", scenario);
       Add(scenario, measure, results.Item(i));
     }
   }

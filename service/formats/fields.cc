@@ -17,11 +17,15 @@ bool IsBlankField(std::string_view text) {
   return text.size() <= 4 && std::find(kWords.begin(), kWords.end(), Lower(text)) != kWords.end();
 }
 
-void CheckName(std::string_view what, std::string_view name) {
+void CheckNameLength(std::string_view what, std::string_view name) {
   constexpr size_t kMaxNameBytes = 1000;
   if (name.size() > kMaxNameBytes) {
     throw BadValue(fmt::format("the {} {} is longer than {} bytes", what, Quoted(name), kMaxNameBytes));
   }
+}
+
+void CheckName(std::string_view what, std::string_view name) {
+  CheckNameLength(what, name);
   if (std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < 0x20 || c == 0x7F; })) {
     throw BadValue(fmt::format("the {} {} holds a control character", what, Quoted(name)));
   }

@@ -15,6 +15,9 @@ bool IsBlankField(std::string_view text);
 // Refuses control characters, broken UTF-8 and more than 1,000 bytes. `what` says which name it is.
 void CheckName(std::string_view what, std::string_view name);
 
+// Only the length: for a part that is copied into many names.
+void CheckNameLength(std::string_view what, std::string_view name);
+
 // Lower-case hexadecimal.
 std::string ReadCommit(std::string_view text);
 

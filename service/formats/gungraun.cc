@@ -26,7 +26,7 @@ void GungraunLines::Read(std::string_view line) {
   // Arguments may span lines, and the benchmark's own output may follow its heading.
   if (!is_path && name_is_path_ && !has_counts_) return;
   // Nor does "Performance has regressed" end a benchmark: another tool's section may follow.
-  if (line.starts_with("Performance has regressed")) return;
+  if (line.starts_with("Performance")) return;
   EndBenchmark();
   name_ = is_path ? path + id : std::string(Trim(line));
   name_is_path_ = is_path;

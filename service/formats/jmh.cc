@@ -46,6 +46,12 @@ std::optional<TableReader> OpenJmhCsv(std::string_view text, const std::string& 
   return is_jmh ? table : std::nullopt;
 }
 
+std::string ReadJmhMode(std::string_view cell) {
+  std::string mode = Lower(cell);
+  if (mode == "thrpt" || mode == "avgt" || mode == "sample" || mode == "ss") return mode;
+  throw BadValue("must be thrpt, avgt, sample or ss");
+}
+
 // The columns "Param: size", by the parameter's name.
 std::map<std::string, size_t> JmhParameterColumns(const TableReader& table) {
   constexpr std::string_view kPrefix = "param:";
@@ -76,8 +82,7 @@ void ReadJmhRows(TableReader& table, NumberReader& numbers, ResultsBuilder& buil
     const std::string_view name = table.Cell(benchmark_column);
     if (name.empty()) table.Fail("is blank", benchmark_column);
     const size_t colon = name.find(':');
-    const std::string mode(table.Cell(mode_column));
-    if (mode.empty()) table.Fail("is blank", mode_column);
+    const std::string mode = table.Read(mode_column, ReadJmhMode);
     const int threads = table.Read(threads_column, ReadCount).value_or(1);
     const std::string scenario = JmhScenario(name.substr(0, colon), parameters, std::to_string(threads), mode);
     const JmhScore score = {std::string(table.Cell(unit_column)), table.Number(score_column, numbers)};

@@ -39,8 +39,9 @@ std::string K6Statistic(std::string key) {
 void ReadK6Trend(const K6Metric& metric, const JsonNode& values, ResultsBuilder& builder) {
   // A trend with no sample is written as zeros.
   bool has_samples = false;
-  values.ForEachMember([&](std::string_view /*key*/, const JsonNode& value) {
-    has_samples = has_samples || (value.IsNumber() && value.Number() != 0);
+  values.ForEachMember([&](const std::string& key, const JsonNode& value) {
+    const bool is_figure = key == "count" || key == "max" || !K6Statistic(key).empty();
+    has_samples = has_samples || (is_figure && value.Number().value_or(0) != 0);
   });
   if (!has_samples) return;
   values.ForEachMember([&](const std::string& key, const JsonNode& value) {
@@ -86,7 +87,7 @@ void AddK6Counter(const K6Metric& metric, std::optional<double> per_second, Resu
 // `test` names the scenario. `seconds` is the test's length, which only the machine-readable form needs and has.
 void ReadK6Metric(const std::string& test, const std::string& key, const JsonNode& node, std::optional<double> seconds,
                   ResultsBuilder& builder) {
-  CheckName("metric", key);
+  CheckNameLength("metric", key);
   const size_t tags = std::min(key.find('{'), key.size());
   K6Metric metric = {test + key.substr(tags), key.substr(0, tags)};
   // The load is a setting of the test, and k6 counts its checks in three ways.
@@ -140,7 +141,7 @@ void ReadK6Summary(const JsonNode& root, ResultsBuilder& builder) {
   // k6 leaves the root group without a name. A script may give it one.
   const JsonNode group = root["root_group"];
   const std::string test = group["name"].Text().empty() ? "k6" : group["name"].Text();
-  CheckName("scenario", test);
+  CheckNameLength("scenario", test);
   if (!IsMachineReadableK6(root)) {
     // Some scripts write only data.metrics.
     const JsonNode metrics = root.Has("metrics") ? root["metrics"] : root;

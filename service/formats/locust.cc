@@ -40,10 +40,15 @@ void ReadLocustRows(TableReader& table, NumberReader& numbers, ResultsBuilder& b
   const TableReader::Column failures_column = table.Find(kLocustFailures);
   const TableReader::Column rate_column = table.Find({"requests/s"});
   const auto latency_columns = LocustLatencyColumns(table);
+  bool is_past_total = false;
   while (table.Next(table.header().size())) {
     // The row of all requests has no type.
     const std::string_view type = IsBlankField(table.Cell(type_column)) ? "" : table.Cell(type_column);
     const std::string scenario(Trim(fmt::format("{} {}", type, table.Cell(name_column))));
+    if (is_past_total && type.empty() && scenario != "Aggregated") {
+      table.Fail("this row follows Locust's own total and has no type; remove it");
+    }
+    is_past_total = scenario == "Aggregated";
     builder.Add({scenario, {}, kRequestRateMetric, "req/s"}, table.Number(rate_column, numbers));
     const double requests = table.Number(requests_column, numbers);
     // With no request, Locust writes 0 for times that were never measured.

@@ -187,6 +187,7 @@ TEST_CASE("JMH's CSV has the series of its JSON") {
   CHECK(SamplesIn(Seed("jmh_csv/profiled.csv")) ==
         "a.B.c/kind=x,size=10,threads=4 throughput=5250 ops/s higher\n"
         "a.B.c/kind=x,size=10,threads=4 gc.alloc.rate.norm=16 B lower\na.B.d/mode=ss time=2500 ns lower\n");
+  CHECK_HOLDS(Refusal("Benchmark,Mode,Score,Unit\na,fast,1,ns/op\n"), "in:2: column \"Mode\": must be thrpt");
   CHECK(SamplesIn("Benchmark,Mode,Threads,Score,\"Score Error (99,9%)\",Unit\na,avgt,1,\"1,500000\",NaN,ns/op\n") ==
         "a time=1.5 ns lower\n");
 }
