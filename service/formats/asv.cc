@@ -70,6 +70,7 @@ std::string AsvScenario(const std::string& name, const AsvAxes& axes, size_t ind
 class AsvRun {
  public:
   AsvRun(const JsonNode& root, ResultsBuilder& builder) : builder_(builder), environment_(root["env_name"].Text()) {
+    CheckNameLength("environment", environment_);
     size_t index = 0;
     root["result_columns"].ForEachItem([&](const JsonNode& title) { columns_[title.Text()] = index++; });
     if (root.Has("result_columns") && !columns_.contains("result")) root["result_columns"].Fail("has no \"result\"");

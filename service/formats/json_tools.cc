@@ -9,6 +9,7 @@
 
 #include "base/statistics.h"
 #include "base/text.h"
+#include "formats/fields.h"
 #include "formats/namesakes.h"
 #include "formats/parameters.h"
 
@@ -71,6 +72,8 @@ void ReadPyperf(const JsonNode& root, ResultsBuilder& builder) {
   root["benchmarks"].ForEachItem([&](const JsonNode& benchmark) {
     const std::string name = namesakes.Scenario(PyperfMetadata(root, benchmark, "name"));
     std::string unit = PyperfMetadata(root, benchmark, "unit");
+    CheckNameLength("scenario", name);
+    CheckNameLength("unit", unit);
     if (unit.empty()) unit = "second";
     if (unit == "integer") unit.clear();
     std::vector<double> values = PyperfValues(benchmark);
@@ -86,6 +89,7 @@ bool IsVitest(const JsonNode& root) {
 void ReadVitest(const JsonNode& root, ResultsBuilder& builder) {
   Namesakes namesakes(builder);
   const auto read_group = [&](const std::string& group, const JsonNode& benchmarks) {
+    CheckNameLength("group", group);
     benchmarks.ForEachItem([&](const JsonNode& benchmark) {
       const std::string name = namesakes.Scenario(group + (group.empty() ? "" : " > ") + benchmark["name"].Text());
       // One that threw is listed without statistics.

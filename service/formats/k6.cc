@@ -149,12 +149,11 @@ void ReadK6Summary(const JsonNode& root, ResultsBuilder& builder) {
         [&](const std::string& key, const JsonNode& node) { ReadK6Metric(test, key, node, std::nullopt, builder); });
   }
   const JsonNode config = root["config"];
+  const auto seconds = config["duration"].Number();
   const JsonNode results = root["results"];
   const JsonNode checks = results["checks"];
   for (const JsonNode& metrics : {results["metrics"], checks["metrics"]}) {
-    metrics.ForEachItem([&](const JsonNode& node) {
-      ReadK6Metric(test, node["name"].Text(), node, config["duration"].Number(), builder);
-    });
+    metrics.ForEachItem([&](const JsonNode& node) { ReadK6Metric(test, node["name"].Text(), node, seconds, builder); });
   }
 }
 

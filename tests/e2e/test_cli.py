@@ -305,6 +305,6 @@ def test_a_history_that_names_no_pr_says_so_and_still_shows_its_regression(tmp_p
     guess = project.run("series", "--scenario", "BenchmarkGet", "--metric", "time", results="go", status=2).stderr
     assert '"BenchmarkGet time"; did you mean "example.org/kv.BenchmarkGet-8"' in guess
     assert "--results go" in project.run("init", "go", results=None).stdout
-    assert "is a folder" in project.run("convert", "go", results=None, status=2).stderr
+    assert "is a folder" in project.run("verdict", "--prs", "go", results="go", status=2).stderr
     console = project.write("console.txt", "Benchmark   Time     CPU   Iterations\nBM_Sort   12 ns   12 ns   1000\n")
     assert "--benchmark_format=json" in project.run("convert", console, results=None, status=2).stderr

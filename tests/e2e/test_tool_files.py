@@ -35,6 +35,17 @@ def test_an_asv_folder_names_its_own_commits(project):
     assert {sample["commit"] for sample in answer(project, "convert", "asv")["samples"]} == set(project.commits[:2])
 
 
+def test_upload_sends_each_run_of_an_asv_folder(world):
+    folder = world.folder / "asv/runner"
+    folder.mkdir(parents=True)
+    (folder / "machine.json").write_text('{"machine": "runner", "version": 1}')
+    run = {"commit_hash": world.project.tip(), "result_columns": ["result"], "results": {"a.time_b": [[1]]}}
+    (folder / "run.json").write_text(json.dumps(run))
+    command = [BINARY, "upload", folder.parent, "--url", world.service.url, "--repo", "acme/keeper"]
+    said = subprocess.check_output(command, env=world.service.environment(), text=True)
+    assert said == f"{folder}/run.json: 1 sample in 1 run, stored\n"
+
+
 @pytest.mark.parametrize("failures, band", [(4, "clean"), (20, "watch"), (90, "regression")])
 def test_failed_requests_are_banded_in_points(project, failures, band):
     stats = "Type,Name,Request Count,Failure Count,Requests/s\nGET,/,10000,{},50\n"
