@@ -161,6 +161,12 @@ class Service:
             with database:
                 return database.execute(statement).fetchall()
 
+    def roll_back(self, backup: Path) -> None:
+        """Overwrites its SQLite file while it runs."""
+        with contextlib.closing(sqlite3.connect(backup)) as old, \
+                contextlib.closing(sqlite3.connect(self.folder / "data/nightjar.db", PATIENCE_SECONDS)) as live:
+            old.backup(live)
+
     def request(self, method: str, path: str, body: Json = None, token: str | None = None,
                 headers: Mapping[str, str] | None = None) -> Response:
         """With the write token, unless `token` is another or empty. A dict is sent as JSON."""

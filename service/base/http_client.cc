@@ -37,7 +37,9 @@ class Transfer {
     long status = 0;
     curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
     reply_.status = static_cast<int>(status);
-    if (code != CURLE_OK) throw NetworkError(Explain(code), sent_, std::move(reply_.body));
+    if (code != CURLE_OK) {
+      throw NetworkError(Explain(code), sent_, code == CURLE_OPERATION_TIMEDOUT, std::move(reply_.body));
+    }
     return std::move(reply_);
   }
 

@@ -39,10 +39,11 @@ struct HttpReply {
 // No whole reply came.
 class NetworkError : public std::runtime_error {
  public:
-  NetworkError(const std::string& message, bool sent, std::string body = "")
-      : std::runtime_error(message), maybe_sent(sent), partial_body(std::move(body)) {}
+  NetworkError(const std::string& message, bool sent, bool silent = false, std::string body = "")
+      : std::runtime_error(message), maybe_sent(sent), timed_out(silent), partial_body(std::move(body)) {}
 
-  bool maybe_sent;           // False only if the server cannot have seen the request.
+  bool maybe_sent;  // False only if the server cannot have seen the request.
+  bool timed_out;
   std::string partial_body;  // What came before the reply broke off.
 };
 

@@ -42,11 +42,11 @@ std::vector<int> CarryOut(WatchedRepo& repo, Outbox& outbox, PullPublisher& publ
 bool MayCommand(ForgeRepo& forge, Outbox& outbox, const ChatCommand& command, Time now) {
   bool allowed = false;
   const auto ask = [&] { allowed = forge.HasWriteAccess(command.who); };
-  if (!TryEach(
-          {[&] { outbox.refusals().Attempt("a commenter's permission", std::to_string(command.id), now, ask); }})) {
-    throw InputError("it may not look up who has write access here, which its operator can mend");
-  }
-  return allowed;
+  const std::string name = fmt::format("permission:{}", command.id);
+  if (TryEach({[&] { outbox.refusals().Attempt(name, command.who, now, ask); }})) return allowed;
+  // The reply ends the command, so nothing is left waiting.
+  outbox.refusals().Drop(name);
+  throw InputError("it may not look up who has write access here, which its operator can mend");
 }
 
 }  // namespace

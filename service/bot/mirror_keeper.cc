@@ -14,8 +14,8 @@ namespace {
 
 bool IsOnForge(const ForgeSettings& forge, const std::string& url) {
   if (!IsHttpUrl(url)) return false;
-  const std::string host = ParseUrl(url).host;
-  return host == ParseUrl(forge.web_url).host || host == ParseUrl(forge.api_url).host;
+  const std::string origin = ParseUrl(url).origin;
+  return origin == ParseUrl(forge.web_url).origin || origin == ParseUrl(forge.api_url).origin;
 }
 
 }  // namespace
@@ -67,7 +67,8 @@ void MirrorKeeper::Open() {
     return opened;
   };
   Repository mirror = open();
-  if (!IsOwn() && !mirror.HasWholePacks()) return;
+  damaged_pack_ = IsOwn() ? std::nullopt : mirror.FindDamagedPack();
+  if (damaged_pack_) return;
   repo_.facts.With([&](RepoFacts& facts) { facts.UseMirror(open()); });
   mirror_ = std::move(mirror);
 }
@@ -110,9 +111,10 @@ void MirrorKeeper::Fetch(Time now) {
         fmt::format("reading the mirror has crashed the service twice; it is left until {}", FormatTime(rest_until_)));
   }
   if (!mirror_) Open();
-  if (!mirror_) {
-    throw std::runtime_error(fmt::format(
-        "{} has a damaged pack, and is not read until you have repaired or replaced it", repo_.mirror.string()));
+  if (damaged_pack_) {
+    throw std::runtime_error(
+        fmt::format("the mirror has a damaged pack, {}, and is not read until you have repaired or replaced it",
+                    damaged_pack_->string()));
   }
   if (!IsOwn()) return;
   FetchOptions options = FetchOptionsFor(repo_.shared.config, repo_.config, repo_.CloneUrl(), forge_);

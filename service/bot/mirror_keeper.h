@@ -43,6 +43,7 @@ class MirrorKeeper {
   ForgeRepo& forge_;
   const std::filesystem::path fault_mark_;
   std::optional<Repository> mirror_;                         // Empty while it must not be read.
+  std::optional<std::filesystem::path> damaged_pack_;        // In the operator's mirror.
   Time rest_until_ = 0;                                      // After repeated crashes.
   std::vector<CommitLine> lines_;                            // Copies of the facts' own, to walk against.
   std::optional<std::vector<std::string>> remote_branches_;  // At the last fetch.

@@ -27,7 +27,9 @@ Outbox::Outbox(WatchedRepo& repo, ForgeRepo& forge, Lease& lease)
       settings_hash_(fmt::format(
           "{}-{}-{}", repo.config.rules.hash, repo.shared.templates.Hash(),
           ContentHash(fmt::format("{} {} {}", Version(), repo.shared.config.public_url, Name(repo.config.comment_on)))
-              .substr(0, 6))) {}
+              .substr(0, 6))),
+      // By then a poll has shown whether the whole repository is out of reach.
+      refusals_(std::chrono::ceil<std::chrono::seconds>(2 * repo.shared.config.poll_interval)) {}
 
 std::optional<Post> Outbox::Find(const std::string& name) {
   const auto found = unsaved_.find(name);

@@ -106,16 +106,18 @@ void Reconciler::TakeLease() {
 
 void Reconciler::Poll() {
   if (!poll_.Due(Clock())) return;
-  const bool was_shut_out = poll_.failures > 0 && poll_.refused;
   const bool polled = Attempt("poll", poll_, [&] {
     poller_.Identify();
     // Until now the name might have been another repository's.
     identified_ = true;
     poller_.PollMerges();
   });
-  if (!polled) return;
+  if (!polled) {
+    shut_out_ = shut_out_ || poll_.refused;
+    return;
+  }
   // While the whole repository was out of reach, as with a suspended App, every post was refused too.
-  if (was_shut_out) outbox_.RetryGivenUp();
+  if (std::exchange(shut_out_, false)) outbox_.RetryGivenUp();
   // Apart, so that a forge that refuses this list does not slow down the search for merges.
   if (commands_poll_.Due(Clock())) {
     Attempt("poll commands", commands_poll_,

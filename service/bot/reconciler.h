@@ -83,6 +83,7 @@ class Reconciler {
   bool synced_ = false;
   bool leading_ = false;
   bool identified_ = false;
+  bool shut_out_ = false;  // A poll has been refused since the last that passed.
   bool fetch_wanted_ = true;
   int64_t fetches_done_ = 0;
   Instant last_fetch_, next_routine_fetch_;

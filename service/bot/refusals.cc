@@ -12,7 +12,7 @@ void Refusals::Attempt(const std::string& name, const std::string& content, Time
   const auto known = refused_.find(name);
   Refusal refusal =
       known != refused_.end() && known->second.content == content ? known->second : Refusal{content, "", now};
-  if (refusal.tries < kTries) {
+  if (!refusal.given_up) {
     try {
       call();
       refused_.erase(name);
@@ -21,8 +21,9 @@ void Refusals::Attempt(const std::string& name, const std::string& content, Time
       if (!error.IsPermanent()) throw;
       refusal.reason = Redact(error.what());
       ++refusal.tries;
+      refusal.given_up = refusal.tries >= kLeastTries && now - refusal.since >= least_span_.count();
       refused_[name] = refusal;
-      if (refusal.tries < kTries) throw;
+      if (!refusal.given_up) throw;
       Log(LogLevel::kError, "given up", {{"post", name}, {"error", refusal.reason}});
     }
   }
@@ -39,7 +40,7 @@ std::optional<Refusals::Standing> Refusals::GivenUp() const {
   const std::pair<const std::string, Refusal>* oldest = nullptr;
   size_t count = 0;
   for (const auto& entry : refused_) {
-    if (entry.second.tries < kTries) continue;
+    if (!entry.second.given_up) continue;
     ++count;
     if (oldest == nullptr || entry.second.since < oldest->second.since) oldest = &entry;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <optional>
@@ -14,13 +15,18 @@ namespace nightjar {
 // One thread at a time.
 class Refusals {
  public:
-  // A forge can also refuse by accident, as with a 404 for what it has only just made.
-  static constexpr int kTries = 3;
+  // A forge can also refuse by accident: with a 404 for what it has only just made, or during an incident. So a call
+  // is given up only when it has been refused this often, and for `least_span`.
+  static constexpr int kLeastTries = 3;
+
+  explicit Refusals(std::chrono::seconds least_span) : least_span_(least_span) {}
 
   // Runs `call`, which sends `content` under the name of a post. At the last permanent refusal of that content, and
   // from then on without running it, throws a ForgeError of the kind kGivenUp.
   void Attempt(const std::string& name, const std::string& content, Time now, const std::function<void()>& call);
 
+  // For a call that is no longer wanted.
+  void Drop(const std::string& name) { refused_.erase(name); }
   // Lets every call be tried again. False if none had been given up.
   bool Forget();
 
@@ -37,8 +43,10 @@ class Refusals {
     std::string content, reason;
     Time since = 0;
     int tries = 0;
+    bool given_up = false;
   };
 
+  std::chrono::seconds least_span_;
   std::map<std::string, Refusal> refused_;
 };
 

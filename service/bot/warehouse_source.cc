@@ -17,7 +17,10 @@ constexpr int kFailuresThatHoldPosts = 5;
 
 void WarehouseSource::Ask(Time now) {
   if (Asked()) return;
-  if (!poll_) poll_.emplace(settings_, repo_.shared.store.State(repo_.id, kWarehouseKey), now);
+  if (!poll_) {
+    saved_cursor_ = repo_.shared.store.State(repo_.id, kWarehouseKey);
+    poll_.emplace(settings_, saved_cursor_, now);
+  }
   // As after a restart in the middle of an import.
   if (poll_->HasBacklog() && failures_ == 0) holds_posts_ = true;
   std::packaged_task<std::optional<ReducedRuns>()> read([this] { return poll_->Next(); });
@@ -55,13 +58,18 @@ bool WarehouseSource::StoreAnswer(Time now) {
 bool WarehouseSource::StoreSlice(WarehousePoll& poll, Time now) {
   const std::optional<ReducedRuns> slice = slice_.get();
   Store& store = repo_.shared.store;
+  // The poll's cursor would pass over the runs that a rolled-back store has lost.
+  if (store.State(repo_.id, kWarehouseKey) != saved_cursor_) {
+    throw WarehouseError("the store has changed under this import, which goes on from the store's own place");
+  }
   const std::string cursor = poll.Cursor();
   if (!slice) {
-    if (cursor != store.State(repo_.id, kWarehouseKey)) store.SetState(repo_.id, kWarehouseKey, cursor);
+    if (cursor != saved_cursor_) store.SetState(repo_.id, kWarehouseKey, cursor);
     return false;
   }
   const Results results = ToResults(*slice);
   const int added = store.ReplaceRuns(repo_.id, kWarehouseKey, results, kWarehouseKey, cursor, now);
+  saved_cursor_ = cursor;
   for (const Run& run : results.runs) ProcessMetrics().CountSamples(run.samples.size());
   for (const std::string& warning : results.warnings) {
     Log(LogLevel::kWarning, "warehouse rows left out", {{"repo", repo_.config.name}, {"warning", warning}});

@@ -32,6 +32,7 @@ class WarehouseSource {
   WatchedRepo& repo_;
   const WarehouseSettings& settings_;
   std::optional<WarehousePoll> poll_;  // The worker's while a slice is awaited.
+  std::string saved_cursor_;           // What the store held when the poll last read or wrote it.
   bool holds_posts_ = false;
   int failures_ = 0;  // In a row, the quota apart.
   std::future<std::optional<ReducedRuns>> slice_;

@@ -94,7 +94,9 @@ std::optional<int64_t> KnownForgeId(const Config& config, const RepoConfig& repo
 std::string ExamineClone(const Config& config, const RepoConfig& repo, ForgeRepo& forge) {
   if (!repo.mirror.empty()) {
     const Repository mirror = Repository::Open(repo.mirror);
-    if (!mirror.HasWholePacks()) throw InputError("`mirror` has a damaged pack; repair or replace it");
+    if (const auto pack = mirror.FindDamagedPack()) {
+      throw InputError(fmt::format("`mirror` has a damaged pack, {}; repair or replace it", pack->string()));
+    }
     for (const std::string& branch : repo.branches) {
       if (!mirror.Resolve("refs/heads/" + branch)) {
         throw InputError(fmt::format("`mirror` has no branch {}", Quoted(branch)));

@@ -64,9 +64,9 @@ class Repository {
   std::vector<std::string> Fetch(const FetchOptions& options);
   // The branches that the remote has. Fetches nothing.
   static std::vector<std::string> RemoteBranches(const FetchOptions& options);
-  // False if a pack is cut short or its index is damaged. Maps neither into memory, so it cannot crash.
-  bool HasWholePacks() const;
-  // False also if a reference leads nowhere, as a crash or a full disk can leave it.
+  // A pack that is cut short or whose index is damaged. Maps neither into memory, so it cannot crash.
+  std::optional<std::filesystem::path> FindDamagedPack() const;
+  // False if a pack is damaged or lost, or a reference leads nowhere, as a crash or a full disk can leave it.
   bool IsSound() const;
   // Each fetch adds a pack. If there are many, joins them and returns true; opening the folder again then frees the
   // old.

@@ -84,16 +84,21 @@ void InsertObjectsOf(const fs::path& pack, git_packbuilder* builder) {
 
 }  // namespace
 
-bool Repository::HasWholePacks() const {
+std::optional<fs::path> Repository::FindDamagedPack() const {
   const fs::path folder = fs::path(git_repository_commondir(repository_.get())) / "objects/pack";
-  return !fs::is_directory(folder) || std::ranges::all_of(PacksIn(folder), IsWhole);
+  if (!fs::is_directory(folder)) return std::nullopt;
+  for (const fs::path& pack : PacksIn(folder)) {
+    // git and libgit2 pass over an index that has no pack, as an interrupted `git gc` can leave one.
+    if (fs::exists(pack) && !IsWhole(pack)) return pack;
+  }
+  return std::nullopt;
 }
 
 bool Repository::IsSound() const {
   const FaultScope scope(fault_mark_);
   const fs::path git_dir = git_repository_path(repository_.get());
   if (!fs::is_directory(git_dir / "objects/pack") || !fs::is_directory(git_dir / "refs")) return false;
-  if (!HasWholePacks()) return false;
+  if (!std::ranges::all_of(PacksIn(git_dir / "objects/pack"), IsWhole)) return false;
   if (git_repository_head_detached(repository_.get()) < 0) return false;
   // libgit2's own listing passes over a reference that it cannot read.
   for (const auto& entry : fs::recursive_directory_iterator(git_dir / "refs")) {

@@ -39,6 +39,7 @@ HttpReply ClickHouse::Send(const std::string& sql) const {
   } catch (const NetworkError& error) {
     // A server that fails after status 200 writes the error and breaks off, so that the rows are not taken for whole.
     if (FindServerError(error.partial_body).code != 0) FailOnReply(200, error.partial_body, Now());
+    if (error.maybe_sent && error.timed_out) throw WarehouseLimitError(error.what());
     throw;
   }
 }

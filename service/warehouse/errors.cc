@@ -18,6 +18,8 @@ constexpr int kQuotaExceeded = 201;
 const std::set<int> kSignInCodes = {192, 193, 194, 516};
 // Too many rows, timeout, too slow, memory, too many bytes, too large a result.
 const std::set<int> kLimitCodes = {158, 159, 160, 241, 307, 396};
+// A proxy that tired of waiting for the server. The second is Cloudflare's.
+const std::set<int> kTimeoutStatuses = {504, 524};
 
 std::string ShownLine(std::string_view text) {
   constexpr size_t kShownBytes = 300;
@@ -60,7 +62,7 @@ void FailOnReply(int status, std::string_view body, Time now) {
     const std::chrono::seconds wait = WaitForQuota(error.text, now);
     throw WarehouseQuotaError(fmt::format("{}; asking again at {}", message, FormatTime(now + wait.count())), wait);
   }
-  if (kLimitCodes.contains(error.code)) throw WarehouseLimitError(message);
+  if (kLimitCodes.contains(error.code) || kTimeoutStatuses.contains(status)) throw WarehouseLimitError(message);
   if (status == 401 || status == 403 || kSignInCodes.contains(error.code)) {
     throw WarehouseError(message + "; check the user and NIGHTJAR_WAREHOUSE_PASSWORD");
   }

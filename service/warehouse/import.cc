@@ -16,7 +16,7 @@ namespace {
 
 constexpr Day kDaysPerSlice = 7;
 // Keeper has about 250 in a week.
-constexpr size_t kRunsPerSlice = 1000;
+constexpr int kRunsPerSlice = 1000;
 // ClickHouse refuses a statement of over 256 KB.
 constexpr size_t kIdBytesPerSlice = 200'000;
 
@@ -79,14 +79,15 @@ void WarehousePoll::ListChangedDays() {
 void WarehousePoll::CountNextDays() {
   const Day first = *cursor_.backlog.begin();
   while (counts_.empty()) {
-    const auto end = cursor_.backlog.lower_bound(first + days_per_slice_);
+    const auto end = cursor_.backlog.lower_bound(first + days_per_slice_.Get());
     const DaySpan days{first, *std::prev(end)};
     try {
       std::map<Day, RunCounts> found = server_.CountRuns(days);
       for (auto day = cursor_.backlog.begin(); day != end; ++day) counts_[*day] = std::move(found[*day]);
+      days_per_slice_.Passed();
     } catch (const WarehouseLimitError&) {
       if (days.first == days.last) throw;
-      days_per_slice_ = (days.last - days.first + 1) / 2;
+      days_per_slice_.Refused(days.last - days.first + 1);
     }
   }
 }
@@ -103,7 +104,7 @@ std::set<std::string> WarehousePoll::ChooseRuns() const {
   size_t bytes = 0;
   for (const auto& [day, counts] : counts_) {
     for (const auto& [id, rows] : counts.used) {
-      if (ids.size() == runs_per_slice_ || bytes > kIdBytesPerSlice) return ids;
+      if (std::ssize(ids) == runs_per_slice_.Get() || bytes > kIdBytesPerSlice) return ids;
       if (IsUnread(day, id, rows) && ids.insert(id).second && IsUsableRunId(id)) bytes += SqlString(id).size() + 2;
     }
   }
@@ -159,10 +160,11 @@ ReducedRuns WarehousePoll::ReadSlice() {
     try {
       ReducedRuns runs = ReduceRuns(ids);
       MarkRead(ids);
+      runs_per_slice_.Passed();
       return runs;
     } catch (const WarehouseLimitError&) {
       if (ids.size() <= 1) throw;
-      runs_per_slice_ = (ids.size() + 1) / 2;
+      runs_per_slice_.Refused(std::ssize(ids));
     }
   }
 }

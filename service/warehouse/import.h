@@ -7,6 +7,7 @@
 #include <string>
 
 #include "warehouse/clickhouse.h"
+#include "warehouse/slice_size.h"
 
 namespace nightjar {
 
@@ -28,8 +29,7 @@ struct WarehouseCursor {
 };
 
 // One poll, in slices, oldest day first. A poll that is cut short goes on from the last cursor that was saved.
-// A slice is a week, so that a year takes 53 statements of each shape: the public server allows 100 an hour. Slices are
-// halved while the server finds them too large.
+// A slice is a week, so that a year takes 53 statements of each shape: the public server allows 100 an hour.
 class WarehousePoll {
  public:
   WarehousePoll(const WarehouseSettings& settings, const std::string& cursor, Time now);
@@ -58,8 +58,7 @@ class WarehousePoll {
   WarehouseCursor cursor_;
   Time now_;
   bool listed_ = false;
-  Day days_per_slice_;
-  size_t runs_per_slice_;
+  SliceSize days_per_slice_, runs_per_slice_;
   std::map<Day, RunCounts> counts_;  // Of the backlog's first days.
 };
 

@@ -69,8 +69,9 @@ def test_a_redirect_within_the_forge_is_followed(public):
     public.wait_for_comment(public.judged(), REGRESSION)
 
 
-def test_a_public_mirror_on_another_host_is_not_sent_the_token(public, elsewhere):
-    public.config["clone_url"] = elsewhere.url.replace("127.0.0.1", "localhost") + "/acme/keeper.git"
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_public_mirror_on_another_host_or_port_is_not_sent_the_token(public, elsewhere, host):
+    public.config["clone_url"] = elsewhere.url.replace("127.0.0.1", host) + "/acme/keeper.git"
     public.service.start()
     public.wait_for_comment(public.judged(), REGRESSION)
     assert credentials_in(elsewhere.requests) == {""}

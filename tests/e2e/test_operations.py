@@ -1,8 +1,6 @@
 """Starting, doctor, backfill, backup and restore, as an operator uses them."""
-import contextlib
 import json
 import shutil
-import sqlite3
 import struct
 import threading
 import time
@@ -12,7 +10,7 @@ from urllib.parse import quote
 import pytest
 
 from sim.loopback import Reply
-from sim.service import PATIENCE_SECONDS, wait_for
+from sim.service import wait_for
 from sim.world import SCENARIO, SUMMARY_ISSUE
 
 
@@ -122,12 +120,6 @@ def test_a_page_of_zeros_in_a_run_is_found_and_never_judged(make_world):
     assert world.service.run("backup", world.folder / "backup.db").returncode == 0
 
 
-def roll_back(world, backup):
-    with contextlib.closing(sqlite3.connect(backup)) as old, \
-            contextlib.closing(sqlite3.connect(world.service.folder / "data/nightjar.db", PATIENCE_SECONDS)) as live:
-        old.backup(live)
-
-
 def test_a_store_that_is_rolled_back_while_a_pr_is_unfetched(make_world):
     world = make_world(git_over_http=True)
     world.wait_for_comment(world.judged(1000))
@@ -139,7 +131,7 @@ def test_a_store_that_is_rolled_back_while_a_pr_is_unfetched(make_world):
     world.wait_for_polls()
     hide = world.github.fail("/pulls$", Reply(500), times=10**6)
     world.wait_for_error("poll")
-    roll_back(world, world.folder / "backup.db")
+    world.service.roll_back(world.folder / "backup.db")
     wait_for(lambda: world.api("GET", f"pulls/{pull.number}").status == 404)
     mend()
     world.nightly(rps=700)

@@ -7,12 +7,17 @@ from sim.service import wait_for
 from sim.world import CLEAN, REGRESSION
 
 ALWAYS = 10**6
-TRIES = 3
 
 
 def given_up(world):
     wait_for(lambda: "gave up" in world.wait_for_error("publish"), "a post to be given up")
     return world.wait_for_error("publish")
+
+
+def assert_no_more(world, requests):
+    made = len(requests())
+    world.wait_for_polls(6)
+    assert len(requests()) == made >= 3
 
 
 @pytest.mark.parametrize("remedy", ["recheck", "restart"])
@@ -22,11 +27,12 @@ def test_a_label_that_the_app_cannot_make(make_world, remedy):
     pull = world.judged()
     error = given_up(world)
     assert f"label:{pull.number}" in error and "needs issues=write" in error
+    tries = len(world.github.seen("^POST .*/labels"))
     world.project.push("Tidy up")
     world.nightly(rps=700)
     world.wait_for_comment(pull, "confirmed")
     world.wait_for_polls(6)
-    assert len(world.github.seen("^POST .*/labels")) == TRIES and world.get()["waiting"] == 1
+    assert len(world.github.seen("^POST .*/labels")) == tries and world.get()["waiting"] == 1
 
     world.github.app_permissions["issues"] = "write"
     if remedy == "recheck":
@@ -52,12 +58,19 @@ def test_a_failed_validation_names_its_causes_and_new_content_is_tried(world):
 
 def test_a_command_whose_author_cannot_be_checked_gets_a_reply_and_lets_the_next_pass(world):
     world.github.token_permission = "read"
-    pull = world.judged()
-    world.wait_for_comment(pull)
-    world.say(pull, "/nightjar ack intended")
-    world.wait_for_comment(pull, "may not look up who has write access", "<!-- nightjar:reply")
-    assert "push access" in given_up(world)
-    assert len(world.github.seen("/permission")) == TRIES and world.get("audit")["entries"] == []
+    world.nightly(rps=1000)
+    pulls = [world.merge(), pull := world.merge()]
+    world.nightly(rps=700)
+    for one in pulls:
+        world.wait_for_comment(one)
+    for one in pulls:
+        world.say(one, "/nightjar ack intended")
+    for one in pulls:
+        world.wait_for_comment(one, "may not look up who has write access", "<!-- nightjar:reply")
+    assert "push access" in world.service.events("given up")[0]["error"]
+    assert_no_more(world, lambda: world.github.seen("/permission"))
+    world.settle()
+    assert world.get("audit")["entries"] == [] and world.get()["errors"] == []
     world.github.token_permission = "write"
     world.say(pull, "/nightjar ack intended")
     world.wait_for_comment(pull, "Acknowledged")
@@ -70,8 +83,7 @@ def test_an_archived_slack_channel(make_world):
     world.slack.fail("^POST", Reply(410, b"channel_is_archived"), ALWAYS)
     world.nightly(rps=1000)
     assert "channel_is_archived" in given_up(world)
-    world.wait_for_polls(6)
-    assert len(world.slack.requests) == TRIES
+    assert_no_more(world, lambda: world.slack.requests)
 
 
 def test_a_workflow_that_does_not_exist(make_world):
@@ -82,15 +94,16 @@ def test_a_workflow_that_does_not_exist(make_world):
     assert "absent.yml/dispatches: 404" in given_up(world)
     for pull in pulls:
         world.wait_for_comment(pull, REGRESSION)
-    world.wait_for_polls(6)
-    assert len(world.github.seen("dispatches")) == TRIES
+    assert_no_more(world, lambda: world.github.seen("dispatches"))
 
 
-def test_posts_resume_by_themselves_when_the_whole_repository_is_back(world):
+@pytest.mark.parametrize("outages_between", [0, 2])
+def test_posts_resume_by_themselves_when_the_whole_repository_is_back(world, outages_between):
     world.wait_for_polls()
     mend = world.github.fail("/repos/", refusal(403, "This installation has been suspended"), ALWAYS)
     pull = world.judged()
     given_up(world)
+    world.github.fail("/pulls$", Reply(502), outages_between)
     mend()
     world.wait_for_comment(pull, REGRESSION)
 

@@ -265,6 +265,25 @@ def test_an_answer_that_breaks_off_stores_nothing_and_is_asked_for_again(world, 
     assert stored(world, world.project.tip()) == {"one": quoted(rows)}
 
 
+@pytest.mark.parametrize("timeout", [Reply(504, b"<h1>Gateway Time-out</h1>"), "silence"])
+def test_a_slice_that_takes_too_long_is_halved(world, relay, table, timeout):
+    runs = {name: table.add(simulate_run(name, world.project.tip(), night(1))) for name in ("one", "two")}
+    world.config["warehouse"]["timeout_seconds"] = 5
+
+    def too_slow_for_both(request, proceed):
+        if b"'one', 'two'" not in request.body:
+            return proceed()
+        if timeout == "silence":
+            relay.closed.wait()
+            return Reply(0)
+        return timeout
+
+    relay.interceptors.append(too_slow_for_both)
+    world.service.start()
+    wait_for(lambda: len(world.service.events("warehouse read")) == 2)
+    assert stored(world, world.project.tip()) == {name: quoted(rows) for name, rows in runs.items()}
+
+
 def half_a_history(world, table):
     """A PR whose first nightly is -30 %, until a rerun in a later week, and so a later slice, makes it clean."""
     table.add(simulate_run("before", world.project.tip(), night(30)))
@@ -288,6 +307,21 @@ def test_posts_wait_for_the_quota_also_across_a_restart(world, relay, table):
     relay.per_shape = None
     world.wait_for_comment(pull, CLEAN)
     assert len(world.github.writes()) == 1
+
+
+def test_a_store_that_is_rolled_back_during_an_import_misses_no_run(world, relay, table):
+    pull = half_a_history(world, table)
+    relay.per_shape = 0
+    world.service.start()
+    world.wait_for_error("warehouse")
+    assert world.service.run("backup", world.folder / "backup.db").returncode == 0
+    relay.shapes.clear()
+    relay.per_shape = 1
+    wait_for(lambda: world.service.events("warehouse read"))
+    world.service.roll_back(world.folder / "backup.db")
+    relay.per_shape = None
+    relay.wait_for_polls()
+    assert set(stored(world, pull.merge_commit)) == {"after", "rerun-1", "rerun-2"}
 
 
 def test_a_warehouse_that_keeps_failing_holds_posts_only_for_a_while(world, relay, table):

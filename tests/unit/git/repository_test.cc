@@ -158,11 +158,19 @@ TEST_CASE("one wrong byte in a pack's index is found") {
   const Origin origin;
   origin.Commit("Root");
   origin.Git("gc -q");
-  CHECK(origin.Open().HasWholePacks());
+  CHECK_FALSE(origin.Open().FindDamagedPack());
   origin.Shell(
       "cd origin/.git/objects/pack && chmod u+w *.idx && printf x | dd of=$(ls *.idx) seek=9 bs=1 conv=notrunc "
       "status=none");
-  CHECK_FALSE(origin.Open().HasWholePacks());
+  CHECK(origin.Open().FindDamagedPack().value_or("").extension() == ".pack");
+}
+
+TEST_CASE("an index that has no pack is no damaged pack") {
+  const Origin origin;
+  origin.Commit("Root");
+  origin.Git("gc -q");
+  origin.Shell("cd origin/.git/objects/pack && cp *.idx pack-left-behind.idx");
+  CHECK_FALSE(origin.Open().FindDamagedPack());
 }
 
 TEST_CASE("a prefix that fits two commits is refused") {
