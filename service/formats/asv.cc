@@ -118,14 +118,14 @@ class AsvRun {
 
 // When the first benchmark started; failing that, the file's date, which is the commit's. Both are in milliseconds.
 std::optional<Time> AsvRunTime(const JsonNode& root, const AsvRun& run) {
-  constexpr double kYear3000Ms = 32503680000e3;
+  constexpr double kYear1980Ms = 315532800e3, kYear3000Ms = 32503680000e3;
   std::optional<double> first_ms;
   root["results"].ForEachMember([&](std::string_view /*name*/, const JsonNode& benchmark) {
     const auto started_ms = run.Field(benchmark, "started_at").Number();
     if (started_ms) first_ms = std::min(*started_ms, first_ms.value_or(*started_ms));
   });
   if (!first_ms) first_ms = root["date"].Number();
-  if (!first_ms || *first_ms <= 0 || *first_ms > kYear3000Ms) return std::nullopt;
+  if (!first_ms || *first_ms < kYear1980Ms || *first_ms > kYear3000Ms) return std::nullopt;
   return static_cast<Time>(*first_ms / 1000);
 }
 

@@ -20,7 +20,7 @@ const RE2& BenchmarkJsResult() {
 
 // An error is printed as "name: " and then its enumerable members, of which most errors have none.
 bool MayBeBenchmarkJsError(std::string_view line) {
-  return line.ends_with(": ") || line.find("Error: ") != std::string_view::npos;
+  return (line.ends_with(' ') && Trim(line).ends_with(':')) || line.find("Error: ") != std::string_view::npos;
 }
 
 }  // namespace

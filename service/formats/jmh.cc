@@ -26,8 +26,9 @@ std::string JmhScenario(std::string_view benchmark, const BenchmarkParameters& p
 }
 
 void AddJmhPrimary(std::string_view scenario, std::string_view mode, const JmhScore& score, ResultsBuilder& builder) {
-  if (mode == "thrpt")
+  if (mode == "thrpt") {
     return builder.Add({scenario, {}, kThroughputMetric, score.unit, Direction::kHigher}, score.value);
+  }
   builder.Add({scenario, {}, kTimeMetric, score.unit}, score.value);
 }
 
@@ -59,8 +60,9 @@ std::map<std::string, size_t> JmhParameterColumns(const TableReader& table) {
   for (size_t column = 0; column < table.header().size(); ++column) {
     const std::string_view title = table.header()[column];
     if (!Lower(title).starts_with(kPrefix)) continue;
-    if (!columns.emplace(Trim(title.substr(kPrefix.size())), column).second)
+    if (!columns.emplace(Trim(title.substr(kPrefix.size())), column).second) {
       table.Fail("the header has it twice", column);
+    }
   }
   return columns;
 }

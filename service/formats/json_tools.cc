@@ -41,8 +41,9 @@ std::vector<double> PyperfValues(const JsonNode& benchmark) {
 }  // namespace
 
 std::optional<double> TypicalOf(const JsonNode& statistics, std::string_view median, std::string_view mean) {
-  if (!statistics.Has(median) && !statistics.Has(mean))
+  if (!statistics.Has(median) && !statistics.Has(mean)) {
     statistics.Fail(fmt::format(R"(has neither "{}" nor "{}")", median, mean));
+  }
   const auto value = statistics[median].Number();
   return value ? value : statistics[mean].Number();
 }

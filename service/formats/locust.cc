@@ -45,8 +45,8 @@ void ReadLocustRows(TableReader& table, NumberReader& numbers, ResultsBuilder& b
     // The row of all requests has no type.
     const std::string_view type = IsBlankField(table.Cell(type_column)) ? "" : table.Cell(type_column);
     const std::string scenario(Trim(fmt::format("{} {}", type, table.Cell(name_column))));
-    if (is_past_total && type.empty() && scenario != "Aggregated") {
-      table.Fail("this row follows Locust's own total and has no type; remove it");
+    if (is_past_total && (type.empty() || table.Cell(name_column).empty()) && scenario != "Aggregated") {
+      table.Fail("this row follows Locust's own total, and lacks a type or a name; remove it");
     }
     is_past_total = scenario == "Aggregated";
     builder.Add({scenario, {}, kRequestRateMetric, "req/s"}, table.Number(rate_column, numbers));
@@ -70,8 +70,9 @@ bool IsLocustStats(std::string_view text) {
 
 void ReadLocustStats(std::string_view text, ResultsBuilder& builder) {
   const auto table = OpenLocustTable(text, builder.options().name);
-  if (!table || !IsLocustStats(text))
+  if (!table || !IsLocustStats(text)) {
     throw BadValue("no header of Locust's PREFIX_stats.csv, which --csv PREFIX writes");
+  }
   ReadToolTable(*table, builder, ReadLocustRows);
 }
 

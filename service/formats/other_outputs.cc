@@ -72,8 +72,9 @@ std::string AdviceOn(const KnownTool& tool) {
 std::optional<std::string> AdviceOnText(std::string_view log) {
   for (const KnownTool& tool : kKnownTools) {
     if (tool.text_pattern == nullptr) continue;
-    if (RE2::PartialMatch({log.data(), log.size()}, RE2(fmt::format("(?m){}", tool.text_pattern))))
+    if (RE2::PartialMatch({log.data(), log.size()}, RE2(fmt::format("(?m){}", tool.text_pattern)))) {
       return AdviceOn(tool);
+    }
   }
   return std::nullopt;
 }

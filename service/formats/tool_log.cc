@@ -8,6 +8,26 @@
 #include "formats/text_decoder.h"
 
 namespace nightjar {
+namespace {
+
+// A log copied from a web page has its columns padded with no-break spaces. A lone one may belong to a name.
+std::string WithPlainPadding(std::string line) {
+  static const RE2 no_break("\u00A0");
+  if (line.find("\u00A0\u00A0") != std::string::npos) RE2::GlobalReplace(&line, no_break, " ");
+  return line;
+}
+
+std::string WithoutEscapeCodes(std::string_view line) {
+  std::string plain;
+  for (size_t escape = line.find("\x1B["); escape != std::string_view::npos; escape = line.find("\x1B[")) {
+    plain.append(line.substr(0, escape));
+    line.remove_prefix(std::min(line.find_first_not_of("0123456789;?", escape + 2), line.size() - 1) + 1);
+  }
+  plain.append(line);
+  return plain;
+}
+
+}  // namespace
 
 std::string CleanLog(std::string_view text) {
   static const RE2 stamp(R"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+Z ?)");
@@ -18,11 +38,7 @@ std::string CleanLog(std::string_view text) {
     re2::StringPiece unstamped(line.data(), line.size());
     if (line.starts_with('2') && RE2::Consume(&unstamped, stamp)) line = {unstamped.data(), unstamped.size()};
     line.remove_prefix(line.rfind('\r') + 1);
-    for (size_t escape = line.find("\x1B["); escape != std::string_view::npos; escape = line.find("\x1B[")) {
-      clean.append(line.substr(0, escape));
-      line.remove_prefix(std::min(line.find_first_not_of("0123456789;?", escape + 2), line.size() - 1) + 1);
-    }
-    clean.append(line).append(1, '\n');
+    clean.append(WithPlainPadding(WithoutEscapeCodes(line))).append(1, '\n');
   }
   return clean;
 }

@@ -40,6 +40,7 @@ TEST_CASE("Locust: the header before version 1.0, as a spreadsheet saves it") {
   CHECK(SamplesIn(header + "None;Total;10;1;4;2,5\n") ==
         "Total rps=2.5 req/s higher\nTotal error_pct=10 % lower\nTotal latency_p50=4000000 ns lower\n");
   CHECK_HOLDS(Refusal(header + ";Aggregated;1;0;4;2\n;Sum;1;0;4;2\n"), "in:3: this row follows Locust's own total");
+  CHECK_HOLDS(Refusal(header + ";Aggregated;1;0;4;2\nSum;;1;0;4;2\n"), "in:3: this row follows Locust's own total");
   CHECK(Refusal(header + "GET;/;ten;1;4;2\n") == "in:2: column \"# requests\": \"ten\" is not a number");
 }
 

@@ -147,6 +147,8 @@ TEST_CASE("asv: parameters, types, skips and failures") {
         "time_suite.track_rows on py3.12 rows=7\n");
   CHECK(results.runs.at(0).commit == "1234567abc");
   CHECK(results.runs.at(0).time == MakeTime(2026, 5, 4, 3));
+  const std::string dated_in_seconds = R"({"commit_hash": "1234567", "date": 1777863600, "results": {"a": 1}})";
+  CHECK_FALSE(ReadResults(dated_in_seconds, ForCommit()).runs.at(0).time);
   CHECK(SamplesIn(Seed("asv/v1.json")) ==
         "a.time_bare time=500000000 ns lower\na.time_failed benchmark_errors=1 lower\n"
         "a.time_sized(1) time=1000000000 ns lower\na.time_sized(2) time=2000000000 ns lower\n");

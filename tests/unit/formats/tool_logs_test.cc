@@ -175,12 +175,20 @@ TEST_CASE("one cargo log holds every harness") {
         "a time=2 ns lower\nb::c::d instructions=3 instructions lower\ne::f time=4 ns lower\ng time=5 ns lower\n");
 }
 
+TEST_CASE("no-break spaces that pad columns are spaces") {
+  CHECK(SamplesIn("e\u00A0\u00A0fastest\u00A0│ slowest │ median │ mean │ samples │ iters\n"
+                  "╰─ f  1 ns │ 9 ns │ 4 ns │ 5 ns │ 9 │ 9\na\u00A0b   time:   [1 ns 2 ns 3 ns]\n") ==
+        "e::f time=4 ns lower\na\u00A0b time=2 ns lower\n");
+}
+
 TEST_CASE("Benchmark.js: groups of digits, namesakes and an error") {
   const Results results = ReadResults(Seed("benchmark_js/suites.txt"), ForCommit());
   CHECK(SampleLines(results) ==
         "2 x 2 matrix throughput=1204000 ops/s higher\nslow throughput=0.25 ops/s higher\nslow#2 throughput=1204 ops/s "
         "higher\n");
   CHECK(results.warnings.at(0) == "in: line 4, \"broken:\", may be a benchmark that gave no result");
+  CHECK(ReadResults(Seed("benchmark_js/suites.txt") + "padded:   \n", ForCommit()).warnings.size() ==
+        results.warnings.size() + 1);
 }
 
 TEST_CASE("JMH's CSV has the series of its JSON") {
