@@ -155,16 +155,17 @@ class Service:
         report = re.search(r"\w+Sanitizer|runtime error:|terminate called", log)
         return faults + ([log[report.start():][:8000]] if report else [])
 
+    def open_store(self) -> contextlib.closing[sqlite3.Connection]:
+        return contextlib.closing(sqlite3.connect(self.folder / "data/nightjar.db", timeout=PATIENCE_SECONDS))
+
     def sql(self, statement: str) -> list[Json]:
         """On its SQLite file, for what no request can do, such as letting a day pass."""
-        with contextlib.closing(sqlite3.connect(self.folder / "data/nightjar.db", PATIENCE_SECONDS)) as database:
-            with database:
-                return database.execute(statement).fetchall()
+        with self.open_store() as database, database:
+            return database.execute(statement).fetchall()
 
     def roll_back(self, backup: Path) -> None:
         """Overwrites its SQLite file while it runs."""
-        with contextlib.closing(sqlite3.connect(backup)) as old, \
-                contextlib.closing(sqlite3.connect(self.folder / "data/nightjar.db", PATIENCE_SECONDS)) as live:
+        with contextlib.closing(sqlite3.connect(backup)) as old, self.open_store() as live:
             old.backup(live)
 
     def request(self, method: str, path: str, body: Json = None, token: str | None = None,

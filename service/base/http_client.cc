@@ -155,9 +155,12 @@ class Transfer {
         return "cannot load the CA file";
       case CURLE_PEER_FAILED_VERIFICATION:
         return fmt::format("the certificate of {} is not trusted; name its CA file ({})", url_.origin, cause);
-      // The first comes from the receivers; the second is how libcurl refuses one header line of over 100 KB.
+      // The first comes from the receivers; the others are how libcurl refuses one header line of over 100 KB.
       case CURLE_WRITE_ERROR:
       case CURLE_OUT_OF_MEMORY:
+#if CURL_AT_LEAST_VERSION(8, 6, 0)
+      case CURLE_TOO_LARGE:
+#endif
         return fmt::format("the reply of {} is too large", url_.origin);
       default:
         return fmt::format("{} {} ({})", sent_ ? "no reply from" : "cannot connect to", url_.origin, cause);

@@ -36,7 +36,7 @@ std::vector<const RepoConfig*> ChosenRepos(const Config& config, const BackfillF
 
 std::vector<ResultsFile> ReadHistory(const BackfillFlags& flags) {
   std::vector<ResultsFile> files;
-  for (const std::string& argument : flags.results) AddResultsFiles(argument, false, files);
+  for (const std::string& argument : flags.results) PrintWarnings(AddResultsFiles(argument, false, files));
   for (ResultsFile& file : files) {
     ReadOptions options = flags.reading.For(file.path);
     options.defaults = ReadRunDefaults({{{"commit", file.revision}, {"branch", flags.branch}}});

@@ -206,7 +206,7 @@ int RunInit(const InitFlags& flags) {
   std::vector<Series> series;
   bool names_commits = flags.results.size() == 1;
   std::vector<ResultsFile> files;
-  for (const std::string& argument : flags.results) AddResultsFiles(argument, false, files);
+  for (const std::string& argument : flags.results) PrintWarnings(AddResultsFiles(argument, false, files));
   for (const ResultsFile& file : files) {
     ReadOptions options = flags.reading.For(file.path);
     options.needs_commit = false;

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <future>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -170,8 +171,11 @@ LoadedProject LoadProject(const InputFlags& flags) {
   auto line = std::async(std::launch::async, WalkBranch, flags.git, branch);
 
   std::vector<ResultsFile> files;
-  for (const std::string& argument : flags.results) AddResultsFiles(argument, false, files);
-  for (const std::string& argument : flags.pr_results) AddResultsFiles(argument, true, files);
+  for (const bool pr_runs : {false, true}) {
+    for (const std::string& argument : pr_runs ? flags.pr_results : flags.results) {
+      std::ranges::copy(AddResultsFiles(argument, pr_runs, files), std::back_inserter(loaded.warnings));
+    }
+  }
   for (ResultsFile& file : files) {
     ReadOptions options = flags.reading.For(file.path);
     options.defaults.commit = CommitOfFile(*loaded.repository, file);

@@ -52,29 +52,48 @@ std::string CommitInName(const fs::path& relative, const std::set<size_t>& hash_
   return words.empty() ? "" : std::ranges::max(words, {}, rank);
 }
 
-// What asv and Locust write beside their results.
+// What asv, Locust and BenchmarkDotNet write beside their results.
 std::vector<fs::path> CompanionsOf(const fs::path& file) {
   const std::string name = file.filename().string();
   if (name == "machine.json") return {file, file.parent_path().parent_path() / "benchmarks.json"};
+  if (const size_t report = name.rfind("-report"); report != std::string::npos && name.ends_with(".json")) {
+    const std::string prefix = (file.parent_path() / name.substr(0, report)).string();
+    return {prefix + "-report.csv", prefix + "-report.html", prefix + "-report-github.md",
+            prefix + "-report-default.md", prefix + "-measurements.csv"};
+  }
   constexpr std::string_view kLocustSuffix = "_stats.csv";
   if (!name.ends_with(kLocustSuffix)) return {};
   const std::string prefix = (file.parent_path() / name.substr(0, name.size() - kLocustSuffix.size())).string();
   return {prefix + "_stats_history.csv", prefix + "_failures.csv", prefix + "_exceptions.csv"};
 }
 
+// asv gives each machine a folder.
+std::vector<std::string> WarningsOfMachines(const std::string& folder, const std::set<fs::path>& files) {
+  const auto machines = std::ranges::count(files, "machine.json", &fs::path::filename);
+  if (machines < 2) return {};
+  return {
+      fmt::format("{}: {} machines share one history here, so a change of machine looks like a change of speed; "
+                  "unless they are alike, give one machine's folder",
+                  folder, machines)};
+}
+
 }  // namespace
 
-void AddResultsFiles(const std::string& argument, bool pr_runs, std::vector<ResultsFile>& files) {
+std::vector<std::string> AddResultsFiles(const std::string& argument, bool pr_runs, std::vector<ResultsFile>& files) {
   const size_t equals = argument.find('=');
   const bool named = equals != std::string::npos && !fs::exists(argument);
   const std::string path = named ? argument.substr(equals + 1) : argument;
   const std::string revision = named ? argument.substr(0, equals) : "";
-  if (!fs::is_directory(path)) return files.push_back({path, revision, pr_runs});
+  if (!fs::is_directory(path)) {
+    files.push_back({path, revision, pr_runs});
+    return {};
+  }
   std::set<fs::path> found;
   for (const auto& entry : fs::recursive_directory_iterator(path)) {
     const std::string relative = "/" + entry.path().lexically_relative(path).string();
     if (entry.is_regular_file() && relative.find("/.") == std::string::npos) found.insert(entry.path());
   }
+  std::vector<std::string> warnings = WarningsOfMachines(path, found);
   for (const fs::path& file : std::set(found)) {
     for (const fs::path& companion : CompanionsOf(file)) found.erase(companion);
   }
@@ -89,13 +108,14 @@ void AddResultsFiles(const std::string& argument, bool pr_runs, std::vector<Resu
     files.push_back(
         {file.string(), named ? revision : CommitInName(file.lexically_relative(path), hash_sizes), pr_runs});
   }
+  return warnings;
 }
 
 Results ReadResultsArgument(const std::string& argument, ReadOptions options) {
   std::vector<ResultsFile> files;
-  AddResultsFiles(argument, false, files);
-  options.needs_commit = false;
   Results all;
+  all.warnings = AddResultsFiles(argument, false, files);
+  options.needs_commit = false;
   for (const ResultsFile& file : files) {
     options.name = file.path;
     options.defaults.commit = file.revision;

@@ -17,8 +17,9 @@ struct ResultsFile {
 };
 
 // `argument` is a file, COMMIT=FILE, or a folder of files named by commit, such as asv's. Reads none of them.
-// Throws InputError.
-void AddResultsFiles(const std::string& argument, bool pr_runs, std::vector<ResultsFile>& files);
+// Returns warnings. Throws InputError.
+[[nodiscard]] std::vector<std::string> AddResultsFiles(const std::string& argument, bool pr_runs,
+                                                       std::vector<ResultsFile>& files);
 
 // All that `argument` holds, as one. A file that is named by no commit needs none. `options.name` is not used.
 Results ReadResultsArgument(const std::string& argument, ReadOptions options);

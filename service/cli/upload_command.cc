@@ -95,7 +95,7 @@ int Upload(const UploadFlags& flags) {
   // Every file is read here first, so that a bad one stops the upload before any is sent.
   std::vector<std::string> bodies;
   std::vector<ResultsFile> files;
-  for (const std::string& argument : flags.files) AddResultsFiles(argument, false, files);
+  for (const std::string& argument : flags.files) PrintWarnings(AddResultsFiles(argument, false, files));
   for (const ResultsFile& file : files) {
     ReadOptions options = flags.reading.For(file.path);
     options.defaults = ReadRunDefaults(FillInsFor(flags, file));

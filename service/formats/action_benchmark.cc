@@ -1,14 +1,13 @@
 #include "formats/action_benchmark.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <map>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "formats/date_reader.h"
+#include "formats/extra_labels.h"
 #include "formats/fields.h"
 #include "formats/name_scopes.h"
 
@@ -38,8 +37,7 @@ class BenchReader {
   // contradicts the suite, the results state no direction, and the rules decide by the metric's name.
   void ApplySuiteDirection(Direction of_suite, std::string_view benchmark, SeriesName& name) {
     if (of_suite == Direction::kUnknown) return;
-    const Direction of_unit = ImpliedDirection(benchmark, ParseUnit(name.unit));
-    if (of_unit == Direction::kUnknown || of_unit == of_suite) {
+    if (!SpeaksAgainst(benchmark, ParseUnit(name.unit), of_suite)) {
       name.direction = of_suite;
       return;
     }
@@ -57,59 +55,6 @@ Direction DirectionOfTool(std::string_view tool) {
   return tool == "customSmallerIsBetter" ? Direction::kLower : Direction::kUnknown;
 }
 
-std::string ExtraOf(const JsonNode& bench) {
-  const JsonNode extra = bench["extra"];
-  return extra.IsObject() || extra.IsArray() ? "" : extra.Text();
-}
-
-// The first line of "extra", if it says what was measured. Empty if it reports on the measurement, as "iterations: 12"
-// or "mean 1.5 ms" do: that would give another name in each run.
-std::string LabelOf(const JsonNode& bench) {
-  static const RE2 figures(
-      R"((?i)[[:cntrl:]]|±|[=:] *\d+\.\d|\d\.\d+ *(?:%|[nuµm]?s\b|[kmg]i?b\b|ops)|\d\d:\d\d|\d (?:times|iterations|samples|rounds|runs)\b)"
-      R"(|\b(?:iterations?|samples?|rounds?|runs?|repetitions?|attempt|trial|mean|median|avg|stddev|min|max)[ :=#]+\d)");
-  constexpr size_t kMaxLabelBytes = 300;
-  const std::string extra = ExtraOf(bench);
-  const std::string label(Trim(extra.substr(0, extra.find('\n'))));
-  return label.size() > kMaxLabelBytes || RE2::PartialMatch(label, figures) ? "" : label;
-}
-
-// Some projects tell their benchmarks apart by "extra" alone. Those go by "name (label)". Note every run first.
-class ExtraLabels {
- public:
-  void Note(const JsonNode& benches) {
-    std::unordered_map<std::string, std::string> first_labels;
-    benches.ForEachItem([&](const JsonNode& bench) {
-      const std::string label = LabelOf(bench);
-      const auto& [name, first_label] = *first_labels.try_emplace(bench["name"].Text(), label).first;
-      if (first_label != label) shared_names_.insert(name);
-    });
-  }
-
-  std::string Name(const JsonNode& bench) const {
-    const std::string name = bench["name"].Text();
-    const std::string label = shared_names_.contains(name) ? LabelOf(bench) : "";
-    return label.empty() ? name : fmt::format("{} ({})", name, label);
-  }
-
-  // Of benchmarks that no label tells apart.
-  void WarnOfSharedName(const JsonNode& benches, ResultsBuilder& builder) const {
-    std::unordered_map<std::string, std::string> extras;
-    bool warned = false;
-    benches.ForEachItem([&](const JsonNode& bench) {
-      const std::string extra = ExtraOf(bench);
-      const auto& [name, first_extra] = *extras.try_emplace(Name(bench), extra).first;
-      if (first_extra == extra || warned) return;
-      warned = true;
-      builder.Warn(fmt::format("benchmarks that differ in \"extra\" share the name {}, and count as repetitions of one",
-                               Quoted(name)));
-    });
-  }
-
- private:
-  std::unordered_set<std::string> shared_names_;
-};
-
 }  // namespace
 
 bool IsCustomJson(const JsonNode& root) {
@@ -123,7 +68,7 @@ void ReadCustomJson(const JsonNode& root, ResultsBuilder& builder) {
   labels.Note(root);
   BenchReader reader(builder);
   root.ForEachItem([&](const JsonNode& bench) { reader.Read(bench, labels.Name(bench), Direction::kUnknown); });
-  labels.WarnOfSharedName(root, builder);
+  labels.Warn(root, builder);
 }
 
 bool IsActionHistory(const JsonNode& root) {
@@ -157,7 +102,7 @@ void ReadActionHistory(const JsonNode& root, ResultsBuilder& builder) {
       const JsonNode benches = entry["benches"];
       benches.ForEachItem(
           [&](const JsonNode& bench) { reader.Read(bench, scopes.Scenario(suite, labels.Name(bench)), direction); });
-      labels.WarnOfSharedName(benches, builder);
+      labels.Warn(benches, builder);
     });
   });
 }

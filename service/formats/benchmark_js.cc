@@ -20,7 +20,8 @@ const RE2& BenchmarkJsResult() {
 
 // An error is printed as "name: " and then its enumerable members, of which most errors have none.
 bool MayBeBenchmarkJsError(std::string_view line) {
-  return (line.ends_with(' ') && Trim(line).ends_with(':')) || line.find("Error: ") != std::string_view::npos;
+  static const RE2 pattern(R"(: +$|Error: |[ ,](?:errno|code): )");
+  return RE2::PartialMatch({line.data(), line.size()}, pattern);
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ class CargoBenchPass {
         builder_(builder),
         found_(std::move(found)),
         divan_(builder, std::bind_front(&CargoBenchPass::Report, this)),
-        gungraun_(std::bind_front(&CargoBenchPass::Report, this)) {}
+        gungraun_(builder, std::bind_front(&CargoBenchPass::Report, this)) {}
 
   void ReadLine(std::string_view line, size_t number) {
     const std::string_view text = Trim(line);
@@ -101,7 +101,7 @@ class CargoBenchPass {
     if (started_ && !timed_names_.contains(running_)) Fail();
     divan_.FailUnfinished();
     divan_.EndTable();
-    gungraun_.EndBenchmark();
+    gungraun_.EndProgram();
     timed_names_.clear();
     running_ = timed_ = {};
     failed_ = false;

@@ -123,8 +123,25 @@ bool DivanLines::FailUnfinished() {
   return true;
 }
 
+// divan leaves out a heading whose counts are zero. Only another benchmark's shows that they were counted at all.
+void DivanLines::EndTable() {
+  for (const DivanAllocations& kind : kDivanAllocations) {
+    const auto counted = under_heading_.find(kind.heading);
+    if (counted == under_heading_.end()) continue;
+    for (const std::string& name : table_) {
+      if (counted->second.contains(name)) continue;
+      report_({name, kind.count_metric, 0, "allocs"});
+      report_({name, kind.bytes_metric, 0, "B"});
+    }
+  }
+  under_heading_.clear();
+  table_.clear();
+  path_.clear();
+}
+
 void DivanLines::StartTable(std::string_view root) {
   FailUnfinished();
+  EndTable();
   CheckName("scenario", root);
   namesakes_.emplace(builder_);
   path_ = {std::string(root)};
@@ -146,6 +163,7 @@ void DivanLines::ReadTime(std::string_view median) {
   unfinished_ = false;
   heading_.clear();
   if (namesakes_) timed_ = namesakes_->Scenario(fmt::format("{}", fmt::join(path_, "::")));
+  table_.push_back(timed_);
   const double value = ReadUngroupedNumber(std::string(TakeWord(median)));
   const std::string_view unit = TakeWord(median);
   report_({timed_, kTimeMetric, value, unit == "m" ? "min" : unit});
@@ -156,6 +174,7 @@ void DivanLines::ReadDetail(std::string_view first, std::string_view median) {
   if (timed_.empty()) return;
   if (median.empty()) {
     heading_ = Trim(first.substr(std::min(first.find_first_not_of("│ "), first.size())));
+    under_heading_[heading_].insert(timed_);
     return;
   }
   const double value = ReadUngroupedNumber(std::string(TakeWord(median)));

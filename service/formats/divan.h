@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,7 +30,7 @@ class DivanLines {
   void Read(std::string_view line);
 
   // Call it at the end of a program's output: what follows may draw trees and tables of its own.
-  void EndTable() { path_.clear(); }
+  void EndTable();
 
   // Reports an error for a benchmark that has started and has no result. True if there was one.
   bool FailUnfinished();
@@ -45,7 +47,9 @@ class DivanLines {
   std::vector<std::string> path_;       // From the root to the last node; empty outside a table.
   std::string timed_;                   // The benchmark that further rows add detail to.
   std::string heading_;                 // Of the allocation profiler's next rows, such as "alloc:".
-  bool unfinished_ = false;             // The last node is a benchmark whose columns have yet to come.
+  std::vector<std::string> table_;      // The benchmarks that were timed.
+  std::map<std::string, std::set<std::string>, std::less<>> under_heading_;  // Those that have each heading.
+  bool unfinished_ = false;  // The last node is a benchmark whose columns have yet to come.
 };
 
 }  // namespace nightjar

@@ -52,8 +52,11 @@ void GungraunLines::ReadIndented(std::string_view text) {
   } else if (RE2::FullMatch(piece, count, &label, &value, &bar) && label != "Baselines") {
     // Old versions print no bar. Then only their first count tells them from any other output.
     if (bar.empty() && !has_counts_ && label != "Instructions") return;
-    has_counts_ = true;
+    has_counts_ = is_gungraun_ = true;
     if (value != "N/A") counts_.push_back({label, ReadUngroupedNumber(value)});
+  } else if (!tool_.empty() && text.find(" bytes in ") != std::string_view::npos) {
+    builder_.Warn(
+        fmt::format("this version's lines of {} are not read; use a later iai-callgrind, or gungraun", tool_));
   }
 }
 
@@ -65,7 +68,16 @@ void GungraunLines::EndTool() {
   in_comparison_ = false;
 }
 
+void GungraunLines::EndProgram() {
+  EndBenchmark();
+  is_gungraun_ = false;
+}
+
 void GungraunLines::EndBenchmark() {
+  // No error, as any line of output may look like a heading. cargo itself says when a program has failed.
+  if (is_gungraun_ && name_is_path_ && !has_counts_) {
+    builder_.Warn(fmt::format("{} started, but no result of it could be read", Quoted(name_)));
+  }
   EndTool();
   name_.clear();
   tool_.clear();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/cargo_finding.h"
+#include "formats/results_builder.h"
 
 namespace nightjar {
 
@@ -19,12 +20,13 @@ bool HasGungraunCounts(std::string_view text);
 // The count before the bar is this run's.
 class GungraunLines {
  public:
-  explicit GungraunLines(ReportFinding report) : report_(std::move(report)) {}
+  // `builder` only takes warnings.
+  GungraunLines(ResultsBuilder& builder, ReportFinding report) : builder_(builder), report_(std::move(report)) {}
 
   void Read(std::string_view line);
 
   // Reports the counts that are held back. Call it at the end of a program's output.
-  void EndBenchmark();
+  void EndProgram();
 
  private:
   struct Count {
@@ -34,14 +36,17 @@ class GungraunLines {
 
   void ReadIndented(std::string_view text);
   void EndTool();
+  void EndBenchmark();
   void Report(const Count& count) const;
 
+  ResultsBuilder& builder_;
   ReportFinding report_;
   std::string name_;
   std::string tool_;           // The Valgrind tool whose section this is, if the log says.
   std::vector<Count> counts_;  // Of the tool's last part. Where threads or processes have parts, that is their total.
   bool name_is_path_ = false;  // Then later lines only continue its description.
   bool has_counts_ = false;    // The benchmark has.
+  bool is_gungraun_ = false;   // The program has shown counts.
   bool is_first_tool_ = true;
   bool in_comparison_ = false;  // With another benchmark, whose counts follow.
 };

@@ -99,6 +99,9 @@ void ReadVitest(const JsonNode& root, ResultsBuilder& builder) {
     });
   };
   root["files"].ForEachItem([&](const JsonNode& file) {
+    if (file["groups"].size() == 0) {
+      builder.Warn(fmt::format("{} gave no results; it may have failed to load", Quoted(file["filepath"].Text())));
+    }
     file["groups"].ForEachItem(
         [&](const JsonNode& group) { read_group(group["fullName"].Text(), group["benchmarks"]); });
   });

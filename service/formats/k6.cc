@@ -62,6 +62,8 @@ void ReadK6Rate(const K6Metric& metric, const JsonNode& values, ResultsBuilder& 
   const double true_pct = matches && total ? *matches * 100 / *total : share.value_or(0) * 100;
   if (metric.name == "http_req_failed") {
     builder.Add({metric.scenario, {}, kFailedRequestsMetric, "%", Direction::kLower}, true_pct);
+  } else if (metric.name == "browser_http_req_failed") {
+    builder.Add({metric.scenario, {}, "browser_error_pct", "%", Direction::kLower}, true_pct);
   } else if (metric.name == "checks" || metric.name == "checks_succeeded") {
     builder.Add({metric.scenario, {}, "checks_failed_pct", "%", Direction::kLower}, 100 - true_pct);
   } else {

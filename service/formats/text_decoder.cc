@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <span>
 #include <stdexcept>
 
@@ -24,21 +25,29 @@ void CheckIcu(UErrorCode status) {
   if (U_FAILURE(status)) throw std::runtime_error(fmt::format("ICU failed: {}", u_errorName(status)));
 }
 
-// UTF-16 in either byte order, if ICU's detector sees it; else UTF-8. Its guesses among 8-bit encodings rest on the
-// letter frequencies of prose, and are no good for tables of numbers.
+// UTF-16 in either byte order, if ICU sees it; else UTF-8. Its guesses among 8-bit encodings rest on the letter
+// frequencies of prose, and are no good for tables of numbers.
 std::string EncodingOf(std::string_view bytes) {
-  constexpr size_t kSampleBytes = 200;
+  // ICU looks for Latin letters in 30 bytes only, which a title in another script would fill. So several pieces vote.
+  constexpr size_t kPieceBytes = 30, kSampleBytes = 210;
   constexpr int32_t kLeastConfidence = 50;
+  const std::string_view sample = bytes.substr(0, kSampleBytes);
   UErrorCode status = U_ZERO_ERROR;
+  const char* marked = ucnv_detectUnicodeSignature(sample.data(), sample.size(), nullptr, &status);
+  if (marked != nullptr && std::string_view(marked).starts_with("UTF-16")) return marked;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.empty() ? "" : bytes.data(), std::min(bytes.size(), kSampleBytes), &status);
-  int32_t count = 0;
-  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
-  for (const UCharsetMatch* match : std::span(matches, count)) {
-    std::string encoding = ucsdet_getName(match, &status);
-    if (encoding.starts_with("UTF-16") && ucsdet_getConfidence(match, &status) >= kLeastConfidence) return encoding;
+  std::map<std::string, int> votes = {{std::string(kUtf8), 0}};
+  for (size_t at = 0; at < sample.size(); at += kPieceBytes) {
+    const std::string_view piece = sample.substr(at, kPieceBytes);
+    ucsdet_setText(detector.getAlias(), piece.data(), piece.size(), &status);
+    int32_t count = 0;
+    const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+    for (const UCharsetMatch* match : std::span(matches, count)) {
+      const std::string encoding = ucsdet_getName(match, &status);
+      if (encoding.starts_with("UTF-16") && ucsdet_getConfidence(match, &status) >= kLeastConfidence) ++votes[encoding];
+    }
   }
-  return std::string(kUtf8);
+  return std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
 // ICU calls this for bytes that are not UTF-8. It goes byte by byte, and not for the whole file, because a file that

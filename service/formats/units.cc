@@ -162,6 +162,18 @@ std::string WithoutStatistic(std::string_view text) {
   return bare;
 }
 
+// "dropped logs", "cache misses" and "alloc rate" count faults or costs. "drop table" only says what was run.
+bool CountsFaultsOrCosts(std::string_view benchmark) {
+  const std::vector<std::string> words = WordsOf(benchmark);
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (!IsListed(kFaultWords, word) && !IsListed(kCostWords, word)) continue;
+    const bool is_inflected = (word.ends_with('s') && word != "miss") || word.ends_with("ed") || word == "lost";
+    if (is_inflected || (i + 1 < words.size() && words[i + 1] == "rate")) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Unit ParseUnit(std::string_view text) {
@@ -177,6 +189,15 @@ Direction ImpliedDirection(std::string_view metric, const Unit& unit) {
                                 ? HasWordOf(kGainWords, metric)
                                 : HasWordOf(kFaultWords, metric) || HasWordOf(kCostWords, metric);
   return contradicted ? Direction::kUnknown : unit.direction;
+}
+
+bool SpeaksAgainst(std::string_view benchmark, const Unit& unit, Direction claimed) {
+  // Rates that have no entry among the units, such as "GFLOPS" and "img/sec/gpu".
+  static const RE2 other_rate(R"((?i)flop|/s(?:ec|econd)?/)");
+  if (claimed == Direction::kHigher) return ImpliedDirection(benchmark, unit) == Direction::kLower;
+  const bool is_rate_of_work = unit.direction == Direction::kHigher ||
+                               (unit.direction == Direction::kUnknown && RE2::PartialMatch(unit.base, other_rate));
+  return claimed == Direction::kLower && is_rate_of_work && !CountsFaultsOrCosts(benchmark);
 }
 
 }  // namespace nightjar

@@ -20,4 +20,7 @@ Unit ParseUnit(std::string_view text);
 // The unit's direction, unless the metric's name speaks against it, as "error_rate" does against req/s.
 Direction ImpliedDirection(std::string_view metric, const Unit& unit);
 
+// True if a benchmark's unit shows that the direction claimed for its whole suite cannot be its own.
+bool SpeaksAgainst(std::string_view benchmark, const Unit& unit, Direction claimed);
+
 }  // namespace nightjar

@@ -83,3 +83,34 @@ def test_a_rate_that_falls_under_smaller_is_better_is_a_regression(project):
     project.write("data.js", "window.BENCHMARK_DATA = " + json.dumps({"entries": {"Load": entries}}))
     [row] = answer(project, "diff", *project.commits[:2], "--results", "data.js")["rows"]
     assert row["band"] == "regression"
+
+
+def test_several_machines_in_an_asv_folder_get_a_warning(project):
+    for machine, commit in zip(("fast", "slow"), project.commits):
+        project.write(f"asv/{machine}/machine.json", "{}")
+        project.write(f"asv/{machine}/run.json", json.dumps({"commit_hash": commit, "results": {"a.time_b": 1}}))
+    for command in (["convert", "asv"], ["diff", *project.commits[:2], "--results", "asv"]):
+        done = subprocess.run([BINARY, *command], cwd=project.folder, capture_output=True, text=True, check=True)
+        assert "2 machines share one history" in done.stderr
+
+
+def test_benchmarkdotnets_other_reports_are_passed_over_in_a_folder(project):
+    project.write("net/A-report-full.json", '{"Benchmarks": [{"FullName": "A.B", "Statistics": {"Mean": 2}}]}')
+    project.write("net/A-report-github.md", "| Method | Mean | Error |\n")
+    assert [sample["scenario"] for sample in answer(project, "convert", "net")["samples"]] == ["A.B"]
+
+
+def k6_summary(failures):
+    return json.dumps({"metrics": {
+        "http_reqs": {"count": 1000, "rate": 100}, "http_reqs{status:500}": {"count": failures, "rate": failures / 10},
+        "browser_http_req_failed": {"passes": failures, "fails": 1000 - failures, "value": failures / 1000}}})
+
+
+def test_fewer_failed_requests_in_k6_are_no_loss_of_throughput(project):
+    assert {key: row["band"] for key, row in rows_between(project, k6_summary(5), k6_summary(500)).items()} == {
+        ("k6", "rps"): "clean", ("k6{status:500}", "rps"): "info", ("k6", "browser_error_pct"): "regression"}
+
+
+def test_jmhs_slowest_call_is_not_judged(project):
+    table = "Benchmark,Mode,Score,Unit\na:p0.50,sample,1,ms/op\na:p1.00,sample,{},ms/op\n"
+    assert rows_between(project, table.format(5), table.format(9))["a/mode=sample", "p1.00"]["band"] == "info"

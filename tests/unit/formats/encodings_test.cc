@@ -26,6 +26,11 @@ TEST_CASE("text is decoded to UTF-8") {
   for (const bool big_endian : {false, true}) {
     CHECK(Decoded(Utf16Bytes(u"\uFEFFcafé 𝛑\n", big_endian)) == "café 𝛑\n");
     CHECK(Decoded(Utf16Bytes(u"no mark, café", big_endian)) == "no mark, café");
+    for (const auto& [title, expected] : {std::pair(u"Результаты ночных измерений", "Результаты ночных измерений"),
+                                          {u"────────────────────", "────────────────────"}}) {
+      const std::u16string table = u"\ncommit,time,scenario,metric,value\n1234567,2026-05-04,a,rps,1\n";
+      CHECK(Decoded(Utf16Bytes(title + table, big_endian)).starts_with(expected));
+    }
   }
   CHECK(Decoded("\xEF\xBB\xBFµs") == "µs");
   CHECK(Decoded("\x93\xB5s\x94 \x80") == "“µs” €");

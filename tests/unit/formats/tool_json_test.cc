@@ -120,6 +120,43 @@ TEST_CASE("data.js: the suite's direction does not hold against a unit's") {
   CHECK_HOLDS(results.warnings.at(0), "does not hold for its results in \"logs/sec\"");
 }
 
+TEST_CASE("data.js: only a name that counts faults makes a rate better when lower") {
+  const auto direction = [](std::string_view name, std::string_view unit) {
+    const std::string bench = fmt::format(R"({{"name": "{}", "value": 1, "unit": "{}"}})", name, unit);
+    const std::string entry = R"({"commit": {"id": "1111111"}, "tool": "customSmallerIsBetter", "benches": [)" + bench;
+    return ReadResults(R"({"entries": {"A": [)" + entry + "]}]}}", ForCommit()).series.at(0).direction;
+  };
+  for (const std::string_view name : {"drop table", "cache miss lookup", "alloc small", "parse error"}) {
+    CHECK(direction(name, "ops/s") == Direction::kUnknown);
+  }
+  for (const std::string_view name : {"dropped logs", "cache misses", "error rate"}) {
+    CHECK(direction(name, "ops/s") == Direction::kLower);
+  }
+  for (const std::string_view unit : {"GFLOPS", "img/sec/gpu"}) CHECK(direction("a", unit) == Direction::kUnknown);
+  for (const std::string_view unit : {"errors/s", "wakeups/s", "%"}) CHECK(direction("a", unit) == Direction::kLower);
+}
+
+TEST_CASE("data.js: an extra names a benchmark only if it comes again") {
+  const auto history = [](std::string_view third, std::string_view fourth) {
+    constexpr std::string_view kEntry = R"({{"commit": {{"id": "{}"}}, "benches": [
+        {{"name": "a", "value": 1, "extra": "{}"}}, {{"name": "a", "value": 1, "extra": "{}"}}]}})";
+    return ReadResults(fmt::format(R"({{"entries": {{"A": [{}, {}]}}}})", fmt::format(kEntry, "1111111", "n=1", "n=2"),
+                                   fmt::format(kEntry, "2222222", third, fourth)),
+                       ForCommit());
+  };
+  CHECK(history("n=1", "n=2").series.size() == 2);
+  CHECK(history("n=1", "n=2").warnings.empty());
+  CHECK(history("n=3", "n=4").series.size() == 1);
+  const std::string one_run =
+      R"([{"name": "a", "value": 1, "extra": "n=1"}, {"name": "a", "value": 1, "extra": "n=2"}])";
+  CHECK_HOLDS(ReadResults(one_run, ForCommit()).warnings.at(0), "keep that the same in each run");
+}
+
+TEST_CASE("vitest: a file that gave nothing is named") {
+  CHECK_HOLDS(ReadResults(R"({"files": [{"filepath": "a.bench.js", "groups": []}]})", ForCommit()).warnings.at(0),
+              "\"a.bench.js\" gave no results");
+}
+
 TEST_CASE("Google Benchmark: two registrations of one name are two series") {
   for (const auto& [first, second] : {std::pair(R"("family_index": 0)", R"("family_index": 1)"),
                                       {R"("per_family_instance_index": 0)", R"("per_family_instance_index": 1)"},

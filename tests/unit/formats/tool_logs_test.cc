@@ -148,7 +148,10 @@ TEST_CASE("divan: the median, its counters and its allocations") {
         "sums::ints::2 ms apart time=12.5 ns lower\nsums::ints::2 ms apart bytes_per_second=2000000000 B/s higher\n"
         "sums::ints::2 ms apart items_per_second=1500000 items/s higher\nsums::text::join time=90000000000 ns lower\n"
         "sums::text::join peak_allocations=1 allocs lower\nsums::text::join peak_allocated_bytes=1024 B lower\n"
-        "sums::text::join allocations=4 allocs lower\nsums::text::join allocated_bytes=2000 B lower\n");
+        "sums::text::join allocations=4 allocs lower\nsums::text::join allocated_bytes=2000 B lower\n"
+        "sums::ints::2 ms apart allocations=0 allocs lower\nsums::ints::2 ms apart allocated_bytes=0 B lower\n"
+        "sums::ints::2 ms apart peak_allocations=0 allocs lower\nsums::ints::2 ms apart peak_allocated_bytes=0 B "
+        "lower\n");
 }
 
 TEST_CASE("divan: a benchmark that prints, and one that panics") {
@@ -166,6 +169,14 @@ TEST_CASE("gungraun: this run's counts, of each tool, in total") {
         "sums::ints::threads instructions=30 instructions lower\n");
   CHECK(SamplesIn("Summary\n  Files:  3\nadd\n  Instructions:   17 (+1.0%)\n  L2 Accesses:  2\n") ==
         "add instructions=17 instructions lower\nadd callgrind.l2_accesses=2\n");
+}
+
+TEST_CASE("gungraun: what cannot be read is named") {
+  const std::string counted = "a::b::c\n  Instructions:  3|N/A  (*********)\n";
+  CHECK_HOLDS(ReadResults(counted + "a::b::killed x:(1)\n", ForCommit()).warnings.at(0), "a::b::killed x\" started");
+  CHECK_HOLDS(ReadResults(counted + "  ==== DHAT ====\n  Total:  9 bytes in 2 blocks\n", ForCommit()).warnings.at(0),
+              "lines of dhat are not read");
+  CHECK(ReadResults(Seed("gungraun/tools.txt"), ForCommit()).warnings.empty());
 }
 
 TEST_CASE("one cargo log holds every harness") {
@@ -187,8 +198,8 @@ TEST_CASE("Benchmark.js: groups of digits, namesakes and an error") {
         "2 x 2 matrix throughput=1204000 ops/s higher\nslow throughput=0.25 ops/s higher\nslow#2 throughput=1204 ops/s "
         "higher\n");
   CHECK(results.warnings.at(0) == "in: line 4, \"broken:\", may be a benchmark that gave no result");
-  CHECK(ReadResults(Seed("benchmark_js/suites.txt") + "padded:   \n", ForCommit()).warnings.size() ==
-        results.warnings.size() + 1);
+  CHECK(ReadResults(Seed("benchmark_js/suites.txt") + "padded:   \nread: errno: -2\n", ForCommit()).warnings.size() ==
+        results.warnings.size() + 2);
 }
 
 TEST_CASE("JMH's CSV has the series of its JSON") {
