@@ -1,7 +1,8 @@
-# One target a folder. A folder includes only those that it links, which .ci/layers.py checks.
+# One target a folder. A folder includes only those that it USES. Its SUBFOLDERS each include only those on their left;
+# a comma joins two that do not include each other. .ci/layers.py reads these calls, and checks both.
 function(nightjar_folder name)
-  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
+  cmake_parse_arguments(ARG "" "" "USES;SUBFOLDERS;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   list(TRANSFORM ARG_USES PREPEND nightjar_)
   add_library(nightjar_${name} STATIC ${sources})
@@ -11,21 +12,21 @@ endfunction()
 
 nightjar_folder(base LIBRARIES OpenSSL::Crypto spdlog::spdlog CURL::libcurl nlohmann_json::nlohmann_json PkgConfig::prometheus)
 nightjar_folder(model USES base)
-nightjar_folder(formats USES model
+nightjar_folder(formats USES model SUBFOLDERS text table,json tools,rules
                 LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::re2 PkgConfig::pugixml ZLIB::ZLIB
                           ICU::uc ICU::i18n)
-nightjar_folder(analysis USES model)
-nightjar_folder(report USES analysis LIBRARIES mustache)
+nightjar_folder(analysis USES model SUBFOLDERS history judge compare assess tuning)
+nightjar_folder(report USES analysis SUBFOLDERS present posts,answers LIBRARIES mustache)
 nightjar_folder(git USES model LIBRARIES PkgConfig::git2)
 nightjar_folder(store USES model LIBRARIES SQLite::SQLite3 PkgConfig::pq)
 nightjar_folder(forge USES formats LIBRARIES nlohmann_json::nlohmann_json)
 nightjar_folder(warehouse USES formats LIBRARIES nlohmann_json::nlohmann_json PkgConfig::re2)
-nightjar_folder(bot USES report git store forge warehouse)
+nightjar_folder(bot USES report git store forge warehouse SUBFOLDERS config facts publish reconcile)
 nightjar_folder(server USES bot LIBRARIES httplib nlohmann_json::nlohmann_json)
 nightjar_folder(cli USES server LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # An object of its own, which the linker leaves out unless the option makes the reconciler call it.
-set_source_files_properties(bot/perf_recorder.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(bot/reconcile/perf_recorder.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NIGHTJAR_PERF_METRICS)
   target_compile_definitions(nightjar_bot PRIVATE NIGHTJAR_PERF_METRICS)
 endif()

@@ -1,5 +1,9 @@
 #pragma once
 
+// base: what any part of the program may need, and nothing about benchmarks: errors, text, time, statistics, crypto,
+// logging, metrics and the HTTP client. Invalid input throws one of the errors below, which the command line turns into
+// an exit status and the server into an HTTP status.
+
 #include <stdexcept>
 
 namespace nightjar {

@@ -1,5 +1,8 @@
 #pragma once
 
+// cli: the commands of the `nightjar` program. A question is answered from a clone and files, with no server. The other
+// commands run the service, feed it, and look after its store.
+
 #include <functional>
 #include <string>
 #include <string_view>

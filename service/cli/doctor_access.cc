@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "bot/pull_publisher.h"
+#include "bot/publish/pull_publisher.h"
 
 namespace nightjar {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "bot/config.h"
+#include "bot/config/config.h"
 #include "forge/forge_repo.h"
 
 // What `nightjar doctor` asks of the credentials in one repository. Each returns what it found, or throws.

@@ -10,9 +10,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "bot/mirror_keeper.h"
-#include "bot/service.h"
-#include "bot/template_folder.h"
+#include "bot/config/template_folder.h"
+#include "bot/facts/mirror_keeper.h"
+#include "bot/reconcile/service.h"
 #include "cli/commands.h"
 #include "cli/doctor_access.h"
 #include "store/lease.h"
@@ -124,78 +124,80 @@ std::string ExamineWarehouse(const WarehouseSettings& settings) {
                      Counted(rows, "row"), numbered ? "number" : "branch");
 }
 
-void ExamineRepo(Examination& exam, const Config& config, ForgeClient& client, const RepoConfig& repo, bool signed_in) {
+void ExamineRepo(Examination& checklist, const Config& config, ForgeClient& client, const RepoConfig& repo,
+                 bool signed_in) {
   ForgeRepo forge(client, repo.name);
   RepoDescription described;
   const bool visible =
       signed_in &&
-      exam.Check(repo.name, "check `name`; install the App on the repository, or give the token's user access to it",
-                 [&] {
-                   described = forge.Describe(KnownForgeId(config, repo));
-                   if (described.archived) throw InputError("it is archived, and takes no comments");
-                   return fmt::format("found{}; rules {}",
-                                      Lower(described.name) == Lower(repo.name) ? "" : ", renamed to " + described.name,
-                                      repo.rules.name);
-                 });
+      checklist.Check(
+          repo.name, "check `name`; install the App on the repository, or give the token's user access to it", [&] {
+            described = forge.Describe(KnownForgeId(config, repo));
+            if (described.archived) throw InputError("it is archived, and takes no comments");
+            return fmt::format("found{}; rules {}",
+                               Lower(described.name) == Lower(repo.name) ? "" : ", renamed to " + described.name,
+                               repo.rules.name);
+          });
   if (visible) {
-    exam.Check(repo.name + " permissions",
-               "grant them in the App's or the token's settings; an installation must then accept the change",
-               [&] { return ExaminePermissions(client, forge, repo); });
-    exam.Check(repo.name + " commands", "give the token's user write access; on Gitea, make it an administrator",
-               [&] { return ExamineCommands(client, forge, described); });
+    checklist.Check(repo.name + " permissions",
+                    "grant them in the App's or the token's settings; an installation must then accept the change",
+                    [&] { return ExaminePermissions(client, forge, repo); });
+    checklist.Check(repo.name + " commands", "give the token's user write access; on Gitea, make it an administrator",
+                    [&] { return ExamineCommands(client, forge, described); });
   }
   if (visible && repo.bisect) {
-    exam.Check(repo.name + " workflow",
-               "put the workflow on the default branch, enable it, and name its file in `workflow`",
-               [&] { return ExamineWorkflow(forge, *repo.bisect); });
+    checklist.Check(repo.name + " workflow",
+                    "put the workflow on the default branch, enable it, and name its file in `workflow`",
+                    [&] { return ExamineWorkflow(forge, *repo.bisect); });
   }
   if (visible && repo.summary_issue) {
-    exam.Check(repo.name + " summary issue", "open an issue for the summaries, and put its number in summary_issue",
-               [&] {
-                 forge.OwnComments(*repo.summary_issue, "<!-- nightjar:", Now());
-                 return fmt::format("issue {} can be read", *repo.summary_issue);
-               });
+    checklist.Check(repo.name + " summary issue",
+                    "open an issue for the summaries, and put its number in summary_issue", [&] {
+                      forge.OwnComments(*repo.summary_issue, "<!-- nightjar:", Now());
+                      return fmt::format("issue {} can be read", *repo.summary_issue);
+                    });
   }
-  exam.Check(repo.name + " clone",
-             "check clone_url and branches, and that the credentials may read the repository's contents",
-             [&] { return ExamineClone(config, repo, forge); });
+  checklist.Check(repo.name + " clone",
+                  "check clone_url and branches, and that the credentials may read the repository's contents",
+                  [&] { return ExamineClone(config, repo, forge); });
   if (repo.warehouse) {
-    exam.Check(repo.name + " warehouse", "check [repos.warehouse], and that its user may SELECT from the table",
-               [&] { return ExamineWarehouse(*repo.warehouse); });
+    checklist.Check(repo.name + " warehouse", "check [repos.warehouse], and that its user may SELECT from the table",
+                    [&] { return ExamineWarehouse(*repo.warehouse); });
   }
 }
 
 int RunDoctor(const std::string& path) {
   std::signal(SIGPIPE, SIG_IGN);
-  Examination exam;
+  Examination checklist;
   Config config;
-  const bool configured =
-      exam.Check("configuration", "correct that, or name another file with --config; `nightjar init` writes one", [&] {
+  const bool configured = checklist.Check(
+      "configuration", "correct that, or name another file with --config; `nightjar init` writes one", [&] {
         config = ReadConfig(path);
         LoadTemplates(config.templates);
         if (!config.forge.network.ca_file.empty()) Repository::TrustCaFile(config.forge.network.ca_file);
         return fmt::format("{}, with {}", path, Counted(config.repos.size(), "repository", "repositories"));
       });
-  if (!configured) return exam.Conclude();
-  exam.Check("secrets", "set them in the environment, each as NAME or as NAME_FILE", [&] {
+  if (!configured) return checklist.Conclude();
+  checklist.Check("secrets", "set them in the environment, each as NAME or as NAME_FILE", [&] {
     ReadSecrets(config);
     return "all are set";
   });
-  exam.Check("data folder", "free some space, or point data_dir at a folder that the service's user owns",
-             [&] { return ExamineDataFolder(config); });
-  exam.Check("database",
-             IsPostgresUrl(config.database) ? "check `database`, PGPASSWORD, any pooler, and that the user may create "
-                                              "tables; after damage, use `nightjar restore`"
-                                            : "move the file away, then use `nightjar restore` on a backup",
-             [&] { return ExamineDatabase(config); });
+  checklist.Check("data folder", "free some space, or point data_dir at a folder that the service's user owns",
+                  [&] { return ExamineDataFolder(config); });
+  checklist.Check("database",
+                  IsPostgresUrl(config.database)
+                      ? "check `database`, PGPASSWORD, any pooler, and that the user may create "
+                        "tables; after damage, use `nightjar restore`"
+                      : "move the file away, then use `nightjar restore` on a backup",
+                  [&] { return ExamineDatabase(config); });
   ForgeClient client(config.forge);
-  const bool signed_in = exam.Check(
+  const bool signed_in = checklist.Check(
       "credentials", "check api_url, ca_file and proxy, and that the token or the App's id and key are current", [&] {
         if (config.forge.token.empty() && config.forge.app_key.empty()) throw InputError("there are none");
         return fmt::format("signed in to {} as {}", config.forge.api_url, client.Identity().login);
       });
-  for (const RepoConfig& repo : config.repos) ExamineRepo(exam, config, client, repo, signed_in);
-  return exam.Conclude();
+  for (const RepoConfig& repo : config.repos) ExamineRepo(checklist, config, client, repo, signed_in);
+  return checklist.Conclude();
 }
 
 }  // namespace

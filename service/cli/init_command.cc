@@ -18,7 +18,7 @@
 #include "cli/origin.h"
 #include "cli/results_files.h"
 #include "forge/forge_repo.h"
-#include "formats/rules_reader.h"
+#include "formats/rules/rules_reader.h"
 
 namespace nightjar {
 namespace {

@@ -16,7 +16,7 @@
 #include "cli/commands.h"
 #include "cli/results_files.h"
 #include "formats/pulls_reader.h"
-#include "formats/rules_reader.h"
+#include "formats/rules/rules_reader.h"
 #include "warehouse/import.h"
 
 namespace nightjar {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/project.h"
+#include "analysis/history/project.h"
 #include "formats/results_reader.h"
 #include "git/repository.h"
 #include "warehouse/settings.h"

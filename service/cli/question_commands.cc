@@ -9,13 +9,13 @@
 #include "base/file.h"
 #include "base/stages.h"
 #include "base/text.h"
-#include "bot/template_folder.h"
+#include "bot/config/template_folder.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/results_files.h"
-#include "formats/rules_reader.h"
-#include "report/conversion.h"
-#include "report/questions.h"
+#include "formats/rules/rules_reader.h"
+#include "report/answers/conversion.h"
+#include "report/answers/questions.h"
 
 namespace nightjar {
 namespace {
@@ -82,20 +82,20 @@ int RunQuestion(const Question& question, const QuestionFlags& flags) {
   PrintWarnings(loaded.warnings);
   Verdicts verdicts(*loaded.project);
   const std::string url = flags.repo_url.empty() ? loaded.repository->OriginUrl().value_or("") : flags.repo_url;
-  Asking asking{{verdicts, templates, Links{WebUrlOf(url)}},
-                [](const std::string& revision) { return loaded.repository->Resolve(revision); },
-                ParseFormat(flags.output.format)};
+  AnswerContext context{{verdicts, templates, Links{WebUrlOf(url)}},
+                        [](const std::string& revision) { return loaded.repository->Resolve(revision); },
+                        ParseFormat(flags.output.format)};
   for (const auto& [name, values] : flags.parameters) {
-    asking.query.values[name] = fmt::format("{}", fmt::join(values, ","));
+    context.query.values[name] = fmt::format("{}", fmt::join(values, ","));
   }
-  asking.last_contained = std::bind_front(&Repository::LastContained, loaded.repository);
-  asking.flush = [](std::string& out) {
+  context.last_contained = std::bind_front(&Repository::LastContained, loaded.repository);
+  context.flush = [](std::string& out) {
     if (out.size() < kFlushBytes) return;
     Print(out);
     out.clear();
   };
-  const Outcome outcome = Timed(Stage::kRender, [&] { return question.answer(asking); });
-  PrintAnswer(asking.out, asking.format);
+  const Outcome outcome = Timed(Stage::kRender, [&] { return question.answer(context); });
+  PrintAnswer(context.out, context.format);
   PrintWarnings(outcome.warnings);
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
   if (flags.stats) fmt::print(stderr, "{}", FormatStages(StageTotals(), took.count()));

@@ -7,7 +7,7 @@
 
 #include "base/embedded.h"
 #include "base/log.h"
-#include "bot/service.h"
+#include "bot/reconcile/service.h"
 #include "cli/commands.h"
 #include "git/faults.h"
 #include "server/http_server.h"

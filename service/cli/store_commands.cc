@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "bot/service.h"
+#include "bot/reconcile/service.h"
 #include "cli/commands.h"
 #include "store/copy.h"
 

@@ -12,12 +12,12 @@
 #include "base/markdown.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "bot/ingest.h"
+#include "bot/facts/ingest.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/results_files.h"
 #include "forge/forge_repo.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 
 namespace nightjar {
 namespace {

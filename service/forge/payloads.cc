@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "forge/forge_error.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 #include "model/results.h"
 
 namespace nightjar {

@@ -5,7 +5,7 @@
 #include "base/stages.h"
 #include "base/text.h"
 #include "forge/payloads.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 
 namespace nightjar {
 namespace {

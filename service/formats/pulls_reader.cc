@@ -4,13 +4,13 @@
 #include <unordered_map>
 
 #include "base/stages.h"
-#include "formats/date_reader.h"
-#include "formats/fields.h"
-#include "formats/gzip.h"
-#include "formats/json_node.h"
-#include "formats/json_reader.h"
-#include "formats/table_reader.h"
-#include "formats/text_decoder.h"
+#include "formats/json/json_node.h"
+#include "formats/json/json_reader.h"
+#include "formats/table/table_reader.h"
+#include "formats/text/date_reader.h"
+#include "formats/text/fields.h"
+#include "formats/text/gzip.h"
+#include "formats/text/text_decoder.h"
 
 namespace nightjar {
 namespace {

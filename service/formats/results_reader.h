@@ -1,39 +1,16 @@
 #pragma once
 
-#include <limits>
-#include <optional>
+// formats: turns the bytes of users' files into the model, with no I/O. ReadResults recognises a file by its content
+// and hands it to the reader of that table or tool. A file is read whole or refused with its place and cause.
+
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/text/read_options.h"
 #include "model/results.h"
 
 namespace nightjar {
-
-// Fills in what a file does not say. The file wins where it speaks.
-struct RunDefaults {
-  std::string commit;
-  std::optional<Time> time;
-  std::string id;
-  std::string branch;
-  std::optional<int> pr;
-};
-
-// How to read cells that are ambiguous by themselves. Empty: work it out from the file, or refuse.
-struct TableHints {
-  std::string decimal;     // "point" or "comma"
-  std::string date_order;  // "dmy" or "mdy"
-};
-
-struct ReadOptions {
-  std::string name;    // The file, for messages.
-  std::string format;  // One of InputFormats(); empty to detect it from the content.
-  RunDefaults defaults;
-  TableHints hints;
-  bool needs_commit = true;
-  size_t max_series = std::numeric_limits<size_t>::max();
-  size_t max_bytes = size_t{4} << 30;  // After decompression.
-};
 
 // Reads any supported file, whole or not at all. Throws InputError with the place and the cause, or LimitError.
 Results ReadResults(std::string_view bytes, const ReadOptions& options);

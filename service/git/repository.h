@@ -1,5 +1,8 @@
 #pragma once
 
+// git: clones, through libgit2. It fetches a mirror, walks a branch's first-parent line, lists the paths that differ
+// between commits, and finds damage before that can crash a reader.
+
 #include <chrono>
 #include <filesystem>
 #include <functional>

@@ -1,5 +1,9 @@
 #pragma once
 
+// model: the facts, as plain values. A run holds samples of series for one commit; a PR names its merge commit; the
+// commit line puts commits in order; the rules hold every number of the method. Readers and the store make these
+// values, and `analysis` draws conclusions from them.
+
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -62,15 +62,15 @@ struct Identity {
   double tolerance_pct = 0;
 };
 
-enum class Judge { kBands, kLearned };
+enum class JudgeKind { kBands, kLearned };
 
-inline std::string_view Name(Judge judge) { return judge == Judge::kBands ? "bands" : "learned"; }
+inline std::string_view Name(JudgeKind judge) { return judge == JudgeKind::kBands ? "bands" : "learned"; }
 
 // Every number and name of the method. docs/rules.md describes each.
 struct Rules {
   std::string name;
   std::string hash;  // Of the text of the file and those that it extends.
-  Judge judge = Judge::kBands;
+  JudgeKind judge = JudgeKind::kBands;
   std::vector<std::string> known_scenarios;
   std::vector<std::pair<std::string, std::string>> renames;  // Of scenarios, old to new. The last that matches wins.
   std::vector<KindRule> kinds;  // At least one. The first suffix that matches wins; the first kind is the default.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bot/service.h"
+#include "bot/reconcile/service.h"
 #include "server/http.h"
 
 namespace nightjar {

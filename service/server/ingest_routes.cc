@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/text.h"
-#include "bot/ingest.h"
+#include "bot/facts/ingest.h"
 #include "forge/webhook.h"
 #include "server/routes.h"
 

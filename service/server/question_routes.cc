@@ -29,7 +29,7 @@ Format FormatOf(const Request& request) {
   return accept.starts_with("text/tab-separated-values") ? Format::kTsv : Format::kJson;
 }
 
-Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(Asking&)) {
+Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(AnswerContext&)) {
   WatchedRepo& repo = request.repo;
   bool unresolved = false;
   const auto ask = [&](RepoFacts& facts) {
@@ -41,13 +41,13 @@ Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(A
       unresolved = unresolved || !commit;
       return commit;
     };
-    Asking asking{repo.ReportingFor(of_pull != nullptr ? *of_pull : facts.Branch(query.Text("branch"))), resolve,
-                  FormatOf(request.http), query};
-    asking.last_contained = std::bind_front(&RepoFacts::LastContained, &facts);
-    const Outcome outcome = Timed(Stage::kRender, [&] { return answer(asking); });
-    Response response{200, std::move(asking.out)};
-    if (asking.format == Format::kMarkdown) response.content_type = "text/markdown; charset=utf-8";
-    if (asking.format == Format::kTsv) response.content_type = "text/tab-separated-values; charset=utf-8";
+    AnswerContext context{repo.ReportContextFor(of_pull != nullptr ? *of_pull : facts.Branch(query.Text("branch"))),
+                          resolve, FormatOf(request.http), query};
+    context.last_contained = std::bind_front(&RepoFacts::LastContained, &facts);
+    const Outcome outcome = Timed(Stage::kRender, [&] { return answer(context); });
+    Response response{200, std::move(context.out)};
+    if (context.format == Format::kMarkdown) response.content_type = "text/markdown; charset=utf-8";
+    if (context.format == Format::kTsv) response.content_type = "text/tab-separated-values; charset=utf-8";
     if (outcome.last_page) AddPageLinks(repo.shared.config, request.http, *outcome.last_page, response);
     return response;
   };

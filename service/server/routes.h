@@ -1,11 +1,14 @@
 #pragma once
 
+// server: the HTTP side of the service. http_server.h is the only file that knows cpp-httplib. The router checks access
+// and finds the handler. A handler either stores a fact and wakes the reconciler, or answers from the latest snapshot.
+
 #include <initializer_list>
 #include <string>
 #include <vector>
 
-#include "bot/service.h"
-#include "report/questions.h"
+#include "bot/reconcile/service.h"
+#include "report/answers/questions.h"
 #include "server/access.h"
 
 // For this folder only. A handler throws HttpError, InputError or StoreError, and the router makes the problem of it.

@@ -4,8 +4,8 @@
 #include "base/json_writer.h"
 #include "base/markdown.h"
 #include "base/text.h"
-#include "bot/chat_commands.h"
-#include "formats/json_reader.h"
+#include "bot/publish/chat_commands.h"
+#include "formats/json/json_reader.h"
 #include "server/routes.h"
 
 namespace nightjar {
@@ -32,10 +32,10 @@ Query FieldsOf(const Request& request, const std::vector<std::string>& known) {
   return {merged.query};
 }
 
-Deed DeedOf(const Query& fields) {
-  Deed deed{fields.Text("who"), fields.Text("why"), Now()};
-  if (deed.who.empty() || deed.why.empty()) throw InputError(R"(the audit log needs both "who" and "why")");
-  return deed;
+AuditStamp StampOf(const Query& fields) {
+  AuditStamp stamp{fields.Text("who"), fields.Text("why"), Now()};
+  if (stamp.who.empty() || stamp.why.empty()) throw InputError(R"(the audit log needs both "who" and "why")");
+  return stamp;
 }
 
 Response Done(const RepoRequest& request, int status, std::string_view outcome) {
@@ -49,7 +49,7 @@ Response SetRetracted(const RepoRequest& request, bool retracted) {
   const Query fields = FieldsOf(request.http, {"commit", "run", "who", "why"});
   const std::string commit = Lower(fields.Text("commit"));
   if (!IsCommitPrefix(commit)) throw InputError("commit is needed: 7 or more hexadecimal digits");
-  if (request.repo.shared.store.SetRetracted(request.repo.id, commit, fields.Text("run"), retracted, DeedOf(fields)) ==
+  if (request.repo.shared.store.SetRetracted(request.repo.id, commit, fields.Text("run"), retracted, StampOf(fields)) ==
       0) {
     throw NotFoundError(fmt::format("{} has no such run{}", ShortCommit(commit),
                                     retracted ? " in force; samples?commit= names its runs" : " that is retracted"));
@@ -61,13 +61,13 @@ Response SetRetracted(const RepoRequest& request, bool retracted) {
 
 Response PostAcknowledgement(const RepoRequest& request) {
   RequireLoaded(request.repo);
-  AcknowledgePull(request.repo, PullNumberOf(request), DeedOf(FieldsOf(request.http, {"who", "why"})));
+  AcknowledgePull(request.repo, PullNumberOf(request), StampOf(FieldsOf(request.http, {"who", "why"})));
   return Done(request, 200, "acknowledged");
 }
 
 Response DeleteAcknowledgement(const RepoRequest& request) {
   const int pr = PullNumberOf(request);
-  if (!request.repo.shared.store.Reopen(request.repo.id, pr, DeedOf(FieldsOf(request.http, {"who", "why"})))) {
+  if (!request.repo.shared.store.Reopen(request.repo.id, pr, StampOf(FieldsOf(request.http, {"who", "why"})))) {
     throw NotFoundError(fmt::format("PR {} has no acknowledgement", pr));
   }
   return Done(request, 200, "reopened");

@@ -13,9 +13,9 @@ inline int64_t NextSeq(Connection& sql, RepoId repo) {
 }
 
 inline void WriteAudit(Connection& sql, RepoId repo, const std::string& action, const std::string& subject,
-                       const Deed& deed) {
+                       const AuditStamp& stamp) {
   sql.Execute("INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7)",
-              {repo, NextSeq(sql, repo), deed.at, action, subject, deed.who, deed.why});
+              {repo, NextSeq(sql, repo), stamp.at, action, subject, stamp.who, stamp.why});
 }
 
 inline void WriteState(Connection& sql, RepoId repo, const std::string& key, const std::string& value) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// store: facts and posts in SQLite or PostgreSQL. Every write of a fact takes the repository's next sequence number, so
+// that a process can ask for what is new since its last look. Verdicts are never stored. schema.h has the migrations.
+
 #include <functional>
 #include <map>
 #include <mutex>
@@ -59,14 +62,14 @@ struct SeriesCheck {
   std::function<void(const std::vector<Series>&)> fits;
 };
 
-// Who did something that the audit log keeps.
-struct Deed {
+// Who did something, why and when, for the audit log.
+struct AuditStamp {
   std::string who;
   std::string why;
   Time at = 0;
 };
 
-struct AuditEntry : Deed {
+struct AuditEntry : AuditStamp {
   int64_t seq = 0;
   std::string action;
   std::string subject;
@@ -108,7 +111,8 @@ class Store {
                   const std::string& state_value, Time now = Now());
   // Retracts, or restores, the run of `commit` with that name; with no name, all its runs. Returns how many parts
   // changed. Throws InputError for an ambiguous prefix.
-  int SetRetracted(RepoId repo, const std::string& commit, const std::string& run, bool retracted, const Deed& deed);
+  int SetRetracted(RepoId repo, const std::string& commit, const std::string& run, bool retracted,
+                   const AuditStamp& stamp);
   // The retracted runs that arrived after `time`, newest first, without their samples.
   std::vector<Run> RetractedSince(RepoId repo, Time time);
   // The series of the runs in force; one may come more than once.
@@ -118,10 +122,10 @@ class Store {
 
   void Acknowledge(RepoId repo, const Acknowledgement& acknowledgement);
   // False if the PR had no acknowledgement.
-  bool Reopen(RepoId repo, int pr, const Deed& deed);
+  bool Reopen(RepoId repo, int pr, const AuditStamp& stamp);
   // Newest first.
   std::vector<AuditEntry> AuditLog(RepoId repo);
-  void Audit(RepoId repo, const std::string& action, const std::string& subject, const Deed& deed);
+  void Audit(RepoId repo, const std::string& action, const std::string& subject, const AuditStamp& stamp);
 
   // One with id 0 comes from the API, and is given a negative id.
   void AddCommand(RepoId repo, const ChatCommand& command);

@@ -185,7 +185,7 @@ int Store::ReplaceRuns(RepoId repo, const std::string& source, const Results& re
 }
 
 int Store::SetRetracted(RepoId repo, const std::string& commit, const std::string& run, bool retracted,
-                        const Deed& deed) {
+                        const AuditStamp& stamp) {
   int changed = 0;
   WriteFacts(repo, [&](Connection& sql) {
     std::string longest = commit;
@@ -203,7 +203,7 @@ int Store::SetRetracted(RepoId repo, const std::string& commit, const std::strin
         {repo, retracted ? 1 : 0, commit, run}, [&](const SqlRow&) { ++changed; });
     if (changed == 0) return;
     StartEpoch(sql, repo);
-    WriteAudit(sql, repo, retracted ? "retract" : "restore", run.empty() ? commit : commit + " " + run, deed);
+    WriteAudit(sql, repo, retracted ? "retract" : "restore", run.empty() ? commit : commit + " " + run, stamp);
   });
   return changed;
 }

@@ -18,7 +18,7 @@ void Store::Acknowledge(RepoId repo, const Acknowledgement& acknowledgement) {
   });
 }
 
-bool Store::Reopen(RepoId repo, int pr, const Deed& deed) {
+bool Store::Reopen(RepoId repo, int pr, const AuditStamp& stamp) {
   bool found = false;
   WriteFacts(repo, [&](Connection& sql) {
     found = sql.One(
@@ -26,13 +26,13 @@ bool Store::Reopen(RepoId repo, int pr, const Deed& deed) {
                    "RETURNING 1",
                    {repo, pr, NextSeq(sql, repo)})
                 .has_value();
-    if (found) WriteAudit(sql, repo, "reopen", fmt::format("PR {}", pr), deed);
+    if (found) WriteAudit(sql, repo, "reopen", fmt::format("PR {}", pr), stamp);
   });
   return found;
 }
 
-void Store::Audit(RepoId repo, const std::string& action, const std::string& subject, const Deed& deed) {
-  WriteFacts(repo, [&](Connection& sql) { WriteAudit(sql, repo, action, subject, deed); });
+void Store::Audit(RepoId repo, const std::string& action, const std::string& subject, const AuditStamp& stamp) {
+  WriteFacts(repo, [&](Connection& sql) { WriteAudit(sql, repo, action, subject, stamp); });
 }
 
 std::vector<AuditEntry> Store::AuditLog(RepoId repo) {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/text.h"
-#include "formats/json_node.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_node.h"
+#include "formats/json/json_reader.h"
 
 namespace nightjar {
 namespace {

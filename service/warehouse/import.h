@@ -1,5 +1,8 @@
 #pragma once
 
+// warehouse: reads Keeper's stress results from ClickHouse. The server reduces each run's raw rows to its metrics, and
+// an import asks for a slice of days at a time, so that it stays within the server's quota.
+
 #include <functional>
 #include <map>
 #include <optional>

@@ -6,9 +6,9 @@
 #include <array>
 #include <limits>
 
-#include "formats/fields.h"
-#include "formats/json_node.h"
-#include "formats/results_builder.h"
+#include "formats/json/json_node.h"
+#include "formats/text/fields.h"
+#include "formats/text/results_builder.h"
 #include "warehouse/sql.h"
 
 namespace nightjar {

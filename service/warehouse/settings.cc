@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/secret.h"
-#include "formats/fields.h"
+#include "formats/text/fields.h"
 #include "warehouse/sql.h"
 
 namespace nightjar {

@@ -6,7 +6,7 @@
 
 #include "base/http_client.h"
 #include "base/time.h"
-#include "formats/toml_table.h"
+#include "formats/rules/toml_table.h"
 
 namespace nightjar {
 

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "base/stages.h"
-#include "bot/perf_recorder.h"
-#include "bot/reconciler.h"
-#include "bot/service.h"
+#include "bot/reconcile/perf_recorder.h"
+#include "bot/reconcile/reconciler.h"
+#include "bot/reconcile/service.h"
 
 int main(int argc, char** argv) {
   using namespace nightjar;

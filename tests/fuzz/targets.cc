@@ -7,13 +7,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "formats/date_reader.h"
-#include "formats/gzip.h"
-#include "formats/number_reader.h"
 #include "formats/pulls_reader.h"
 #include "formats/results_reader.h"
-#include "formats/text_decoder.h"
-#include "formats/units.h"
+#include "formats/text/date_reader.h"
+#include "formats/text/gzip.h"
+#include "formats/text/number_reader.h"
+#include "formats/text/text_decoder.h"
+#include "formats/text/units.h"
 
 namespace nightjar {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/adjacent.h"
+#include "analysis/compare/adjacent.h"
 
 #include <doctest/doctest.h>
 

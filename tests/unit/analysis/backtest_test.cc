@@ -1,4 +1,4 @@
-#include "analysis/backtest.h"
+#include "analysis/tuning/backtest.h"
 
 #include <doctest/doctest.h>
 
@@ -27,7 +27,7 @@ TEST_CASE("on a steady history the learned judge catches what the bands let thro
   CHECK(backtest.last_place == 33);
   for (const BacktestScore& score : backtest.scores) {
     CHECK(score.false_flags == 0);
-    const int expected = score.judge == Judge::kBands ? 0 : kReplayable;
+    const int expected = score.judge == JudgeKind::kBands ? 0 : kReplayable;
     CHECK(score.caught == std::array{expected, expected});
   }
 }

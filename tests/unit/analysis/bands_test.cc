@@ -1,4 +1,4 @@
-#include "analysis/bands.h"
+#include "analysis/judge/bands.h"
 
 #include <doctest/doctest.h>
 

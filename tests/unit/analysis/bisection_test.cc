@@ -1,4 +1,4 @@
-#include "analysis/bisection.h"
+#include "analysis/assess/bisection.h"
 
 #include <doctest/doctest.h>
 

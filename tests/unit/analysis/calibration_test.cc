@@ -1,4 +1,4 @@
-#include "analysis/calibration.h"
+#include "analysis/tuning/calibration.h"
 
 #include <doctest/doctest.h>
 

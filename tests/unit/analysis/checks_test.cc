@@ -1,9 +1,9 @@
-#include "analysis/checks.h"
+#include "analysis/compare/checks.h"
 
 #include <doctest/doctest.h>
 
-#include "analysis/caveats.h"
-#include "analysis/noise.h"
+#include "analysis/compare/caveats.h"
+#include "analysis/compare/noise.h"
 #include "support/world.h"
 
 namespace nightjar {

@@ -1,8 +1,8 @@
-#include "analysis/counters.h"
+#include "analysis/compare/counters.h"
 
 #include <doctest/doctest.h>
 
-#include "analysis/nightly_summary.h"
+#include "analysis/assess/nightly_summary.h"
 #include "support/world.h"
 
 namespace nightjar {
@@ -59,7 +59,7 @@ TEST_CASE("a counter in the PR's own head run needs no nightly, no pool and no p
   world.Add(world.PullAt(1, World::Id("lost")));
   world.BranchRun(1, {{kCommitsFailed, 1}});
   CHECK(world.VerdictOf(1) == "failure");
-  CHECK(world.Of(1).failures.at(0).in_head_run);
+  CHECK(world.Of(1).failures.at(0).in_own_run);
 }
 
 TEST_CASE("no confound hides a counter") {

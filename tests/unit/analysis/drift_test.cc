@@ -1,4 +1,4 @@
-#include "analysis/drift.h"
+#include "analysis/judge/drift.h"
 
 #include <doctest/doctest.h>
 

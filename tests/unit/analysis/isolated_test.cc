@@ -1,4 +1,4 @@
-#include "analysis/isolated.h"
+#include "analysis/compare/isolated.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/learned_judge.h"
+#include "analysis/judge/learned_judge.h"
 
 #include <doctest/doctest.h>
 

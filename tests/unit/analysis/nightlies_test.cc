@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "analysis/nightly_summary.h"
-#include "analysis/reduction.h"
+#include "analysis/assess/nightly_summary.h"
+#include "analysis/history/reduction.h"
 #include "support/world.h"
 
 namespace nightjar {

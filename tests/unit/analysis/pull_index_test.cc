@@ -1,4 +1,4 @@
-#include "analysis/pull_index.h"
+#include "analysis/history/pull_index.h"
 
 #include <doctest/doctest.h>
 

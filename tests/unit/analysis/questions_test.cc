@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "analysis/diff.h"
-#include "analysis/explanation.h"
-#include "analysis/nightly_summary.h"
-#include "analysis/noise.h"
+#include "analysis/assess/explanation.h"
+#include "analysis/assess/nightly_summary.h"
+#include "analysis/compare/diff.h"
+#include "analysis/compare/noise.h"
 #include "support/world.h"
 
 namespace nightjar {

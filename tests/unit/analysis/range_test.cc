@@ -1,8 +1,8 @@
-#include "analysis/range.h"
+#include "analysis/assess/range.h"
 
 #include <doctest/doctest.h>
 
-#include "analysis/triage.h"
+#include "analysis/assess/triage.h"
 #include "support/world.h"
 
 namespace nightjar {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/project.h"
-#include "formats/rules_reader.h"
+#include "analysis/history/project.h"
+#include "formats/rules/rules_reader.h"
 
 namespace nightjar {
 

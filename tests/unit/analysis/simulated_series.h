@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "formats/rules_reader.h"
+#include "formats/rules/rules_reader.h"
 
 namespace nightjar {
 

@@ -1,4 +1,4 @@
-#include "bot/backoff.h"
+#include "bot/facts/backoff.h"
 
 #include <doctest/doctest.h>
 

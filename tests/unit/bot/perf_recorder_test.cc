@@ -1,4 +1,4 @@
-#include "bot/perf_recorder.h"
+#include "bot/reconcile/perf_recorder.h"
 
 #include <doctest/doctest.h>
 

@@ -1,8 +1,8 @@
-#include "bot/policy.h"
+#include "bot/publish/policy.h"
 
 #include <doctest/doctest.h>
 
-#include "bot/backoff.h"
+#include "bot/facts/backoff.h"
 #include "support/world.h"
 
 namespace nightjar {

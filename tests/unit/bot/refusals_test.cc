@@ -1,4 +1,4 @@
-#include "bot/refusals.h"
+#include "bot/publish/refusals.h"
 
 #include <doctest/doctest.h>
 

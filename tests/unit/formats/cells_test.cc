@@ -1,11 +1,11 @@
 #include <random>
 
-#include "formats/date_reader.h"
-#include "formats/fields.h"
-#include "formats/number_reader.h"
 #include "formats/reading.h"
-#include "formats/rules_reader.h"
-#include "formats/units.h"
+#include "formats/rules/rules_reader.h"
+#include "formats/text/date_reader.h"
+#include "formats/text/fields.h"
+#include "formats/text/number_reader.h"
+#include "formats/text/units.h"
 
 namespace nightjar {
 namespace {

@@ -1,9 +1,9 @@
 #include "base/file.h"
-#include "formats/gzip.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 #include "formats/reading.h"
-#include "formats/text_decoder.h"
-#include "formats/toml_table.h"
+#include "formats/rules/toml_table.h"
+#include "formats/text/gzip.h"
+#include "formats/text/text_decoder.h"
 
 namespace nightjar {
 namespace {

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "formats/reading.h"
-#include "formats/rules_reader.h"
+#include "formats/rules/rules_reader.h"
 
 namespace nightjar {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/rules_reader.h"
+#include "formats/rules/rules_reader.h"
 
 #include <doctest/doctest.h>
 
@@ -24,10 +24,10 @@ Band BandIn(const Rules& rules, const std::string& metric) {
 }
 
 TEST_CASE("a rules file extends generic unless it says otherwise") {
-  CHECK(OwnRules("").judge == Judge::kLearned);
-  CHECK(OwnRules("extends = 'keeper'").judge == Judge::kBands);
+  CHECK(OwnRules("").judge == JudgeKind::kLearned);
+  CHECK(OwnRules("extends = 'keeper'").judge == JudgeKind::kBands);
   CHECK(OwnRules("").hash != OwnRules("# A remark").hash);
-  CHECK(OwnRules("\xEF\xBB\xBFjudge = 'bands'\r\n").judge == Judge::kBands);
+  CHECK(OwnRules("\xEF\xBB\xBFjudge = 'bands'\r\n").judge == JudgeKind::kBands);
 }
 
 TEST_CASE("an override changes only the keys that it has, and may use an alias") {

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "formats/rules_reader.h"
+#include "formats/rules/rules_reader.h"
 #include "model/commit_line.h"
 #include "model/results.h"
 #include "model/rules.h"

@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
-#include "report/comment.h"
-#include "report/questions.h"
+#include "report/answers/questions.h"
+#include "report/present/comment.h"
 #include "support/world.h"
 
 namespace nightjar {
@@ -15,7 +15,7 @@ inline const Templates& BuiltInTemplates() {
 }
 
 // As the service reports: with links, and listening for commands.
-inline Reporting ReportingOn(Verdicts& verdicts) {
+inline ReportContext ReportContextOn(Verdicts& verdicts) {
   return {verdicts,
           BuiltInTemplates(),
           {"https://github.com/acme/keeper", "https://nightjar.example/?repo=acme/keeper"},
@@ -23,14 +23,14 @@ inline Reporting ReportingOn(Verdicts& verdicts) {
 }
 
 inline std::string CommentOn(World& world, int pr) {
-  return RenderComment(ReportingOn(world.verdicts()), world.Of(pr));
+  return RenderComment(ReportContextOn(world.verdicts()), world.Of(pr));
 }
 
-inline std::string Ask(Verdicts& verdicts, Outcome (*answer)(Asking&), std::map<std::string, std::string> query = {},
-                       Format format = Format::kMarkdown) {
-  Asking asking{ReportingOn(verdicts), {}, format, {std::move(query)}};
-  answer(asking);
-  return asking.out;
+inline std::string Ask(Verdicts& verdicts, Outcome (*answer)(AnswerContext&),
+                       std::map<std::string, std::string> query = {}, Format format = Format::kMarkdown) {
+  AnswerContext context{ReportContextOn(verdicts), {}, format, {std::move(query)}};
+  answer(context);
+  return context.out;
 }
 
 }  // namespace nightjar

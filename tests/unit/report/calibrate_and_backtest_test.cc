@@ -3,17 +3,18 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/simulated_history.h"
-#include "report/questions.h"
+#include "report/answers/questions.h"
 
 namespace nightjar {
 namespace {
 
-std::string AnswerOnHistory(SimulatedHistory& history, Outcome (*answer)(Asking&), Format format, Query query = {}) {
+std::string AnswerOnHistory(SimulatedHistory& history, Outcome (*answer)(AnswerContext&), Format format,
+                            Query query = {}) {
   Verdicts verdicts(history.Refreshed());
   const Templates templates;
-  Asking asking{{verdicts, templates, Links{}}, {}, format, std::move(query)};
-  answer(asking);
-  return asking.out;
+  AnswerContext context{{verdicts, templates, Links{}}, {}, format, std::move(query)};
+  answer(context);
+  return context.out;
 }
 
 }  // namespace

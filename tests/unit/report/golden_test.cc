@@ -4,9 +4,9 @@
 
 #include <random>
 
-#include "analysis/triage.h"
+#include "analysis/assess/triage.h"
 #include "report/asking.h"
-#include "report/summary_post.h"
+#include "report/present/summary_post.h"
 
 namespace nightjar {
 namespace {
@@ -126,8 +126,8 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a sole regression, its alert, and its a
   MergeOne();
   RunSlow();
   Check("sole");
-  CheckGolden("alert-regression.md", RenderAlert(ReportingOn(verdicts()), Of(4101)));
-  CHECK(RenderHeadline(ReportingOn(verdicts()), Of(4101)) == "Performance regression, from this PR");
+  CheckGolden("alert-regression.md", RenderAlert(ReportContextOn(verdicts()), Of(4101)));
+  CHECK(RenderHeadline(ReportContextOn(verdicts()), Of(4101)) == "Performance regression, from this PR");
   project().Acknowledge(MakeAcknowledgement(project(), Of(4101), "maintainer", "The price of ordered watches", now));
   Check("acknowledged");
 }
@@ -155,7 +155,7 @@ TEST_CASE_FIXTURE(QuietProject, "a regression in the branch run is the PR's, tho
   BranchRun(4101, {{"rps", 4000}, {"read_p99_ms", 530}});
   Run({{"read_p99_ms", 1.2}});
   CHECK(Of(4101).attribution == Attribution::kUnlikely);
-  CHECK(RenderHeadline(ReportingOn(verdicts()), Of(4101)) == "Performance regression in this PR's branch run");
+  CHECK(RenderHeadline(ReportContextOn(verdicts()), Of(4101)) == "Performance regression in this PR's branch run");
 }
 
 TEST_CASE("golden: the learned judge") {
@@ -170,7 +170,7 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a failure, new and then preexisting") {
   MergeThree();
   RunFailing();
   Check("failure");
-  CheckGolden("alert-failure.md", RenderAlert(ReportingOn(verdicts()), Of(4101)));
+  CheckGolden("alert-failure.md", RenderAlert(ReportContextOn(verdicts()), Of(4101)));
   Merge(4104);
   RunFailing();
   Check("failure-preexisting", 4104);
@@ -207,7 +207,7 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a suspected confound") {
 TEST_CASE_FIXTURE(QuietProject, "golden: the release manager's reports") {
   const std::string start = project().CommitAt(1);
   const auto summary = [&](Medium medium) {
-    return RenderSummary(ReportingOn(verdicts()),
+    return RenderSummary(ReportContextOn(verdicts()),
                          SummariseNightly(verdicts(), project().timeline().Nightlies().back(), Detail::kFull), medium);
   };
   CheckGolden("summary-clean.md", summary(Medium::kMarkdown));
@@ -230,8 +230,8 @@ TEST_CASE_FIXTURE(QuietProject, "golden: the release manager's reports") {
     CheckGolden("range-" + length + ".md", Ask(verdicts(), AnswerRange, {{"from", "2026-05-11"}, {"length", length}}));
   }
   const Nightly& last = project().timeline().Nightlies().back();
-  CheckGolden("silence.md", RenderSilence(ReportingOn(verdicts()), last, Medium::kMarkdown));
-  CheckGolden("silence.slack", RenderSilence(ReportingOn(verdicts()), last, Medium::kSlack));
+  CheckGolden("silence.md", RenderSilence(ReportContextOn(verdicts()), last, Medium::kMarkdown));
+  CheckGolden("silence.slack", RenderSilence(ReportContextOn(verdicts()), last, Medium::kSlack));
 }
 
 }  // namespace

@@ -3,10 +3,10 @@
 #include <deque>
 #include <set>
 
-#include "analysis/triage.h"
+#include "analysis/assess/triage.h"
 #include "report/asking.h"
 #include "report/golden.h"
-#include "report/summary_post.h"
+#include "report/present/summary_post.h"
 #include "support/scratch.h"
 
 namespace nightjar {
@@ -35,7 +35,7 @@ TEST_CASE("a huge suite fits, worst rows first") {
   const NightlySummary summary =
       SummariseNightly(world.verdicts(), world.project().timeline().Nightlies().back(), Detail::kFull);
   for (const Medium medium : {Medium::kMarkdown, Medium::kSlack}) {
-    const std::string text = RenderSummary(ReportingOn(world.verdicts()), summary, medium);
+    const std::string text = RenderSummary(ReportContextOn(world.verdicts()), summary, medium);
     CHECK(text.size() < (medium == Medium::kSlack ? 4000 : kMaxCommentBytes));
     CHECK_HOLDS(text, "/2999");
   }
@@ -119,7 +119,7 @@ TEST_CASE("no markup, link or mention in a user's text survives rendering") {
                                     Ask(verdicts, AnswerExplain, {{"metric", "rps"}, {"at", slow}}),
                                     Ask(verdicts, AnswerNightly, {{"commit", slow}}),
                                     Ask(verdicts, AnswerNightly),
-                                    RenderAlert(ReportingOn(verdicts), world.Of(2))};
+                                    RenderAlert(ReportContextOn(verdicts), world.Of(2))};
   for (const char* length : {"full", "short"}) {
     pages.push_back(Ask(verdicts, AnswerRange, {{"from", first}, {"length", length}}));
   }
@@ -131,7 +131,7 @@ TEST_CASE("no markup, link or mention in a user's text survives rendering") {
 
   const NightlySummary summary =
       SummariseNightly(verdicts, *world.project().timeline().Find(world.PlaceOf(slow)), Detail::kFull);
-  const std::string slack = RenderSummary(ReportingOn(verdicts), summary, Medium::kSlack);
+  const std::string slack = RenderSummary(ReportContextOn(verdicts), summary, Medium::kSlack);
   CHECK_HOLDS(slack, "&lt;");
   CHECK(slack.find('<') == slack.find("<https://nightjar.example"));
   CHECK(slack.find('<') == slack.rfind('<'));

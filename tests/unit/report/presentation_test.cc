@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "report/asking.h"
-#include "report/quantities.h"
+#include "report/present/quantities.h"
 
 namespace nightjar {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <random>
 
+#include "report/answers/json.h"
 #include "report/asking.h"
-#include "report/json.h"
 
 namespace nightjar {
 namespace {
@@ -94,7 +94,7 @@ std::map<int, std::string> Published(Verdicts& verdicts) {
   const Project& project = verdicts.project();
   for (const PlacedPull* pull : project.pulls().Between(-1, project.line().Size())) {
     texts[pull->number] = JsonOf(project, verdicts.For(*pull, Detail::kSummary), Detail::kSummary) +
-                          RenderComment(ReportingOn(verdicts), verdicts.For(*pull, Detail::kFull));
+                          RenderComment(ReportContextOn(verdicts), verdicts.For(*pull, Detail::kFull));
   }
   return texts;
 }

@@ -11,10 +11,10 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/project.h"
-#include "analysis/verdicts.h"
+#include "analysis/assess/verdicts.h"
+#include "analysis/history/project.h"
 #include "base/crypto.h"
-#include "formats/rules_reader.h"
+#include "formats/rules/rules_reader.h"
 #include "support/checks.h"
 
 namespace nightjar {

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "formats/rules_reader.h"
+#include "formats/rules/rules_reader.h"
 
 namespace nightjar {
 

@@ -1,0 +1,127 @@
+#include "analysis/assess/explanation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/compare/caveats.h"
+#include "analysis/compare/counters.h"
+#include "analysis/compare/noise.h"
+#include "analysis/judge/bands.h"
+#include "base/error.h"
+#include "base/markdown.h"
+#include "base/text.h"
+
+namespace nightjar {
+namespace {
+
+constexpr size_t kPointsEachSide = 7;
+
+// The index of the series' first point at or after `when`. For a time, a probe does not count.
+size_t PointFrom(const Timeline& timeline, const Column& column, const RangeBound& when) {
+  if (!when.time) return column.From(when.place);
+  const auto ran_then = [&](int place) {
+    return timeline.Find(place)->time >= *when.time && !timeline.IsProbe(timeline.CountBefore(place));
+  };
+  return std::find_if(column.places.begin(), column.places.end(), ran_then) - column.places.begin();
+}
+
+Row LargestStep(const Project& project, const std::vector<SeriesId>& candidates, const RangeBound& when) {
+  std::optional<Row> best;
+  const auto rank = [](const Row& row) {
+    return std::pair(-row.post_place, std::abs(row.delta_pct.value_or(*row.delta_abs)));
+  };
+  for (const SeriesId id : candidates) {
+    const Column& column = project.timeline()[id];
+    const size_t post = PointFrom(project.timeline(), column, when);
+    if (post == 0 || post == column.places.size()) continue;
+    Row row = CompareValues(id, project.catalog()[id], column.values[post - 1], column.values[post]);
+    row.pre_place = column.places[post - 1];
+    row.post_place = column.places[post];
+    if (!best || rank(row) > rank(*best)) best = row;
+  }
+  if (!best) {
+    throw NotFoundError(
+        fmt::format("nothing to explain at {}: that takes one nightly of the series before it, and one from then on",
+                    Quoted(when.label)));
+  }
+  return *best;
+}
+
+}  // namespace
+
+bool SeriesFilter::Matches(const SeriesInfo& series, const Rules& rules) const {
+  const auto fits = [](std::string_view glob, std::string_view name) {
+    return glob.empty() || glob == name || GlobMatch(glob, name);
+  };
+  return fits(rules.CanonicalMetric(metric), series.metric) && fits(backend, series.backend) &&
+         (fits(scenario, series.scenario) || scenario == ScenarioLabel(series));
+}
+
+std::vector<SeriesId> SelectSeries(const Project& project, const SeriesFilter& filter) {
+  const Catalog& catalog = project.catalog();
+  std::vector<SeriesId> selected;
+  std::copy_if(catalog.Sorted().begin(), catalog.Sorted().end(), std::back_inserter(selected),
+               [&](SeriesId id) { return filter.Matches(catalog[id], project.rules()); });
+  const std::string wanted(Trim(fmt::format("{} {}", ScenarioLabel({filter.scenario, filter.backend}), filter.metric)));
+  if (!selected.empty() || wanted.empty()) return selected;
+  std::string advice;
+  for (const auto& [asked, field] :
+       {std::pair(&filter.scenario, &Series::scenario), {&filter.metric, &Series::metric}}) {
+    std::set<std::string> names;
+    for (const SeriesId id : catalog.Sorted()) names.insert(catalog[id].*field);
+    auto meant = ClosestWord(*asked, std::vector(names.begin(), names.end()));
+    // People leave out a benchmark's package.
+    const std::string& part = *asked;
+    const auto holding =
+        std::ranges::find_if(names, [&](const auto& name) { return name.find(part) != std::string::npos; });
+    if (!meant && holding != names.end()) meant = *holding;
+    if (!asked->empty() && meant && meant != *asked) advice += fmt::format("; did you mean {}?", Quoted(*meant));
+  }
+  throw NotFoundError(
+      fmt::format("no series matches {}{}", Quoted(wanted), advice.empty() ? "; `series` lists them" : advice));
+}
+
+Explanation Explain(Verdicts& verdicts, const SeriesFilter& filter, const RangeBound& when) {
+  const Project& project = verdicts.project();
+  Explanation explanation{.row = LargestStep(project, SelectSeries(project, filter), when)};
+  Row& row = explanation.row;
+  const auto adjacent = verdicts.ForGap(project.timeline().CountBefore(row.post_place), Detail::kFull);
+  std::vector<Row> that_night;
+  for (const Row& other : adjacent->rows) {
+    if (!other.compared || other.post_place != row.post_place) continue;
+    that_night.push_back(other);
+    if (other.series == row.series) {
+      row = other;
+    } else if (other.Moved()) {
+      explanation.moved_with.push_back(other);
+    }
+  }
+  SortWorstFirst(explanation.moved_with, project.catalog());
+  row.usual_pct = UsualNoiseBefore(project, row.series, row.post_place);
+
+  const Window* checked = adjacent->WindowOf(row, project.catalog());
+  explanation.window =
+      checked ? *checked : MakeWindow(project, project.catalog()[row.series].kind, row.pre_place, row.post_place);
+  explanation.likely = verdicts.LikelyAmong(explanation.window.pulls, {row});
+  explanation.confounds = ConfoundsIn(project, explanation.window);
+  explanation.deeper = DeeperMoves(project, row);
+  std::erase_if(explanation.deeper, [&](const Row& other) { return other.series == row.series; });
+  explanation.failures = FailuresBetween(project, row.post_place, row.post_place);
+  explanation.warnings = CheckCaveats(project, {&explanation.window, 1}, that_night);
+
+  const Column& column = project.timeline()[row.series];
+  const size_t post = column.From(row.post_place);
+  explanation.around.assign(column.places.begin() + (post - std::min(post, kPointsEachSide)),
+                            column.places.begin() + std::min(column.places.size(), post + kPointsEachSide));
+  const Time ran = project.timeline().Find(row.post_place)->time;
+  if (when.time && FormatDate(ran) != FormatDate(*when.time)) {
+    explanation.warnings.push_back(fmt::format("The series was not measured on {}; this is its next nightly, of {}.",
+                                               FormatDate(*when.time), FormatDate(ran)));
+  }
+  return explanation;
+}
+
+}  // namespace nightjar

@@ -1,0 +1,43 @@
+#include "analysis/compare/series_drift.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/compare/checks.h"
+#include "analysis/judge/bands.h"
+#include "analysis/judge/drift.h"
+
+namespace nightjar {
+
+std::vector<SeriesDrift> FindDrifts(const Project& project, int first, int last) {
+  const Timeline& timeline = project.timeline();
+  std::vector<SeriesDrift> drifts;
+  for (const SeriesId id : project.catalog().SortedDeciding()) {
+    const SeriesInfo& series = project.catalog()[id];
+    const Column& column = timeline[id];
+    const size_t begin = column.From(first);
+    const size_t end = column.From(last + 1);
+    if (!series.band || series.band->in_points || begin == end) continue;
+    const bool retired =
+        timeline.CountBefore(last) - timeline.CountBefore(column.places[end - 1]) > project.rules().max_gap;
+    if (retired) continue;
+    const auto drift =
+        FindDrift(std::span(column.values).subspan(begin, end - begin), series.direction, project.rules().learned);
+    if (!drift) continue;
+    // Memory that creeps up needs its witness as much as memory that jumps.
+    Row row = CompareValues(id, series, drift->from, drift->to);
+    row.status = Status::kWatch;
+    row.pre_place = column.places[begin + drift->first];
+    row.post_place = column.places[begin + drift->last];
+    ReadWitness(project, row);
+    CheckRow(project, row);
+    if (row.status == Status::kClean) continue;
+    drifts.push_back({id, drift->from, drift->to, drift->change_pct, row.pre_place, row.post_place,
+                      static_cast<int>(drift->last - drift->first + 1)});
+  }
+  std::stable_sort(drifts.begin(), drifts.end(),
+                   [](const auto& a, const auto& b) { return std::abs(a.change_pct) > std::abs(b.change_pct); });
+  return drifts;
+}
+
+}  // namespace nightjar

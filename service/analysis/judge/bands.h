@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/judge/row.h"
+
+namespace nightjar {
+
+// Empty for a zero baseline: no percentage exists.
+std::optional<double> DeltaPct(double pre, double post);
+
+// To 9 decimals, so that 1.0 to 1.1 is exactly +10.
+double Rounded(double delta);
+
+// A row with both sides, banded. Its status is its band until the checks have run.
+Row CompareValues(SeriesId id, const SeriesInfo& series, double pre, double post);
+
+// How much worse the row got, in widths of its clean band; negative if it got better.
+double Severity(const Row& row, const SeriesInfo& series);
+
+// By status, then severity; ties keep their order.
+void SortWorstFirst(std::vector<Row>& rows, const Catalog& catalog);
+
+}  // namespace nightjar

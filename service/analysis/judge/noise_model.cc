@@ -1,0 +1,144 @@
+#include "analysis/judge/noise_model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/statistics.h"
+
+namespace nightjar {
+namespace {
+
+// One night apart from the rest is an outlier; two are a level.
+constexpr size_t kShortestLevel = 2;
+
+double NoiseFloor(const LearnedRules& rules) { return rules.noise_floor_pct / 100; }
+
+// Logarithms make a doubling of the noise a step of one size. They are bounded at both ends, so that neither a tie
+// nor a lone spike looks like such a step.
+std::span<const double> SinceNoiseChanged(std::span<const double> costs, const LearnedRules& rules) {
+  constexpr double kBound = 5;
+  for (;;) {
+    const double core = CoreNoise(costs, rules);
+    std::vector<double> sizes = NightlyChanges(costs);
+    for (double& size : sizes) size = std::log(std::min(size, core * kBound) + core / kBound + NoiseFloor(rules));
+    const size_t split = FindSplit(sizes, rules.min_noise_nights, rules.split_threshold);
+    if (split == 0) return costs;
+    costs = costs.subspan(split);
+  }
+}
+
+// Splits at each step, and leaves the last level as the baseline.
+void AddLevels(std::span<const double> costs, std::span<const double> calm, const LearnedRules& rules,
+               NoiseModel& model) {
+  if (const size_t split = FindSplit(calm, kShortestLevel, rules.split_threshold * model.core)) {
+    AddLevels(costs.first(split), calm.first(split), rules, model);
+    AddLevels(costs.subspan(split), calm.subspan(split), rules, model);
+    return;
+  }
+  const auto nights = static_cast<double>(costs.size());
+  const double median = Median({calm.begin(), calm.end()});
+  const double reach = rules.outlier_cap * model.core;
+  model.baseline = median;
+  for (const double cost : costs) model.baseline += std::clamp(cost - median, -reach, reach) / nights;
+  model.baseline_nights = costs.size();
+  ++model.levels;
+  // A level lies nearer to the nights that it was fitted to than to a new one.
+  const double widen = std::sqrt(nights / (nights - 1));
+  for (const double cost : costs) model.residuals.push_back((cost - model.baseline) * widen);
+}
+
+// Wallace's approximation of the normal deviate that is as rare as Student's `t`.
+double NormalScore(double t, double freedom) {
+  return (8 * freedom + 1) / (8 * freedom + 3) * std::sqrt(freedom * std::log1p(t * t / freedom));
+}
+
+}  // namespace
+
+std::vector<double> Costs(std::span<const double> values, Direction better, double typical) {
+  constexpr double kTinyShare = 1e-6;
+  const double sign = better == Direction::kHigher ? -1 : 1;
+  std::vector<double> costs(values.size());
+  std::ranges::transform(values, costs.begin(), [&](double value) {
+    return sign * (value > 0 ? std::log(value) : std::log(typical) + std::log(kTinyShare));
+  });
+  return costs;
+}
+
+double ValueOfCost(double cost, Direction better) { return std::exp(better == Direction::kHigher ? -cost : cost); }
+
+double CostOfPct(double pct, Direction better) {
+  return better == Direction::kHigher ? -std::log1p(-pct / 100) : std::log1p(pct / 100);
+}
+
+std::vector<double> NightlyChanges(std::span<const double> costs) {
+  std::vector<double> changes(costs.size() - 1);
+  for (size_t i = 0; i < changes.size(); ++i) changes[i] = std::abs(costs[i + 1] - costs[i]);
+  return changes;
+}
+
+double CoreNoise(std::span<const double> costs, const LearnedRules& rules) {
+  std::vector<double> changes = NightlyChanges(costs);
+  const double cap = rules.outlier_cap * QuantileInPlace(changes, 0.75);
+  double squares = 0;
+  for (const double change : changes) squares += std::min(change, cap) * std::min(change, cap);
+  // A change holds the noise of two nights.
+  return std::max(NoiseFloor(rules), std::sqrt(squares / static_cast<double>(2 * changes.size())));
+}
+
+std::vector<double> WithoutSpikes(std::span<const double> costs, double reach) {
+  std::vector<double> calm(costs.size());
+  for (size_t i = 0; i < costs.size(); ++i) {
+    const size_t middle = std::clamp<size_t>(i, 1, costs.size() - 2);
+    const auto [low, high] = std::minmax(costs[middle - 1], costs[middle + 1]);
+    const double median = std::clamp(costs[middle], low, high);
+    calm[i] = std::clamp(costs[i], median - reach, median + reach);
+  }
+  return calm;
+}
+
+size_t FindSplit(std::span<const double> values, size_t shortest, double limit) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double best = limit * limit;
+  double excess = 0;
+  size_t split = 0;
+  for (size_t at = 1; at + shortest <= values.size(); ++at) {
+    excess += values[at - 1] - mean;
+    const double score = excess * excess * count / static_cast<double>(at * (values.size() - at));
+    if (at >= shortest && score > best) {
+      best = score;
+      split = at;
+    }
+  }
+  return split;
+}
+
+NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules) {
+  costs = SinceNoiseChanged(costs, rules);
+  NoiseModel model{.core = CoreNoise(costs, rules)};
+  model.residuals.reserve(costs.size());
+  AddLevels(costs, WithoutSpikes(costs, rules.outlier_cap * model.core), rules, model);
+  return model;
+}
+
+double ShiftScore(const NoiseModel& model, double shift, size_t nights, const LearnedRules& rules) {
+  double squares = 0;
+  double products = 0;
+  double previous = 0;
+  for (const double residual : model.residuals) {
+    const double capped = std::clamp(residual, -shift, shift);
+    squares += capped * capped;
+    products += capped * previous;
+    previous = capped;
+  }
+  const auto count = static_cast<double>(model.residuals.size());
+  const double noise = std::max(NoiseFloor(rules), std::sqrt(squares / count));
+  // Where one night resembles the last, a second night is less than a second witness.
+  const double memory = products > 0 ? products / squares : 0;
+  const double variance =
+      std::lerp(1 / static_cast<double>(nights), 1.0, memory) + 1 / static_cast<double>(model.baseline_nights);
+  return NormalScore(shift / (noise * std::sqrt(variance)), count - static_cast<double>(model.levels));
+}
+
+}  // namespace nightjar

@@ -1,0 +1,81 @@
+#pragma once
+
+// analysis/judge: whether a change in one series is bad. A Row holds the two sides of a comparison, and bands.h gives
+// it a band from fixed limits. A Judge (judge.h) then sets its status. The learned judge works on logarithms: it finds
+// past levels by binary segmentation with a CUSUM statistic, estimates the noise from winsorised successive
+// differences, and tests the step with Student's t, corrected for lag-1 autocorrelation. drift.h fits a least-squares
+// line to find slow changes.
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analysis/history/catalog.h"
+#include "model/status.h"
+
+namespace nightjar {
+
+enum class Note : uint8_t {
+  kMissing,
+  kNew,
+  kCrossKind,
+  kStaleHead,
+  kSmallPool,
+  kFewNightlies,
+  kNotCorroborated,
+  kUnchecked,
+  kConfound,
+  kHarnessChanged,
+  kSynchronisedStep,
+  kSuspect,
+  kShortHistory,
+  kMachineSlow,
+  kRebound,
+  kFamiliar,
+};
+
+class Notes {
+ public:
+  void Add(Note note) { bits_ |= 1U << static_cast<int>(note); }
+  bool Has(Note note) const { return (bits_ >> static_cast<int>(note) & 1) != 0; }
+  std::vector<std::string_view> Names() const;
+
+ private:
+  uint32_t bits_ = 0;
+};
+
+// Which side of a row has no nightly of its kind.
+enum class Fallback : uint8_t { kNone, kPre, kPost };
+
+// One series on the two sides of a comparison. In method C, pre is the pool's median and post is the head.
+struct Row {
+  SeriesId series = 0;
+  int pre_place = -1;  // -1 where the side is no nightly.
+  int post_place = -1;
+  std::optional<double> pre, post, delta_pct, delta_abs;
+  Status band = Status::kNoData;
+  Status status = Status::kNoData;
+  bool compared = false;  // Both sides are this series' own.
+  bool improved = false;  // It earns credit.
+  Fallback fallback = Fallback::kNone;
+  Notes notes;
+  int pool_size = 0;
+  std::optional<double> usual_pct;
+  std::optional<double> baseline;  // The learned judge's, for a row that stood out.
+  std::optional<Confirmation> confirmation;
+  std::optional<double> witness_pre, witness_post;
+
+  bool Moved() const { return IsFlagged(status) || improved; }
+};
+
+// A failure counter that is not zero.
+struct Failure {
+  SeriesId series = 0;
+  std::string commit;
+  double value = 0;
+  bool preexisting = false;
+  bool in_own_run = false;
+  std::string zero_at;  // A nightly that had the PR, and this counter still at zero.
+};
+
+}  // namespace nightjar

@@ -1,0 +1,177 @@
+#include "bot/facts/mirror_keeper.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/log.h"
+#include "base/stages.h"
+#include "base/url.h"
+
+namespace nightjar {
+namespace {
+
+bool IsOnForge(const ForgeSettings& forge, const std::string& url) {
+  if (!IsHttpUrl(url)) return false;
+  const std::string origin = ParseUrl(url).origin;
+  return origin == ParseUrl(forge.web_url).origin || origin == ParseUrl(forge.api_url).origin;
+}
+
+}  // namespace
+
+FetchOptions FetchOptionsFor(const Config& config, const RepoConfig& repo, const std::string& url, ForgeRepo& forge) {
+  FetchOptions options{url, repo.branches};
+  if (IsHttpUrl(url)) {
+    options.token = forge.GitToken();
+    options.token_unasked = IsOnForge(config.forge, url);
+    options.proxy = config.forge.network.proxy;
+  }
+  // A server takes longer to prepare a pack than to answer a call.
+  options.timeout = 4 * config.forge.network.timeout;
+  return options;
+}
+
+MirrorKeeper::MirrorKeeper(WatchedRepo& repo, ForgeRepo& forge)
+    : repo_(repo),
+      forge_(forge),
+      fault_mark_(repo.shared.mirrors / fmt::format("{}.fault", repo.id)),
+      lines_(repo.config.branches.size()) {
+  // After a crash the next fetch opens it: a fault that it finds then stops no other repository.
+  if (TakeFaultMark()) {
+    DropDamaged();
+    return;
+  }
+  Open();
+  if (IsOwn() && mirror_ && !mirror_->IsSound()) DropDamaged();
+}
+
+bool MirrorKeeper::TakeFaultMark() {
+  namespace fs = std::filesystem;
+  if (!fs::exists(fault_mark_)) return false;
+  Log(LogLevel::kError, "restarted after a fault in the mirror", {{"repo", repo_.config.name}});
+  // Every crash stops all repositories for a moment, so a fault that keeps coming must not make a tight loop.
+  const fs::path previous = fault_mark_.string() + "-before";
+  const auto rest = std::chrono::ceil<std::chrono::seconds>(4 * repo_.shared.config.poll_interval);
+  if (fs::exists(previous) && fs::last_write_time(fault_mark_) - fs::last_write_time(previous) < 2 * rest) {
+    rest_until_ = Now() + rest.count();
+  }
+  fs::rename(fault_mark_, previous);
+  return true;
+}
+
+void MirrorKeeper::Open() {
+  const auto open = [&] {
+    Repository opened = IsOwn() ? Repository::OpenMirror(repo_.mirror) : Repository::Open(repo_.mirror);
+    opened.MarkFaultsIn(fault_mark_);
+    return opened;
+  };
+  Repository mirror = open();
+  damaged_pack_ = IsOwn() ? std::nullopt : mirror.FindDamagedPack();
+  if (damaged_pack_) return;
+  repo_.facts.With([&](RepoFacts& facts) { facts.UseMirror(open()); });
+  mirror_ = std::move(mirror);
+}
+
+void MirrorKeeper::DropDamaged() {
+  Log(LogLevel::kWarning, "mirror damaged", {{"repo", repo_.config.name}});
+  repo_.UpdateHealth([](RepoHealth& health) { health.errors["map"] = "the mirror is damaged"; });
+  mirror_.reset();
+  repo_.facts.With([](RepoFacts& facts) { facts.UseMirror(std::nullopt); });
+  if (IsOwn()) Repository::EmptyMirror(repo_.mirror);
+}
+
+void MirrorKeeper::JoinPacks() {
+  try {
+    if (mirror_ && mirror_->JoinSmallPacks()) Open();
+  } catch (const std::exception& error) {
+    // The mirror works without it.
+    Log(LogLevel::kWarning, "packs not joined", {{"repo", repo_.config.name}, {"error", error.what()}});
+  }
+}
+
+bool MirrorKeeper::IsCurrent() {
+  const StageTimer timer(Stage::kFetch);
+  try {
+    if (!mirror_ || !IsOwn() || !IsOnForge(repo_.shared.config.forge, repo_.CloneUrl())) return false;
+    for (const std::string& branch : repo_.config.branches) {
+      if (mirror_->Resolve("refs/heads/" + branch) != forge_.BranchTip(branch)) return false;
+    }
+    return true;
+  } catch (const std::runtime_error&) {
+    // The fetch will say what is wrong, if git is affected too.
+    return false;
+  }
+}
+
+void MirrorKeeper::Fetch(Time now) {
+  const StageTimer timer(Stage::kFetch);
+  if (now < rest_until_) {
+    throw std::runtime_error(
+        fmt::format("reading the mirror has crashed the service twice; it is left until {}", FormatTime(rest_until_)));
+  }
+  if (!mirror_) Open();
+  if (damaged_pack_) {
+    throw std::runtime_error(
+        fmt::format("the mirror has a damaged pack, {}, and is not read until you have repaired or replaced it",
+                    damaged_pack_->string()));
+  }
+  if (!IsOwn()) return;
+  FetchOptions options = FetchOptionsFor(repo_.shared.config, repo_.config, repo_.CloneUrl(), forge_);
+  options.cancelled = [&] { return repo_.Stopping(); };
+  try {
+    remote_branches_ = mirror_->Fetch(options);
+  } catch (const std::exception&) {
+    // The token may have been revoked before its time.
+    repo_.shared.forge.ForgetToken(forge_.name());
+    if (!repo_.Stopping() && !mirror_->IsSound()) DropDamaged();
+    throw;
+  }
+  if (!repo_.Stopping()) JoinPacks();
+}
+
+void MirrorKeeper::NoteWhetherLost(bool fetched) {
+  constexpr const char* kOnceCloned = "cloned";
+  const bool empty = std::ranges::all_of(lines_, [](const CommitLine& line) { return line.Size() == 0; });
+  once_cloned_ = once_cloned_ || !repo_.shared.store.State(repo_.id, kOnceCloned).empty();
+  lost_ = empty && once_cloned_ && !fetched;
+  if (fetched && !empty && !once_cloned_) repo_.shared.store.SetState(repo_.id, kOnceCloned, "yes");
+}
+
+std::vector<std::optional<LineUpdate>> MirrorKeeper::WalkBranches(const Repository& mirror) const {
+  std::vector<std::optional<LineUpdate>> updates(lines_.size());
+  for (size_t i = 0; i < lines_.size(); ++i) {
+    const auto tip = mirror.Resolve("refs/heads/" + repo_.config.branches[i]);
+    if (!tip && !mirror.IsSound()) throw std::runtime_error("the mirror is damaged");
+    if (tip) updates[i] = mirror.Walk(*tip, lines_[i]);
+  }
+  return updates;
+}
+
+std::vector<std::string> MirrorKeeper::Map(std::optional<int64_t> fetched_at) {
+  const StageTimer timer(Stage::kMap);
+  std::vector<std::optional<LineUpdate>> updates(lines_.size());
+  try {
+    if (mirror_) updates = WalkBranches(*mirror_);
+  } catch (const std::runtime_error&) {
+    DropDamaged();
+    throw;
+  }
+  std::vector<std::string> absent;
+  for (size_t i = 0; i < lines_.size(); ++i) {
+    const std::string& branch = repo_.config.branches[i];
+    if (!updates[i] || (remote_branches_ && std::ranges::count(*remote_branches_, branch) == 0)) {
+      absent.push_back(branch);
+    }
+    if (!updates[i]) continue;
+    if (updates[i]->rewritten && lines_[i].Size() > 0) {
+      Log(LogLevel::kWarning, "branch rewritten", {{"repo", repo_.config.name}, {"branch", branch}});
+    }
+    lines_[i].Apply(*updates[i]);
+  }
+  repo_.facts.With([&](RepoFacts& facts) { facts.Advance(std::move(updates), fetched_at); });
+  NoteWhetherLost(fetched_at.has_value());
+  return absent;
+}
+
+}  // namespace nightjar

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bot/facts/watched_repo.h"
+
+namespace nightjar {
+
+// Fetches a repository's mirror and carries its branches' lines into the facts. The slow parts hold no lock.
+// A damaged mirror is cloned again if it is the service's own. The operator's is left unread until it is whole.
+class MirrorKeeper {
+ public:
+  // Throws InputError if the operator's mirror is no usable clone.
+  MirrorKeeper(WatchedRepo& repo, ForgeRepo& forge);
+
+  // True if the forge's API says that every tracked branch is where the mirror has it. That costs one call a branch,
+  // where a fetch lists every reference: megabytes, in a repository with many PRs. False if it cannot tell.
+  bool IsCurrent();
+  // Throws, and then the lines stay as they were.
+  void Fetch(Time now);
+  // Reads the mirror as it is. `fetched_at` is as for RepoFacts::Advance. Returns the tracked branches that it
+  // lacks, or that the remote has lost.
+  std::vector<std::string> Map(std::optional<int64_t> fetched_at);
+  // True while a repository that has been cloned before, as by another replica or before a restore, is cloned again.
+  bool Lost() const { return lost_; }
+
+ private:
+  bool IsOwn() const { return repo_.config.mirror.empty(); }
+  // True if reading this mirror crashed the last process. Twice in a short time, and it is given a rest.
+  bool TakeFaultMark();
+  // Opens the mirror for this thread and for the facts, unless it is the operator's and damaged.
+  void Open();
+  // Closes the mirror, and empties the service's own for the next fetch. The lines stay as they are meanwhile.
+  void DropDamaged();
+  void JoinPacks();
+  std::vector<std::optional<LineUpdate>> WalkBranches(const Repository& mirror) const;
+  void NoteWhetherLost(bool fetched);
+
+  WatchedRepo& repo_;
+  ForgeRepo& forge_;
+  const std::filesystem::path fault_mark_;
+  std::optional<Repository> mirror_;                         // Empty while it must not be read.
+  std::optional<std::filesystem::path> damaged_pack_;        // In the operator's mirror.
+  Time rest_until_ = 0;                                      // After repeated crashes.
+  std::vector<CommitLine> lines_;                            // Copies of the facts' own, to walk against.
+  std::optional<std::vector<std::string>> remote_branches_;  // At the last fetch.
+  bool once_cloned_ = false;
+  bool lost_ = false;
+};
+
+// How the service would fetch `repo`; the token is asked for only if the URL can use one.
+FetchOptions FetchOptionsFor(const Config& config, const RepoConfig& repo, const std::string& url, ForgeRepo& forge);
+
+}  // namespace nightjar

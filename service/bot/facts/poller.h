@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "bot/facts/watched_repo.h"
+
+namespace nightjar {
+
+// Learns from the forge what webhooks did not bring. Throws ForgeError and StoreError.
+class Poller {
+ public:
+  Poller(WatchedRepo& repo, ForgeRepo& forge) : repo_(repo), forge_(forge) {}
+
+  // Learns the repository's id and its current name.
+  void Identify();
+  // Each stores what has come since it last succeeded.
+  void PollMerges();
+  void PollCommands(Time now);
+  // Asks about those PRs that lack their merge commit, or whose commits only the forge can count.
+  // Adds to `learnt` for each that it learns more of, also if it then throws.
+  void Complete(const std::set<int>& numbers, int& learnt);
+
+ private:
+  WatchedRepo& repo_;
+  ForgeRepo& forge_;
+  std::string etag_;
+  std::optional<Time> etag_cursor_;  // In a store that was rolled back it differs, and the tag says nothing.
+  int last_asked_ = 0;
+  std::set<int> counted_;
+};
+
+// PRs merged this long before the first commented one may still share its window.
+inline constexpr Time kPollLeadSeconds = 21 * kSecondsPerDay;
+
+}  // namespace nightjar

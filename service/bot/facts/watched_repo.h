@@ -1,0 +1,85 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "bot/facts/backoff.h"
+#include "bot/facts/repo_facts.h"
+#include "forge/forge_repo.h"
+#include "report/present/comment.h"
+
+namespace nightjar {
+
+// What all repositories of a service share.
+struct Shared {
+  const Config& config;
+  const Templates& templates;
+  Store& store;
+  ForgeClient& forge;
+  std::filesystem::path mirrors;
+  // If set, it is shown what would be posted, and nothing is.
+  std::function<void(std::string_view what, std::string_view text)> dry_run;
+};
+
+struct RepoHealth {
+  bool loaded = false;      // The stored facts and the mirror have been read.
+  bool publishing = false;  // This process holds the lease.
+  std::optional<Time> polled_at, fetched_at;
+  size_t waiting = 0;                         // PRs and nightlies whose posts are still to be settled.
+  std::map<std::string, std::string> errors;  // The standing one of each stage.
+};
+
+// One repository as the request handlers and its reconciler share it. Thread-safe.
+class WatchedRepo {
+ public:
+  WatchedRepo(const Shared& of, const RepoConfig& settings, Time now);
+
+  StoredRepo Stored() const;
+  // Records the forge's id, and a new name if it has one.
+  void Identify(int64_t forge_id, const std::string& name);
+  bool HasName(std::string_view name) const;
+  std::string CloneUrl() const;
+  ReportContext ReportContextFor(TrackedBranch& branch) const;
+
+  RepoHealth Health() const;
+  void UpdateHealth(const std::function<void(RepoHealth&)>& update);
+
+  // Tells the reconciler that something was stored.
+  void Wake();
+  // Asks for a fetch that begins after this call, and waits up to `patience` for its end.
+  void Fetch(std::chrono::milliseconds patience = {});
+  void Stop();
+
+  // For the reconciler.
+  bool Stopping() const { return stopping_; }
+  void Sleep(std::chrono::milliseconds at_least, Instant until);
+  int64_t FetchesAsked() const;
+  void FetchesDone(int64_t asked);
+
+  const Shared& shared;
+  const RepoConfig& config;
+
+ private:
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  StoredRepo stored_;
+  RepoHealth health_;
+  bool woken_ = false;
+  std::atomic<bool> stopping_ = false;
+  int64_t fetches_asked_ = 0;
+  int64_t fetches_done_ = 0;
+
+ public:
+  const RepoId id;
+  const Time comment_since;
+  const std::filesystem::path mirror;
+  SharedFacts facts;
+};
+
+}  // namespace nightjar

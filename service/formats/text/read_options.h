@@ -1,0 +1,36 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "base/time.h"
+
+namespace nightjar {
+
+// Fills in what a file does not say. The file wins where it speaks.
+struct RunDefaults {
+  std::string commit;
+  std::optional<Time> time;
+  std::string id;
+  std::string branch;
+  std::optional<int> pr;
+};
+
+// How to read cells that are ambiguous by themselves. Empty: work it out from the file, or refuse.
+struct TableHints {
+  std::string decimal;     // "point" or "comma"
+  std::string date_order;  // "dmy" or "mdy"
+};
+
+struct ReadOptions {
+  std::string name;    // The file, for messages.
+  std::string format;  // One of InputFormats(); empty to detect it from the content.
+  RunDefaults defaults;
+  TableHints hints;
+  bool needs_commit = true;
+  size_t max_series = std::numeric_limits<size_t>::max();
+  size_t max_bytes = size_t{4} << 30;  // After decompression.
+};
+
+}  // namespace nightjar

@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "analysis/compare/diff.h"
+#include "analysis/history/reduction.h"
+#include "base/error.h"
+#include "report/answers/json.h"
+#include "report/answers/questions.h"
+#include "report/answers/tsv.h"
+#include "report/present/presenter.h"
+#include "report/present/summary_post.h"
+
+namespace nightjar {
+namespace {
+
+void NightlyFields(ReportJson& json, const NightlySummary& summary) {
+  std::set<std::string> runs;
+  for (const Run* run : summary.nightly->runs) runs.insert(NameOf(*run));
+  json.CommitField("commit", summary.nightly->place);
+  json.CommitField("previous_commit", summary.previous);
+  json.Field("time", FormatTime(summary.nightly->time)).Field("verdict", Name(summary.verdict));
+  json.Field("runs", std::vector(runs.begin(), runs.end())).Field("judged", summary.judged);
+  json.Field("counters_reported", summary.counters_reported);
+  json.LandedFields(summary.landed);
+  json.FailuresField(summary.failures);
+}
+
+void WriteSummaryJson(AnswerContext& context, const NightlySummary& summary) {
+  ReportJson json(context.out, context.project());
+  json.BeginObject();
+  NightlyFields(json, summary);
+  json.RowsField("rows", summary.moved);
+  json.Array("windows", summary.windows, [&](const Window& window) {
+    json.BeginObject().Field("kind", context.project().rules().kinds[window.kind].name);
+    json.CommitField("pre_commit", window.pre);
+    json.LandedFields(window);
+    json.EndObject();
+  });
+  json.Array("missing", summary.missing, [&](SeriesId id) {
+    json.BeginObject();
+    json.SeriesFields(id);
+    json.EndObject();
+  });
+  json.RegressionsField("open_regressions", summary.open);
+  json.DriftsField(summary.drifts);
+  json.Field("likely", summary.likely).Field("warnings", summary.warnings).EndObject();
+}
+
+void WriteSummaryTsv(AnswerContext& context, const NightlySummary& summary) {
+  const Catalog& catalog = context.project().catalog();
+  TsvWriter tsv(context.out, "verdict part " + kRowColumns + " pulls");
+  const auto line = [&](std::string_view part) -> TsvWriter& { return tsv.Text(Name(summary.verdict)).Text(part); };
+  line("nightly").EndLine();
+  for (const Failure& failure : summary.failures) {
+    line("failure").FailureCells(failure, catalog[failure.series]).EndLine();
+  }
+  for (const Row& row : summary.moved) {
+    line("row").RowCells(row, catalog[row.series]);
+    tsv.Numbers(context.project().pulls().LandedBetween(row.pre_place, row.post_place).pulls).EndLine();
+  }
+  for (const SeriesId id : summary.missing) line("missing").SeriesName(catalog[id]).EndLine();
+}
+
+}  // namespace
+
+Outcome AnswerNightlies(AnswerContext& context) {
+  const Project& project = context.project();
+  std::vector<int> places = NightliesIn(project, context.Start("since"), context.End("until"));
+  std::reverse(places.begin(), places.end());
+  Outcome outcome{.last_page = KeepPage(context.query, places), .warnings = project.Warnings()};
+  std::vector<NightlySummary> summaries;
+  summaries.reserve(places.size());
+  for (const int place : places) {
+    summaries.push_back(SummariseNightly(context.verdicts, NightlyAt(project, place), Detail::kSummary));
+  }
+  if (context.format == Format::kJson) {
+    ReportJson json(context.out, project);
+    json.BeginObject().Array("nightlies", summaries, [&](const NightlySummary& summary) {
+      json.BeginObject();
+      NightlyFields(json, summary);
+      json.EndObject();
+    });
+    json.Field("warnings", std::exchange(outcome.warnings, {})).EndObject();
+  } else if (context.format == Format::kTsv) {
+    TsvWriter tsv(context.out, "commit time verdict judged failures pulls other_commits");
+    for (const NightlySummary& summary : summaries) {
+      tsv.Text(project.CommitAt(summary.nightly->place))
+          .Text(FormatTime(summary.nightly->time))
+          .Text(Name(summary.verdict));
+      tsv.Number(summary.judged).Number(summary.failures.size()).Numbers(summary.landed.pulls);
+      tsv.Number(summary.landed.other_commits).EndLine();
+    }
+  } else {
+    const Presenter show{project, context.links};
+    View view;
+    show.SetList(view, "nightlies", summaries, [&](const NightlySummary& summary) {
+      View item = Presenter::OfVerdict(summary.verdict);
+      item.Set("nightly", show.NightlyLink(summary.nightly->place)).Set("judged", std::to_string(summary.judged));
+      item.Set("pulls", show.PullLinks(summary.landed.pulls, 8));
+      return item;
+    });
+    context.out += context.templates.Render("nightlies.md", view);
+  }
+  return outcome;
+}
+
+Outcome AnswerNightly(AnswerContext& context) {
+  const std::vector<Nightly>& nightlies = context.project().timeline().Nightlies();
+  if (nightlies.empty()) throw NotFoundError("the branch has no nightly yet");
+  const Nightly& nightly =
+      context.query.Text("commit").empty() ? nightlies.back() : NightlyAt(context.project(), context.Place("commit"));
+  const NightlySummary summary = SummariseNightly(context.verdicts, nightly, Detail::kFull);
+  if (context.format == Format::kJson) {
+    WriteSummaryJson(context, summary);
+  } else if (context.format == Format::kTsv) {
+    WriteSummaryTsv(context, summary);
+  } else {
+    context.out += RenderSummary(context, summary, Medium::kMarkdown);
+  }
+  return {summary.verdict};
+}
+
+}  // namespace nightjar

@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "analysis/compare/diff.h"
+#include "analysis/history/reduction.h"
+#include "base/error.h"
+#include "base/markdown.h"
+#include "base/text.h"
+#include "report/answers/json.h"
+#include "report/answers/questions.h"
+#include "report/answers/tsv.h"
+#include "report/present/presenter.h"
+
+namespace nightjar {
+namespace {
+
+struct SourcedSample : TracedSample {
+  std::string_view role;  // "nightly", "pr-run", "head", "pool" or "left-out".
+};
+
+class SampleCollector {
+ public:
+  SampleCollector(const Project& project, const SeriesFilter& filter)
+      : project_(project), wanted_(project.catalog().Size()) {
+    for (const SeriesId id : SelectSeries(project, filter)) wanted_[id] = true;
+  }
+
+  void Add(std::string_view role, const std::vector<const Run*>& runs, const std::function<bool(SeriesId)>& also = {}) {
+    for (const TracedSample& traced : DistinctSamples(runs)) {
+      if (wanted_[traced.sample.series] && (!also || also(traced.sample.series))) samples_.push_back({traced, role});
+    }
+  }
+
+  void AddPool(const PlacedPull& pull, const PrRun& head) {
+    Add("head", head.runs);
+    std::map<std::tuple<Time, std::string, const PrRun*>, std::set<SeriesId>> members;
+    for (const Sample& own : head.values) {
+      if (!wanted_[own.series]) continue;
+      for (const PrRun* run : PoolOf(project_, pull, head, own.series)) {
+        members[{run->time, run->commit, run}].insert(own.series);
+      }
+    }
+    for (const auto& member : members) {
+      Add("pool", std::get<const PrRun*>(member.first)->runs, [&](SeriesId id) { return member.second.contains(id); });
+    }
+  }
+
+  std::vector<SourcedSample> Sorted() && {
+    std::stable_sort(samples_.begin(), samples_.end(), [&](const auto& a, const auto& b) {
+      return project_.catalog().Before(a.sample.series, b.sample.series);
+    });
+    return std::move(samples_);
+  }
+
+ private:
+  const Project& project_;
+  std::vector<bool> wanted_;
+  std::vector<SourcedSample> samples_;
+};
+
+std::vector<SourcedSample> WantedSamples(AnswerContext& context) {
+  const Project& project = context.project();
+  const std::string commit = Lower(context.query.Text("commit"));
+  const auto pr = context.query.Integer("pr", 1, std::numeric_limits<int>::max());
+  if (commit.empty() != pr.has_value()) throw InputError("give either commit or pr");
+  SampleCollector collector(project, context.query.Filter());
+  if (pr) {
+    const PullVerdict result = context.verdicts.For(*pr, Detail::kSummary);
+    if (result.isolated.head != nullptr) collector.AddPool(*result.pull, *result.isolated.head);
+    return std::move(collector).Sorted();
+  }
+  std::vector<const Run*> left_out;
+  std::copy_if(project.timeline().Unplaced().begin(), project.timeline().Unplaced().end(), std::back_inserter(left_out),
+               [&](const Run* run) { return IsCommitPrefix(commit) && SameCommit(run->commit, commit); });
+  const std::vector<const PrRun*> pr_runs = project.pr_runs().AtCommit(commit);
+  const CommitLocation location = project.line().Find(commit);
+  if ((left_out.empty() && pr_runs.empty()) || (location.OnLine() && project.timeline().Find(location.place))) {
+    collector.Add("nightly", NightlyAt(project, context.Place("commit")).runs);
+  }
+  for (const PrRun* run : pr_runs) collector.Add(run->undated ? "left-out" : "pr-run", run->runs);
+  collector.Add("left-out", left_out);
+  return std::move(collector).Sorted();
+}
+
+std::string TimeOfRun(const Run& run) { return run.time ? FormatTime(*run.time) : ""; }
+
+}  // namespace
+
+Outcome AnswerSamples(AnswerContext& context) {
+  const Project& project = context.project();
+  std::vector<SourcedSample> samples = WantedSamples(context);
+  Outcome outcome{.last_page = KeepPage(context.query, samples)};
+  if (context.format == Format::kJson) {
+    ReportJson json(context.out, project);
+    json.BeginObject().Array("samples", samples, [&](const SourcedSample& one) {
+      json.BeginObject();
+      json.SeriesFields(one.sample.series);
+      json.Field("value", one.sample.value)
+          .Field("role", one.role)
+          .Field("commit", one.run->commit)
+          .Field("run", NameOf(*one.run));
+      json.Field("time", IfKnown(TimeOfRun(*one.run)))
+          .Field("branch", IfKnown(one.run->branch))
+          .Field("pr", one.run->pr)
+          .EndObject();
+    });
+    json.EndObject();
+  } else if (context.format == Format::kTsv) {
+    TsvWriter tsv(context.out, "scenario backend metric value role commit run time branch pr");
+    for (const SourcedSample& one : samples) {
+      tsv.SeriesName(project.catalog()[one.sample.series])
+          .Number(one.sample.value)
+          .Text(one.role)
+          .Text(one.run->commit);
+      tsv.Text(NameOf(*one.run)).Text(TimeOfRun(*one.run)).Text(one.run->branch).Number(one.run->pr).EndLine();
+    }
+  } else {
+    const Presenter show{project, context.links};
+    View view;
+    show.SetList(view, "samples", samples, [&](const SourcedSample& one) {
+      View item = show.OfSeries(one.sample.series);
+      item.Set("value", fmt::format("{}", one.sample.value)).Set("role", std::string(one.role));
+      item.Set("commit", context.links.Commit(one.run->commit)).Set("run", CodeCell(NameOf(*one.run)));
+      return item;
+    });
+    context.out += context.templates.Render("samples.md", view);
+  }
+  return outcome;
+}
+
+}  // namespace nightjar

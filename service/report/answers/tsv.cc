@@ -1,0 +1,55 @@
+#include "report/answers/tsv.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "base/markdown.h"
+#include "base/text.h"
+
+namespace nightjar {
+
+TsvWriter::TsvWriter(std::string& out, std::string_view header) : out_(out) {
+  for (const std::string_view name : Split(header, ' ')) Cell(name);
+  columns_ = written_;
+  EndLine();
+}
+
+TsvWriter& TsvWriter::Cell(std::string_view text) {
+  if (written_++ > 0) out_ += '\t';
+  out_ += text;
+  return *this;
+}
+
+TsvWriter& TsvWriter::Text(std::string_view text) {
+  const std::string line = OneLine(text);
+  const bool active = Trim(line).find_first_of("=+-@\"") == 0;
+  return Cell(active ? "'" + line : line);
+}
+
+TsvWriter& TsvWriter::Number(std::optional<double> number) {
+  return Cell(number && std::isfinite(*number) ? fmt::format("{}", *number + 0.0) : "");
+}
+
+TsvWriter& TsvWriter::Numbers(const std::vector<int>& numbers) {
+  return Cell(fmt::format("{}", fmt::join(numbers, " ")));
+}
+
+TsvWriter& TsvWriter::RowCells(const Row& row, const Series& series) {
+  SeriesName(series).Number(row.pre).Number(row.post).Number(row.delta_pct).Number(row.delta_abs);
+  return Cell(Name(row.band)).Cell(Name(row.status)).Cell(fmt::format("{}", fmt::join(row.notes.Names(), " ")));
+}
+
+TsvWriter& TsvWriter::FailureCells(const Failure& failure, const Series& series) {
+  SeriesName(series).Cell("").Number(failure.value).Cell("").Cell("").Cell("");
+  return Cell("failure").Cell(failure.preexisting ? "preexisting" : "");
+}
+
+void TsvWriter::EndLine() {
+  while (written_ < columns_) Cell("");
+  out_ += '\n';
+  written_ = 0;
+}
+
+}  // namespace nightjar

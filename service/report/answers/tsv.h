@@ -1,0 +1,40 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/judge/row.h"
+
+namespace nightjar {
+
+// Appends tab-separated lines. What is absent is blank, and text cannot become a spreadsheet's formula.
+class TsvWriter {
+ public:
+  // Writes the header, given as names between spaces.
+  TsvWriter(std::string& out, std::string_view header);
+
+  TsvWriter& Text(std::string_view text);
+  TsvWriter& Number(std::optional<double> number);
+  TsvWriter& Numbers(const std::vector<int>& numbers);
+  TsvWriter& SeriesName(const Series& series) { return Text(series.scenario).Text(series.backend).Text(series.metric); }
+  // The cells of kRowColumns.
+  TsvWriter& RowCells(const Row& row, const Series& series);
+  // The same cells for a failure counter, whose value stands under post.
+  TsvWriter& FailureCells(const Failure& failure, const Series& series);
+  // Fills the line up with blank cells.
+  void EndLine();
+
+ private:
+  TsvWriter& Cell(std::string_view text);
+
+  std::string& out_;
+  size_t columns_ = 0;
+  size_t written_ = 0;
+};
+
+inline const std::string kRowColumns = "scenario backend metric pre post delta_pct delta_abs band status notes";
+
+}  // namespace nightjar

@@ -1,0 +1,74 @@
+#pragma once
+
+// report/present: puts what `analysis` concluded into words. A Presenter fills a View with finished markdown, and a
+// Mustache template lays it out. Users' text is escaped here and nowhere later. Nothing in this folder decides anything
+// about a PR.
+
+#include <algorithm>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/assess/triage.h"
+#include "analysis/compare/series_drift.h"
+#include "analysis/judge/bands.h"
+#include "report/present/links.h"
+#include "report/present/view.h"
+
+namespace nightjar {
+
+// Turns the parts that many reports share into views and markdown. No list is longer than `most`.
+struct Presenter {
+  const Project& project;
+  const Links& links;
+  size_t most = std::numeric_limits<size_t>::max();
+
+  // "[`1a2b3c4d`](…) (2026-05-04)"
+  std::string NightlyLink(int place) const;
+  std::string PullLinks(const std::vector<int>& numbers, size_t at_most = 12) const;
+  // "3 PRs and 1 other commit"
+  static std::string CountLanded(size_t pulls, int other_commits, std::string_view noun = "PR");
+
+  static View OfVerdict(Verdict verdict);
+  View OfSeries(SeriesId id) const;
+  View OfRow(const Row& row) const;
+
+  // Each sets the list `key`, and "KEY_left_out" to the number of items that did not fit.
+  void SetRows(View& view, const std::string& key, std::span<const Row> rows) const;
+  void SetFailures(View& view, std::span<const Failure> failures) const;
+  void SetPulls(View& view, const std::string& key, std::span<const int> numbers) const;
+  void SetRegressions(View& view, const std::string& key, std::span<const Regression> regressions) const;
+  void SetDrifts(View& view, std::span<const SeriesDrift> drifts) const;
+  void SetPullTable(View& view, std::span<const PullVerdict> pulls) const;
+  void SetCaveats(View& view, const std::vector<std::string>& warnings, std::span<const Window> windows = {}) const;
+
+  // The deeper metrics of each scenario that has a flagged row in `rows`.
+  void SetDeeper(View& view, std::span<const Row> rows) const;
+
+  template <typename Items, typename Make>
+  void SetList(View& view, const std::string& key, const Items& items, Make make) const {
+    std::vector<View> views;
+    for (const auto& item : items) {
+      if (views.size() == most) break;
+      views.push_back(make(item));
+    }
+    view.Count(key + "_left_out", std::size(items) - views.size());
+    view.List(key, std::move(views));
+  }
+};
+
+// The rows that `wanted` accepts, worst first.
+template <typename Predicate>
+std::vector<Row> WorstWhere(const Catalog& catalog, const std::vector<Row>& rows, Predicate wanted) {
+  std::vector<Row> kept;
+  std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), wanted);
+  SortWorstFirst(kept, catalog);
+  return kept;
+}
+
+std::vector<Row> FlaggedRows(const Catalog& catalog, const std::vector<Row>& rows);
+// Best first.
+std::vector<Row> ImprovedRows(const Catalog& catalog, const std::vector<Row>& rows);
+
+}  // namespace nightjar
