@@ -13,7 +13,8 @@ foreach(name IN LISTS folders)
     target_compile_definitions(${name}_test PRIVATE NIGHTJAR_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
     # Optimising the tests themselves costs minutes and gains nothing.
     target_compile_options(${name}_test PRIVATE -O0)
-    target_link_libraries(${name}_test PRIVATE test_main nightjar_${name} nightjar_formats nlohmann_json::nlohmann_json)
+    target_link_libraries(${name}_test PRIVATE test_main nightjar_${name} nightjar_formats nightjar_report
+                          nlohmann_json::nlohmann_json)
     add_test(NAME ${name} COMMAND ${name}_test)
   endif()
 endforeach()

@@ -98,20 +98,6 @@ JsonWriter& JsonWriter::Value(double number) {
   return Raw({digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number + 0.0)});
 }
 
-JsonWriter& JsonWriter::Value(const std::vector<int>& numbers) {
-  constexpr size_t kWidest = 12;  // A sign, ten digits and a comma.
-  BeginArray();
-  const size_t start = out_.size();
-  out_.resize(start + numbers.size() * kWidest);
-  char* next = out_.data() + start;
-  for (const int number : numbers) {
-    next = std::to_chars(next, next + kWidest, number).ptr;
-    *next++ = ',';
-  }
-  out_.resize(next - out_.data() - (numbers.empty() ? 0 : 1));
-  return EndArray();
-}
-
 JsonWriter& JsonWriter::Integer(int64_t number) {
   const fmt::format_int digits(number);
   return Raw({digits.data(), digits.size()});

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <charconv>
 #include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/typed_int.h"
 
 namespace nightjar {
 
@@ -27,7 +30,25 @@ class JsonWriter {
   JsonWriter& Value(std::string_view text);
   JsonWriter& Value(const char* text) { return Value(std::string_view(text)); }
   JsonWriter& Value(double number);
-  JsonWriter& Value(const std::vector<int>& numbers);
+  template <typename Tag>
+  JsonWriter& Value(TypedInt<Tag> number) {
+    return Integer(number.value());
+  }
+  // Lists of PRs are most of a long range's JSON, so they are written in one go.
+  template <typename Tag>
+  JsonWriter& Value(const std::vector<TypedInt<Tag>>& numbers) {
+    constexpr size_t kWidest = 12;  // A sign, ten digits and a comma.
+    BeginArray();
+    const size_t start = out_.size();
+    out_.resize(start + numbers.size() * kWidest);
+    char* next = out_.data() + start;
+    for (const auto number : numbers) {
+      next = std::to_chars(next, next + kWidest, number.value()).ptr;
+      *next++ = ',';
+    }
+    out_.resize(next - out_.data() - (numbers.empty() ? 0 : 1));
+    return EndArray();
+  }
 
   template <std::integral T>
   JsonWriter& Value(T number) {

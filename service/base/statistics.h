@@ -11,7 +11,8 @@ double QuantileInPlace(std::span<double> values, double fraction);
 
 // `values` must not be empty.
 inline double Quantile(std::vector<double> values, double fraction) { return QuantileInPlace(values, fraction); }
-inline double Median(std::vector<double> values) { return QuantileInPlace(values, 0.5); }
+inline double MedianInPlace(std::span<double> values) { return QuantileInPlace(values, 0.5); }
+inline double Median(std::vector<double> values) { return MedianInPlace(values); }
 
 // Empty for fewer than two values.
 std::optional<double> SampleStddev(std::span<const double> values);

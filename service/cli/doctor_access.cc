@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "bot/publish/pull_publisher.h"
+#include "bot/publish/policy.h"
 
 namespace nightjar {
 namespace {
@@ -18,7 +18,7 @@ bool Grants(const Permissions& granted, const std::string& name, std::string_vie
   return has != granted.end() && (level == "read" || has->second != "read");
 }
 
-void RequireLabels(ForgeRepo& forge, const RepoConfig& repo) {
+void RequireLabels(RestForge& forge, const RepoConfig& repo) {
   const std::vector<std::string> existing = forge.Labels();
   std::vector<std::string> absent;
   for (const std::string& label : VerdictLabels(repo)) {
@@ -31,7 +31,7 @@ void RequireLabels(ForgeRepo& forge, const RepoConfig& repo) {
                   fmt::join(absent, ", ")));
 }
 
-std::string ExamineAppPermissions(ForgeRepo& forge, const RepoConfig& repo, const Permissions& granted) {
+std::string ExamineAppPermissions(RestForge& forge, const RepoConfig& repo, const Permissions& granted) {
   Permissions needed = {{"contents", "read"}, {"pull_requests", "write"}};
   if (repo.summary_issue) needed["issues"] = "write";
   if (repo.check) needed["checks"] = "write";
@@ -48,7 +48,7 @@ std::string ExamineAppPermissions(ForgeRepo& forge, const RepoConfig& repo, cons
 
 }  // namespace
 
-std::string ExaminePermissions(ForgeClient& client, ForgeRepo& forge, const RepoConfig& repo) {
+std::string ExaminePermissions(ForgeClient& client, RestForge& forge, const RepoConfig& repo) {
   if (client.settings().IsApp()) return ExamineAppPermissions(forge, repo, client.AppPermissions(forge.name()));
   const HttpReply reply =
       client.Call(forge.name(), {"GET", fmt::format("/repos/{}/pulls?state=closed&per_page=1", forge.name())});
@@ -65,7 +65,7 @@ std::string ExaminePermissions(ForgeClient& client, ForgeRepo& forge, const Repo
   throw InputError("the token has neither the scope repo nor public_repo");
 }
 
-std::string ExamineCommands(ForgeClient& client, ForgeRepo& forge, const RepoDescription& described) {
+std::string ExamineCommands(ForgeClient& client, RestForge& forge, const RepoDescription& described) {
   // An App may always ask, by its permission for metadata.
   if (client.settings().IsApp()) return "the App may look up who has write access";
   // Gitea tells anyone their own permission, so asking for ours would prove nothing.
@@ -76,7 +76,7 @@ std::string ExamineCommands(ForgeClient& client, ForgeRepo& forge, const RepoDes
   return "the token may look up who has write access";
 }
 
-std::string ExamineWorkflow(ForgeRepo& forge, const BisectConfig& bisect) {
+std::string ExamineWorkflow(RestForge& forge, const BisectConfig& bisect) {
   const std::string state = forge.WorkflowState(bisect.workflow);
   if (state != "active") throw InputError(fmt::format("{} is {}", bisect.workflow, Quoted(state)));
   return fmt::format("{} is active", bisect.workflow);

@@ -91,7 +91,7 @@ std::optional<int64_t> KnownForgeId(const Config& config, const RepoConfig& repo
   }
 }
 
-std::string ExamineClone(const Config& config, const RepoConfig& repo, ForgeRepo& forge) {
+std::string ExamineClone(const Config& config, const RepoConfig& repo, RestForge& forge) {
   if (!repo.mirror.empty()) {
     const Repository mirror = Repository::Open(repo.mirror);
     if (const auto pack = mirror.FindDamagedPack()) {
@@ -126,7 +126,8 @@ std::string ExamineWarehouse(const WarehouseSettings& settings) {
 
 void ExamineRepo(Examination& checklist, const Config& config, ForgeClient& client, const RepoConfig& repo,
                  bool signed_in) {
-  ForgeRepo forge(client, repo.name);
+  const auto opened = RestForge::Open(client, repo.name);
+  RestForge& forge = *opened;
   RepoDescription described;
   const bool visible =
       signed_in &&

@@ -17,7 +17,7 @@
 #include "cli/inputs.h"
 #include "cli/origin.h"
 #include "cli/results_files.h"
-#include "forge/forge_repo.h"
+#include "forge/rest_forge.h"
 #include "formats/rules/rules_reader.h"
 
 namespace nightjar {
@@ -68,7 +68,7 @@ extends = "{base}"
 # A direction set here overrides any that the results give.
 [metrics]
 {metrics}
-# Changes under these paths are changes to the benchmarks themselves. Verdicts then carry a warning.
+# Changes under these paths are changes to the benchmarks themselves. Assessor then carry a warning.
 # [suspicion]
 # harness_paths = ["bench/"]
 )";

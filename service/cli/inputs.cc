@@ -4,11 +4,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <functional>
 #include <future>
 #include <iterator>
 #include <map>
 #include <set>
 
+#include "analysis/history/pull_subjects.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/stages.h"
@@ -17,6 +19,7 @@
 #include "cli/results_files.h"
 #include "formats/pulls_reader.h"
 #include "formats/rules/rules_reader.h"
+#include "report/present/wording.h"
 #include "warehouse/import.h"
 
 namespace nightjar {
@@ -44,7 +47,6 @@ LineUpdate WalkBranch(const std::string& clone, const std::string& branch) {
 // PRs and results name a branch. For a detached HEAD, a tag or a commit, that is the base of the line's latest PR.
 std::string BranchName(const Repository& repository, std::string_view revision, const LineUpdate& line,
                        const std::vector<PullRequest>& pulls) {
-  constexpr size_t kShortestPrefix = 7;
   for (const std::string_view prefix : {"refs/heads/", "refs/remotes/", "origin/"}) {
     if (revision.starts_with(prefix)) revision.remove_prefix(prefix.size());
   }
@@ -55,10 +57,10 @@ std::string BranchName(const Repository& repository, std::string_view revision, 
   }
   std::map<std::string, const PullRequest*> by_commit;
   for (const PullRequest& pull : pulls) {
-    if (!pull.base.empty()) by_commit[pull.merge_commit.substr(0, kShortestPrefix)] = &pull;
+    if (!pull.base.empty()) by_commit[pull.merge_commit.substr(0, kShortestCommitPrefix)] = &pull;
   }
   for (auto step = line.steps.rbegin(); step != line.steps.rend(); ++step) {
-    const auto found = by_commit.find(step->commit.id.substr(0, kShortestPrefix));
+    const auto found = by_commit.find(step->commit.id.substr(0, kShortestCommitPrefix));
     if (found != by_commit.end() && SameCommit(step->commit.id, found->second->merge_commit)) {
       return found->second->base;
     }
@@ -66,36 +68,32 @@ std::string BranchName(const Repository& repository, std::string_view revision, 
   return name;
 }
 
-void RefuseAmbiguous(const Project& project, const std::string& file, const std::string& commit) {
-  if (project.line().Find(commit).state == CommitLocation::State::kAmbiguous) {
+void RefuseAmbiguous(const History& history, const std::string& file, const std::string& commit) {
+  if (history.line(0).Find(commit).state == CommitLocation::State::kAmbiguous) {
     throw InputError(fmt::format("{}: the prefix {} is ambiguous, as several commits start with it; give more digits",
                                  file, commit));
   }
 }
 
-void AddFile(ResultsFile& file, LoadedProject& loaded) {
-  Project& project = *loaded.project;
-  for (const Series& series : file.results.series) {
-    if (const auto conflict = project.catalog().Conflict(series)) {
-      throw InputError(fmt::format("{}: {}", file.path, *conflict));
-    }
-  }
+void AddFile(ResultsFile& file, const std::string& name, LoadedProject& loaded) {
+  History& history = loaded.project->history();
+  RefuseConflicts(history.catalog(), file.results.series, file.path);
   std::set<std::string> other_branches;
   for (const Run& run : file.results.runs) {
     if (file.pr_runs || run.pr) continue;
-    if (run.branch.empty() || run.branch == project.branch()) {
-      RefuseAmbiguous(project, file.path, run.commit);
-    } else if (project.line().Find(run.commit).OnLine()) {
+    if (run.branch.empty() || run.branch == name) {
+      RefuseAmbiguous(history, file.path, run.commit);
+    } else if (history.line(0).Find(run.commit).OnLine()) {
       other_branches.insert(run.branch);
     }
   }
   if (!other_branches.empty()) {
     loaded.warnings.push_back(fmt::format(
         "{}: rows of branch {} count as PR runs, not as nightlies of {}; if they are nightlies, use --branch",
-        file.path, Quoted(*other_branches.begin()), Quoted(project.branch())));
+        file.path, Quoted(*other_branches.begin()), Quoted(name)));
   }
   loaded.warnings.insert(loaded.warnings.end(), file.results.warnings.begin(), file.results.warnings.end());
-  project.AddResults(std::move(file.results), file.pr_runs);
+  history.AddResults(std::move(file.results), file.pr_runs);
 }
 
 Rules ChooseRules(const std::string& named, const std::vector<ResultsFile>& files) {
@@ -165,8 +163,9 @@ LoadedProject LoadProject(const InputFlags& flags) {
   if (flags.results.empty() && flags.pr_results.empty() && !flags.warehouse.Given()) {
     throw InputError("there are no results: give --results FILE, or --warehouse URL");
   }
-  LoadedProject loaded{std::make_shared<Repository>(Repository::Open(flags.git))};
-  const std::string branch = flags.branch.empty() ? loaded.repository->HeadBranch() : flags.branch;
+  Repository repository = Repository::Open(flags.git);
+  LoadedProject loaded{std::make_shared<SharedRepository>(), repository.OriginUrl()};
+  const std::string branch = flags.branch.empty() ? repository.HeadBranch() : flags.branch;
   // Reading commits takes as long as reading results, and neither needs the other.
   auto line = std::async(std::launch::async, WalkBranch, flags.git, branch);
 
@@ -178,38 +177,37 @@ LoadedProject LoadProject(const InputFlags& flags) {
   }
   for (ResultsFile& file : files) {
     ReadOptions options = flags.reading.For(file.path);
-    options.defaults.commit = CommitOfFile(*loaded.repository, file);
+    options.defaults.commit = CommitOfFile(repository, file);
     file.results = ReadResults(ReadFile(file.path), options);
   }
   if (flags.warehouse.Given()) files.push_back({.path = "warehouse", .results = flags.warehouse.Read()});
   std::vector<PullRequest> pulls;
   if (!flags.prs.empty()) pulls = ReadPulls(ReadFile(flags.prs), flags.prs, flags.reading.hints);
 
-  const auto changed_paths = [repository = loaded.repository](const std::string& from, const std::string& to) {
-    return repository->ChangedPaths(from, to);
-  };
   Rules rules = ChooseRules(flags.rules, files);
   LineUpdate update = line.get();
-  loaded.project =
-      std::make_unique<Project>(std::move(rules), BranchName(*loaded.repository, branch, update, pulls), changed_paths);
-  Project& project = *loaded.project;
-  project.Advance(std::move(update));
-  if (flags.prs.empty()) pulls = PullsFromSubjects(project.line());
+  const std::string name = BranchName(repository, branch, update, pulls);
+  loaded.repository->Use(std::move(repository));
+  loaded.project = std::make_unique<Project>(std::move(rules), std::vector{name},
+                                             std::bind_front(&SharedRepository::ChangedPaths, loaded.repository));
+  History& history = loaded.project->history();
+  history.Advance(0, std::move(update));
+  if (flags.prs.empty()) pulls = PullsFromSubjects(history.line(0));
   if (flags.prs.empty() && pulls.empty()) {
     loaded.warnings.push_back(
         fmt::format(R"x(no subject on {} names a PR, as "(#12)" or "Merge pull request #12" would; )x"
                     "list them with --prs, or name another --branch",
-                    Quoted(project.branch())));
+                    Quoted(name)));
   }
   for (PullRequest& pull : pulls) {
-    RefuseAmbiguous(project, flags.prs, pull.merge_commit);
-    project.AddPull(std::move(pull));
+    RefuseAmbiguous(history, flags.prs, pull.merge_commit);
+    history.AddPull(std::move(pull));
   }
-  for (ResultsFile& file : files) AddFile(file, loaded);
+  for (ResultsFile& file : files) AddFile(file, name, loaded);
   for (const int pr : flags.acknowledged) {
-    project.Acknowledge({.pr = pr, .who = "the command line", .why = "--ack", .covers_all = true});
+    history.Acknowledge({.pr = PrNumber(pr), .who = "the command line", .why = "--ack", .covers_all = true});
   }
-  project.Refresh();
+  loaded.branch = loaded.project->Publish().front().view;
   return loaded;
 }
 

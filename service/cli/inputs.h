@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/history/project.h"
+#include "analysis/assess/project.h"
 #include "formats/results_reader.h"
-#include "git/repository.h"
+#include "git/shared_repository.h"
 #include "warehouse/settings.h"
 
 namespace CLI {
@@ -50,8 +50,10 @@ struct InputFlags {
 };
 
 struct LoadedProject {
-  std::shared_ptr<Repository> repository;
+  std::shared_ptr<SharedRepository> repository;
+  std::optional<std::string> origin_url;
   std::unique_ptr<Project> project;
+  BranchView branch;
   std::vector<std::string> warnings;  // The readers'.
 };
 

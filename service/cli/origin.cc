@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "base/text.h"
-#include "forge/forge_repo.h"
+#include "forge/rest_forge.h"
 
 namespace nightjar {
 namespace {

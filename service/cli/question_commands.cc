@@ -80,15 +80,15 @@ int RunQuestion(const Question& question, const QuestionFlags& flags) {
   static const LoadedProject& loaded = *new LoadedProject(LoadProject(flags.inputs));
   // First, as they may say why the question is refused.
   PrintWarnings(loaded.warnings);
-  Verdicts verdicts(*loaded.project);
-  const std::string url = flags.repo_url.empty() ? loaded.repository->OriginUrl().value_or("") : flags.repo_url;
-  AnswerContext context{{verdicts, templates, Links{WebUrlOf(url)}},
+  Assessor assessor(loaded.branch);
+  const std::string url = flags.repo_url.empty() ? loaded.origin_url.value_or("") : flags.repo_url;
+  AnswerContext context{{assessor, templates, Links{WebUrlOf(url)}},
                         [](const std::string& revision) { return loaded.repository->Resolve(revision); },
                         ParseFormat(flags.output.format)};
   for (const auto& [name, values] : flags.parameters) {
     context.query.values[name] = fmt::format("{}", fmt::join(values, ","));
   }
-  context.last_contained = std::bind_front(&Repository::LastContained, loaded.repository);
+  context.last_contained = std::bind_front(&SharedRepository::LastContained, loaded.repository);
   context.flush = [](std::string& out) {
     if (out.size() < kFlushBytes) return;
     Print(out);

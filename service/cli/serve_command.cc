@@ -38,7 +38,7 @@ int Serve(const std::string& config_path, bool dry_run) {
   ReadSecrets(read);
   SetLogLevel(read.log_level);
   RequireOwnSessions(read.database);
-  Service service(std::move(read), dry_run ? ShowDryRun : Service::DryRun());
+  Service service(std::move(read), dry_run ? ShowDryRun : DryRunSink());
   const Config& config = service.config();
   HttpServer server(config.host, config.port, config.limits.request_time,
                     [&](const Request& request) { return Route(service, request); });

@@ -16,7 +16,7 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/results_files.h"
-#include "forge/forge_repo.h"
+#include "forge/rest_forge.h"
 #include "formats/json/json_reader.h"
 
 namespace nightjar {

@@ -74,7 +74,7 @@ std::optional<ForgePull> MergedPullOf(const nlohmann::json& pull) {
   // In a stack, the base is the parent PR's branch. Once a branch is deleted, Gitea keeps its name only in the label.
   const std::string base = text("/stack/base/ref").empty() ? text("/base/ref") : text("/stack/base/ref");
   const std::string head = text("/head/ref").starts_with("refs/pull/") ? text("/head/label") : text("/head/ref");
-  return ForgePull{{*number, text("/title"), *merged_at, CommitIdAt(pull, "/merge_commit_sha"), base, head,
+  return ForgePull{{PrNumber(*number), text("/title"), *merged_at, CommitIdAt(pull, "/merge_commit_sha"), base, head,
                     CommitIdAt(pull, "/head/sha"), PositiveInt(IntegerAt(pull, "/commits"))},
                    TimeAt(pull, "/updated_at").value_or(*merged_at)};
 }
@@ -86,7 +86,7 @@ std::optional<ChatCommand> CommandOf(const nlohmann::json& comment, std::optiona
   const auto id = IntegerAt(comment, "/id");
   const std::string who = TextAt(comment, "/user/login");
   if (!line.starts_with(kPrefix) || !(id > 0) || !PositiveInt(pr) || who.empty()) return std::nullopt;
-  return ChatCommand{*id, *PositiveInt(pr), Shorten(who, 100),
+  return ChatCommand{*id, PrNumber::IfAny(PositiveInt(pr)), Shorten(who, 100),
                      Shorten(Trim(line.substr(kPrefix.size())), kMaxFieldBytes)};
 }
 

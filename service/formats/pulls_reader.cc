@@ -24,12 +24,12 @@ const TableReader::Names kTitleNames = {"title"};
 class PullList {
  public:
   void Add(PullRequest pull) {
-    if (pull.number == 0) throw BadValue("the PR has no number");
+    if (pull.number == PrNumber()) throw BadValue("the PR has no number");
     CheckName("base branch", pull.base);
     CheckName("head branch", pull.head_branch);
     std::replace_if(
         pull.title.begin(), pull.title.end(), [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');
-    const auto [found, is_new] = index_.try_emplace(pull.number, pulls_.size());
+    const auto [found, is_new] = index_.try_emplace(pull.number.value(), pulls_.size());
     if (is_new) {
       pulls_.push_back(std::move(pull));
       return;
@@ -51,7 +51,7 @@ class PullList {
 };
 
 // Older versions of gh give an open PR Go's zero time.
-bool IsMergeTime(std::optional<Time> time) { return time.value_or(0) > 0; }
+bool IsMergeTime(std::optional<Time> time) { return time > 0; }
 
 std::vector<PullRequest> ReadPullRows(TableReader table, DateReader& dates) {
   const auto required = [&](TableReader::Names names, std::string_view title) {
@@ -73,7 +73,7 @@ std::vector<PullRequest> ReadPullRows(TableReader table, DateReader& dates) {
     const auto time = table.Read(merged_at, [&](std::string_view cell) { return dates.Read(cell, table.line()); });
     if (!IsMergeTime(time)) continue;
     try {
-      pulls.Add({table.Read(number, ReadCount).value_or(0), std::string(table.Cell(title)), time.value_or(0),
+      pulls.Add({PrNumber(table.Read(number, ReadCount).value_or(0)), std::string(table.Cell(title)), time,
                  table.Read(merge_commit, ReadCommit), std::string(table.Cell(base)),
                  std::string(table.Cell(head_branch)), table.Read(head_commit, ReadCommit),
                  table.Read(commits, ReadCount)});
@@ -96,9 +96,9 @@ void ReadJsonPull(const JsonNode& item, PullList& pulls) {
   if (!IsMergeTime(time)) return;
   const JsonNode merge = item["mergeCommit"];
   const JsonNode commits = item["commits"];
-  PullRequest pull = {item[item.Has("pr") ? "pr" : "number"].Read(ReadCount).value_or(0),
+  PullRequest pull = {PrNumber(item[item.Has("pr") ? "pr" : "number"].Read(ReadCount).value_or(0)),
                       item["title"].Text(),
-                      time.value_or(0),
+                      time,
                       (merge.IsObject() ? merge["oid"] : merge).Read(ReadCommit),
                       item[item.Has("base") ? "base" : "baseRefName"].Text(),
                       item["headRefName"].Text(),

@@ -129,7 +129,7 @@ std::vector<std::string> BranchesAmong(const std::set<std::string>& references) 
 }
 
 // A stale "v1" would stand in the way of a new "v1/rc1" for good, and libgit2 prunes only after it has written.
-// A tracked branch stays even if the remote has lost it, so that its PRs keep their verdicts.
+// A tracked branch stays even if the remote has lost it, so that its PRs keep their assessor.
 void RemoveStaleReferences(git_repository* repository, const std::set<std::string>& remote,
                            const std::vector<std::string>& tracked) {
   git_strarray names{};

@@ -58,7 +58,7 @@ class Repository {
   // What takes `known` to `tip`. Follows parents only, because commit dates can be anything.
   LineUpdate Walk(const std::string& tip, const CommitLine& known) const;
   // The place of the last commit of `line` that `commit` contains. Empty if they share no history.
-  std::optional<int> LastContained(const std::string& commit, const CommitLine& line) const;
+  std::optional<Place> LastContained(const std::string& commit, const CommitLine& line) const;
   // Empty if the clone lacks a tree, as a partial one does.
   std::optional<std::vector<std::string>> ChangedPaths(const std::string& from, const std::string& to) const;
 

@@ -75,7 +75,7 @@ void DiffTrees(git_repository* repository, const git_oid* a, const git_oid* b, c
 
 LineUpdate Repository::Walk(const std::string& tip, const CommitLine& known) const {
   const FaultScope scope(fault_mark_);
-  const std::string known_tip = known.Size() > 0 ? known.At(known.Size() - 1).id : "";
+  const std::string known_tip = known.Empty() ? "" : known.At(*known.Tip()).id;
   LineUpdate update{.rewritten = true};
   std::vector<WalkedCommit> line;
   for (git_oid next = ToOid(tip);; next = line.back().parents.front()) {
@@ -106,9 +106,9 @@ LineUpdate Repository::Walk(const std::string& tip, const CommitLine& known) con
   return update;
 }
 
-std::optional<int> Repository::LastContained(const std::string& commit, const CommitLine& line) const {
+std::optional<Place> Repository::LastContained(const std::string& commit, const CommitLine& line) const {
   const FaultScope scope(fault_mark_);
-  std::optional<int> last;
+  std::optional<Place> last;
   std::unordered_set<std::string> seen;
   std::vector<git_oid> waiting = {ToOid(commit)};
   while (!waiting.empty()) {
@@ -116,7 +116,7 @@ std::optional<int> Repository::LastContained(const std::string& commit, const Co
     waiting.pop_back();
     const std::string id = ToHex(oid);
     if (const CommitLocation location = line.Find(id); location.OnLine()) {
-      last = std::max(location.place, last.value_or(0));
+      last = std::max(location.place, last);
     } else if (seen.insert(id).second) {
       const std::vector<git_oid> parents = ReadCommit(repository_.get(), oid).parents;
       waiting.insert(waiting.end(), parents.begin(), parents.end());

@@ -2,44 +2,40 @@
 
 #include <charconv>
 
+#include "model/results.h"
+
 namespace nightjar {
 namespace {
 
-constexpr size_t kKeyDigits = 7;
-
 uint32_t PrefixKey(std::string_view commit) {
   uint32_t key = 0;
-  std::from_chars(commit.data(), commit.data() + kKeyDigits, key, 16);
+  std::from_chars(commit.data(), commit.data() + kShortestCommitPrefix, key, 16);
   return key;
 }
 
 }  // namespace
 
 void CommitLine::Apply(LineUpdate update) {
-  if (update.rewritten) {
-    steps_.clear();
-    by_prefix_.clear();
-    by_prefix_.reserve(update.steps.size());
-  }
+  if (update.rewritten) *this = {};
   for (LineStep& step : update.steps) {
-    by_prefix_.emplace(PrefixKey(step.commit.id), Entry{Size(), -1});
-    for (size_t i = 0; i < step.merged_in.size(); ++i) {
-      by_prefix_.emplace(PrefixKey(step.merged_in[i].id), Entry{Size(), static_cast<int>(i)});
-    }
-    steps_.push_back(std::move(step));
+    steps_.PushBack(std::make_shared<const LineStep>(std::move(step)));
+    Index(steps_.back()->commit, CommitLocation::State::kOnLine);
+    for (const Commit& merged : steps_.back()->merged_in) Index(merged, CommitLocation::State::kOffLine);
   }
 }
 
+void CommitLine::Index(const Commit& commit, CommitLocation::State state) {
+  by_prefix_.Edit({PrefixKey(commit.id), indexed_++}) = {state, Tip(), &commit};
+}
+
 CommitLocation CommitLine::Find(std::string_view prefix) const {
-  using State = CommitLocation::State;
-  if (prefix.size() < kKeyDigits) return {};
+  if (prefix.size() < kShortestCommitPrefix) return {};
+  const uint32_t key = PrefixKey(prefix);
   CommitLocation location;
-  for (auto [next, end] = by_prefix_.equal_range(PrefixKey(prefix)); next != end; ++next) {
-    const auto [place, merged_index] = next->second;
-    const Commit& commit = merged_index < 0 ? At(place) : MergedInAt(place)[merged_index];
-    if (!commit.id.starts_with(prefix)) continue;
-    if (location.Reachable()) return {State::kAmbiguous};
-    location = {merged_index < 0 ? State::kOnLine : State::kOffLine, place, &commit};
+  for (auto next = by_prefix_.LowerBound({key, 0}); next != by_prefix_.end() && next->first.first == key; ++next) {
+    if (!next->second.commit->id.starts_with(prefix)) continue;
+    if (location.Reachable()) return {CommitLocation::State::kAmbiguous};
+    location = next->second;
   }
   return location;
 }

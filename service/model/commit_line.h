@@ -1,14 +1,16 @@
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "base/shared_array.h"
+#include "base/shared_map.h"
 #include "base/time.h"
+#include "model/numbers.h"
 
 namespace nightjar {
 
@@ -36,14 +38,14 @@ struct CommitLocation {
   enum class State { kUnknown, kAmbiguous, kOffLine, kOnLine };
 
   State state = State::kUnknown;
-  int place = -1;  // Of the first commit on the line that contains it.
+  std::optional<Place> place;  // Of the first commit on the line that contains it.
   const Commit* commit = nullptr;
 
   bool Reachable() const { return commit != nullptr; }
   bool OnLine() const { return state == State::kOnLine; }
 };
 
-// A branch's first-parent line. A commit's place is its distance from the root, and is the only order that counts.
+// A branch's first-parent line. A copy is cheap, and keeps the commits that it points to alive.
 class CommitLine {
  public:
   void Apply(LineUpdate update);
@@ -51,22 +53,24 @@ class CommitLine {
   // `prefix` is lower-case hex of 7 digits or more; anything else is unknown.
   CommitLocation Find(std::string_view prefix) const;
 
-  int Size() const { return static_cast<int>(steps_.size()); }
-  const Commit& At(int place) const { return steps_[place].commit; }
-  const std::vector<Commit>& MergedInAt(int place) const { return steps_[place].merged_in; }
+  bool Empty() const { return steps_.empty(); }
+  // One past the tip.
+  Place End() const { return Place(static_cast<int>(steps_.size())); }
+  std::optional<Place> Tip() const { return Empty() ? std::nullopt : std::optional(End() - 1); }
+  const Commit& At(Place place) const { return steps_[place.value()]->commit; }
+  const std::vector<Commit>& MergedInAt(Place place) const { return steps_[place.value()]->merged_in; }
 
  private:
-  struct Entry {
-    int place;
-    int merged_index;  // -1 for the commit on the line.
-  };
+  void Index(const Commit& commit, CommitLocation::State state);
 
-  std::deque<LineStep> steps_;
-  std::unordered_multimap<uint32_t, Entry> by_prefix_;
+  SharedArray<std::shared_ptr<const LineStep>> steps_;
+  // By a commit's first digits, then by a serial number, as several may share those.
+  SharedMap<std::pair<uint32_t, uint32_t>, CommitLocation> by_prefix_;
+  uint32_t indexed_ = 0;
 };
 
-// The paths that differ between two commits. Empty where the clone cannot tell, as a partial one may not.
-using ChangedPaths =
-    std::function<std::optional<std::vector<std::string>>(const std::string& from, const std::string& to)>;
+// The paths that differ between two commits. Null where the clone cannot tell, as a partial one may not.
+using PathList = std::shared_ptr<const std::vector<std::string>>;
+using ChangedPaths = std::function<PathList(const std::string& from, const std::string& to)>;
 
 }  // namespace nightjar

@@ -7,7 +7,7 @@
 
 namespace nightjar {
 
-// A merged PR as the forge showed it at one time.
+// A PR as the forge showed it at one time.
 struct ForgePull : PullRequest {
   Time updated_at = 0;
 };
@@ -15,7 +15,7 @@ struct ForgePull : PullRequest {
 // A "/nightjar ..." line in a comment on a PR.
 struct ChatCommand {
   int64_t id = 0;  // The comment's. Not above 0 for a request through the API, whose token has been checked.
-  int pr = 0;      // 0 stands for every PR that has a comment.
+  std::optional<PrNumber> pr;  // Empty stands for every PR that has a comment.
   std::string who;
   std::string line;  // What follows "/nightjar ".
 };

@@ -4,20 +4,22 @@
 #include <string>
 
 #include "base/time.h"
+#include "model/numbers.h"
 
 namespace nightjar {
 
-// A merged pull request. Text that is unknown is empty.
+// A pull request, open or merged. Text that is unknown is empty.
 struct PullRequest {
-  int number = 0;
+  PrNumber number;
   std::string title;
-  Time merged_at = 0;
-  std::string merge_commit;  // Lower-case hex; may be a prefix.
-  std::string base;          // The branch that it was aimed at.
+  std::optional<Time> merged_at;  // Empty while it is open.
+  std::string merge_commit;       // Lower-case hex; may be a prefix.
+  std::string base;               // The branch that it was aimed at.
   std::string head_branch;
   std::string head_commit;
   std::optional<int> commit_count;  // As the forge counts them.
 
+  bool Merged() const { return merged_at.has_value(); }
   friend bool operator==(const PullRequest&, const PullRequest&) = default;
 };
 

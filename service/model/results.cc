@@ -66,14 +66,21 @@ std::string RunName(const Run& run, const std::vector<Series>& series) {
   return "content-" + Sha256(fmt::format("{}", fmt::join(lines, "\n"))).substr(0, 16);
 }
 
-size_t CountSamples(const std::vector<const Run*>& runs) {
+std::optional<size_t> NightlyBranchOf(const Run& run, const std::vector<std::string>& tracked) {
+  if (run.pr) return std::nullopt;
+  if (run.branch.empty()) return 0;
+  const auto found = std::ranges::find(tracked, run.branch);
+  return found == tracked.end() ? std::nullopt : std::optional<size_t>(found - tracked.begin());
+}
+
+size_t CountSamples(const std::vector<SharedRun>& runs) {
   size_t count = 0;
-  for (const Run* run : runs) count += run->samples.size();
+  for (const SharedRun& run : runs) count += run->samples.size();
   return count;
 }
 
 bool IsCommitPrefix(std::string_view text) {
-  if (text.size() < 7 || text.size() > 64) return false;
+  if (text.size() < kShortestCommitPrefix || text.size() > 64) return false;
   // Counted without a branch: in a hash, digits and letters alternate at random.
   size_t hex = 0;
   for (const char c : text) hex += size_t{c >= '0' && c <= '9'} + size_t{c >= 'a' && c <= 'f'};

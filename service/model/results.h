@@ -5,6 +5,7 @@
 // values, and `analysis` draws conclusions from them.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "model/numbers.h"
 
 namespace nightjar {
 
@@ -60,10 +62,19 @@ struct Run {
   std::optional<Time> time;
   std::string id;
   std::string branch;
-  std::optional<int> pr;
+  std::optional<PrNumber> pr;
   std::vector<Sample> samples;
   Time received_at = 0;  // When the service stored it.
+  std::string testbed;   // The user's name for results that are kept apart on purpose. Empty for the default one.
+  std::string machine;   // The hardware that it happened to get, such as a CPU model. Empty if unknown.
+  std::string digest;    // What the store knows it by. Empty for a run that is not from the store.
 };
+
+// Runs never change once they are read, so everything that needs one shares it.
+using SharedRun = std::shared_ptr<const Run>;
+
+// The index of the tracked branch whose nightly `run` is: the first, if it names none. Empty for a PR run.
+std::optional<size_t> NightlyBranchOf(const Run& run, const std::vector<std::string>& tracked);
 
 // The content of one file or upload.
 struct Results {
@@ -75,7 +86,10 @@ struct Results {
 // What tells `run` from other runs of its commit: its id, else its time, else a digest of its content.
 std::string RunName(const Run& run, const std::vector<Series>& series);
 
-size_t CountSamples(const std::vector<const Run*>& runs);
+size_t CountSamples(const std::vector<SharedRun>& runs);
+
+// The fewest digits that may stand for a commit.
+inline constexpr size_t kShortestCommitPrefix = 7;
 
 // True for 7 to 64 lower-case hexadecimal digits.
 bool IsCommitPrefix(std::string_view text);

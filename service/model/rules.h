@@ -46,7 +46,7 @@ struct KindRule {
 
 // A change to the benchmark harness. The lists hold globs; an empty one matches everything.
 struct Confound {
-  std::optional<int> pr;
+  std::optional<PrNumber> pr;
   std::string commit;
   std::vector<std::string> metrics;
   std::vector<std::string> scenarios;

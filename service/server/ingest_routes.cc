@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "bot/facts/ingest.h"
 #include "forge/webhook.h"
+#include "report/present/wording.h"
 #include "server/routes.h"
 
 namespace nightjar {
@@ -55,18 +56,10 @@ Results ReadFewAtATime(const std::string& body, const ReadOptions& options) {
   return ReadResults(body, options);
 }
 
-void CheckFits(const Catalog& catalog, const Results& results) {
-  for (const Series& series : results.series) {
-    if (const auto conflict = catalog.Conflict(series)) throw ConflictError(*conflict);
-  }
-}
-
 // A direction holds for the whole series, so a fork's job could otherwise turn the nightlies' verdicts round.
-void DropKnownDirections(RepoFacts& facts, Results& results) {
-  for (const TrackedBranch& branch : facts.Branches()) {
-    for (Series& series : results.series) {
-      if (branch.project->catalog().FindReported(series)) series.direction = Direction::kUnknown;
-    }
+void DropKnownDirections(const Catalog& catalog, Results& results) {
+  for (Series& series : results.series) {
+    if (catalog.FindReported(series)) series.direction = Direction::kUnknown;
   }
 }
 
@@ -99,17 +92,15 @@ Response ReceiveResults(const RepoRequest& request) {
   if (!request.access.write && !std::all_of(results.runs.begin(), results.runs.end(), is_pr_run)) {
     throw HttpError(403, "this token may send PR runs only: every row needs a pr, or a branch that is not tracked");
   }
-  const int64_t checked_at = repo.facts.WithLatest([&](RepoFacts& facts) {
-    for (const TrackedBranch& branch : facts.Branches()) CheckFits(branch.project->catalog(), results);
-    if (!request.access.write) DropKnownDirections(facts, results);
-    return facts.Seq();
-  });
+  const auto facts = repo.facts.Latest();
+  RefuseConflicts(facts->catalog(), results.series);
+  if (!request.access.write) DropKnownDirections(facts->catalog(), results);
   const auto fits_newer = [&](const std::vector<Series>& newer) {
     Catalog catalog(repo.config.rules);
     for (const Series& series : newer) catalog.Intern(series);
-    CheckFits(catalog, results);
+    RefuseConflicts(catalog, results.series);
   };
-  const int added = repo.shared.store.AddResults(repo.id, results, Now(), SeriesCheck{checked_at, fits_newer});
+  const int added = repo.shared.store.AddResults(repo.id, results, Now(), SeriesCheck{facts->cursor.seq, fits_newer});
   repo.Wake();
 
   size_t samples = 0;

@@ -32,18 +32,18 @@ Format FormatOf(const Request& request) {
 Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(AnswerContext&)) {
   WatchedRepo& repo = request.repo;
   bool unresolved = false;
-  const auto ask = [&](RepoFacts& facts) {
-    const auto pr =
-        query.Text("branch").empty() ? query.Integer("pr", 1, std::numeric_limits<int>::max()) : std::nullopt;
-    TrackedBranch* of_pull = pr ? facts.BranchOf(*pr) : nullptr;
+  const auto ask = [&] {
+    const auto facts = repo.facts.Latest();
+    const auto pr = query.Text("branch").empty() ? query.Pull("pr") : std::nullopt;
+    const BranchView* of_pull = pr ? facts->FindBranchOf(*pr) : nullptr;
+    Assessor assessor(of_pull != nullptr ? *of_pull : facts->Branch(query.Text("branch")));
     const auto resolve = [&](const std::string& revision) {
-      auto commit = facts.Resolve(revision);
+      auto commit = repo.facts.mirror().Resolve(revision);
       unresolved = unresolved || !commit;
       return commit;
     };
-    AnswerContext context{repo.ReportContextFor(of_pull != nullptr ? *of_pull : facts.Branch(query.Text("branch"))),
-                          resolve, FormatOf(request.http), query};
-    context.last_contained = std::bind_front(&RepoFacts::LastContained, &facts);
+    AnswerContext context{repo.ReportContextFor(assessor), resolve, FormatOf(request.http), query};
+    context.last_contained = std::bind_front(&SharedRepository::LastContained, &repo.facts.mirror());
     const Outcome outcome = Timed(Stage::kRender, [&] { return answer(context); });
     Response response{200, std::move(context.out)};
     if (context.format == Format::kMarkdown) response.content_type = "text/markdown; charset=utf-8";
@@ -53,12 +53,12 @@ Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(A
   };
   RequireLoaded(repo);
   try {
-    return repo.facts.WithLatest(ask);
+    return ask();
   } catch (const NotFoundError&) {
     if (!unresolved) throw;
   }
   repo.Fetch(kFetchPatience);
-  return repo.facts.WithLatest(ask);
+  return ask();
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ Response GetAnswer(const RepoRequest& request, const Question& question) {
 Response GetPull(const RepoRequest& request) {
   RefuseUnknownParameters(request.http, {"branch", "format"});
   Query query{request.http.query};
-  query.values["pr"] = std::to_string(PullNumberOf(request));
+  query.values["pr"] = std::to_string(PullNumberOf(request).value());
   return Ask(request, query, AnswerPull);
 }
 

@@ -187,12 +187,12 @@ void RefuseUnknownParameters(const Request& request, const std::vector<std::stri
   }
 }
 
-int PullNumberOf(const RepoRequest& request) {
+PrNumber PullNumberOf(const RepoRequest& request) {
   const auto number = ParseInteger(request.argument);
   if (!(number > 0 && number <= std::numeric_limits<int>::max())) {
     throw NotFoundError(fmt::format("{} is not a PR number", Quoted(request.argument)));
   }
-  return static_cast<int>(*number);
+  return PrNumber(static_cast<int>(*number));
 }
 
 }  // namespace nightjar

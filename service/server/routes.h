@@ -57,6 +57,6 @@ void RequireLoaded(WatchedRepo& repo);
 // Sets Link for page `query.page` of `last_page`.
 void AddPageLinks(const Config& config, const Request& request, int last_page, Response& response);
 // The PR that the path names. Throws NotFoundError.
-int PullNumberOf(const RepoRequest& request);
+PrNumber PullNumberOf(const RepoRequest& request);
 
 }  // namespace nightjar

@@ -66,7 +66,7 @@ Response PostAcknowledgement(const RepoRequest& request) {
 }
 
 Response DeleteAcknowledgement(const RepoRequest& request) {
-  const int pr = PullNumberOf(request);
+  const PrNumber pr = PullNumberOf(request);
   if (!request.repo.shared.store.Reopen(request.repo.id, pr, StampOf(FieldsOf(request.http, {"who", "why"})))) {
     throw NotFoundError(fmt::format("PR {} has no acknowledgement", pr));
   }
@@ -75,8 +75,9 @@ Response DeleteAcknowledgement(const RepoRequest& request) {
 
 Response PostRecheck(const RepoRequest& request) {
   const Query fields = FieldsOf(request.http, {"who", "why"});
-  const int pr = request.argument.empty() ? 0 : PullNumberOf(request);
-  if (pr != 0) request.repo.facts.WithLatest([&](RepoFacts& facts) { facts.VerdictOf(pr, Detail::kSummary); });
+  const auto pr = request.argument.empty() ? std::nullopt : std::optional(PullNumberOf(request));
+  // An unknown PR is refused now, as nobody would hear of it later.
+  if (pr) request.repo.facts.Latest()->BranchOf(*pr);
   const std::string who = fields.Text("who").empty() ? "the API" : fields.Text("who");
   request.repo.shared.store.AddCommand(request.repo.id, {0, pr, who, "recheck " + fields.Text("why")});
   return Done(request, 202, "queued");

@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/typed_int.h"
+
 namespace nightjar {
 
 // The database failed or is out of reach. Nothing of the transaction was acknowledged.
@@ -28,6 +30,9 @@ class SqlValue {
   SqlValue() = default;
   SqlValue(int64_t number) : value_(number) {}
   SqlValue(int number) : value_(int64_t{number}) {}
+  template <typename Tag>
+  SqlValue(TypedInt<Tag> number) : value_(int64_t{number.value()}) {}
+  SqlValue(std::string_view text) : value_(std::string(text)) {}
   SqlValue(std::string text) : value_(std::move(text)) {}
   SqlValue(const char* text) : value_(std::string(text)) {}
   SqlValue(Blob blob) : value_(std::move(blob)) {}
@@ -44,6 +49,7 @@ class SqlValue {
   int Int() const { return static_cast<int>(Integer()); }
   const std::string& Text() const { return std::get<std::string>(value_); }
   const std::string& Bytes() const { return std::get<Blob>(value_).bytes; }
+  std::optional<std::string> OptionalText() const { return If<std::string>() ? std::optional(Text()) : std::nullopt; }
   template <typename T>
   std::optional<T> Optional() const {
     return If<int64_t>() ? std::optional(static_cast<T>(Integer())) : std::nullopt;

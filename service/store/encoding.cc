@@ -20,6 +20,12 @@ constexpr size_t kDigestDigits = 32;
 
 [[noreturn]] void FailDamaged() { throw StoreError("a stored run is damaged; restore a backup"); }
 
+void RequireVersion(int64_t version, int latest) {
+  if (version >= 1 && version <= latest) return;
+  throw StoreError(fmt::format("stored data has encoding {}, but this release knows only up to {}; run a later release",
+                               version, latest));
+}
+
 template <typename Integer>
 void Put(std::string& bytes, Integer value) {
   for (size_t i = 0; i < sizeof(Integer); ++i) bytes += static_cast<char>(value >> (8 * i));
@@ -67,7 +73,8 @@ std::string EncodeSeries(const std::vector<Series>& series) {
   return bytes;
 }
 
-std::vector<Series> DecodeSeries(std::string_view bytes) {
+std::vector<Series> DecodeSeries(std::string_view bytes, int64_t version) {
+  RequireVersion(version, kSeriesVersion);
   const std::vector<std::string> texts = DecodeTexts(bytes);
   if (texts.size() % kTextsPerSeries != 0) FailDamaged();
   std::vector<Series> series;
@@ -90,7 +97,8 @@ std::string EncodeSamples(const std::vector<Sample>& samples) {
   return bytes;
 }
 
-std::vector<Sample> DecodeSamples(std::string_view bytes, size_t series_count) {
+std::vector<Sample> DecodeSamples(std::string_view bytes, int64_t version, size_t series_count) {
+  RequireVersion(version, kSamplesVersion);
   std::vector<Sample> samples;
   samples.reserve(bytes.size() / kSampleBytes);
   while (!bytes.empty()) {
@@ -100,6 +108,30 @@ std::vector<Sample> DecodeSamples(std::string_view bytes, size_t series_count) {
     samples.push_back({series, value});
   }
   return samples;
+}
+
+std::string EncodeAccepted(const std::vector<AcceptedChange>& changes) {
+  std::vector<std::string> texts;
+  for (const AcceptedChange& change : changes) {
+    texts.push_back(change.series);
+    std::string& size = texts.emplace_back();
+    if (change.worse_by) Put(size, std::bit_cast<uint64_t>(*change.worse_by));
+  }
+  return EncodeTexts(texts);
+}
+
+std::vector<AcceptedChange> DecodeAccepted(std::string_view bytes, int64_t version) {
+  RequireVersion(version, kAcceptedVersion);
+  const std::vector<std::string> texts = DecodeTexts(bytes);
+  const size_t texts_each = version == 1 ? 1 : 2;
+  if (texts.size() % texts_each != 0) FailDamaged();
+  std::vector<AcceptedChange> changes;
+  for (size_t i = 0; i < texts.size(); i += texts_each) {
+    AcceptedChange& change = changes.emplace_back(AcceptedChange{texts[i]});
+    std::string_view size = version == 1 ? std::string_view() : texts[i + 1];
+    if (!size.empty()) change.worse_by = std::bit_cast<double>(Take<uint64_t>(size));
+  }
+  return changes;
 }
 
 std::string SeriesListDigest(std::string_view encoded) { return Sha256(encoded).substr(0, kDigestDigits); }
@@ -124,8 +156,10 @@ std::string RunDigester::DigestOf(const Run& run, const Names& names) {
   std::sort(samples.begin(), samples.end(), [&](const Sample& a, const Sample& b) {
     return std::pair(names.ranks[a.series], a.value) < std::pair(names.ranks[b.series], b.value);
   });
-  std::string bytes = EncodeTexts(
-      {run.commit, run.id, run.time ? FormatTime(*run.time) : "", run.branch, std::to_string(run.pr.value_or(0))});
+  std::string bytes = EncodeTexts({run.commit, run.id, run.time ? FormatTime(*run.time) : "", run.branch,
+                                   std::to_string(run.pr.value_or(PrNumber()).value())});
+  // Only where there is one, so that a run which has neither keeps the digest that format 1 gave it.
+  if (!run.testbed.empty() || !run.machine.empty()) bytes += EncodeTexts({run.testbed, run.machine});
   bytes.reserve(bytes.size() + samples.size() * (kNameDigits + sizeof(double)));
   for (const Sample& sample : samples) {
     bytes += names.texts[sample.series];

@@ -5,14 +5,14 @@
 #include <array>
 
 #include "base/text.h"
+#include "store/format_1_posts.h"
 
 namespace nightjar {
 namespace {
 
-// Migration N is entry N - 1. One that has been released never changes: add another.
-// `seq` counts a repository's writes, so that a process can ask for what is new. `epoch` moves when a fact is
-// withdrawn.
-constexpr std::array kMigrations = {R"(
+// `seq` counts a repository's writes, so that a process can ask for what is new. `epoch` moves when the store is found
+// to have been rolled back.
+constexpr std::string_view kFormat1 = R"(
 CREATE TABLE repos (
   id BIGINT PRIMARY KEY, name TEXT NOT NULL UNIQUE, current_name TEXT NOT NULL, forge_id BIGINT,
   first_seen BIGINT NOT NULL, seq BIGINT NOT NULL, epoch BIGINT NOT NULL);
@@ -45,7 +45,37 @@ CREATE TABLE posts (
   settings_hash TEXT NOT NULL, announced TEXT NOT NULL, unsure BIGINT NOT NULL, posted_at BIGINT NOT NULL,
   evidence_hash TEXT NOT NULL, PRIMARY KEY (repo, name));
 CREATE TABLE state (repo BIGINT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (repo, name))
-)"};
+)";
+
+// An open PR has `merged` 0, and its `merged_at` means nothing. `blob_version` says how the row's blob is encoded.
+// A post's `pr` is 0 where it has none, as a key cannot be null.
+constexpr std::string_view kFormat2 = R"(
+ALTER TABLE pulls ADD COLUMN merged BIGINT NOT NULL DEFAULT 1;
+ALTER TABLE runs ADD COLUMN testbed TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN machine TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN blob_version BIGINT NOT NULL DEFAULT 1;
+ALTER TABLE series_lists ADD COLUMN blob_version BIGINT NOT NULL DEFAULT 1;
+ALTER TABLE acknowledgements ADD COLUMN blob_version BIGINT NOT NULL DEFAULT 1;
+CREATE TABLE withdrawals (
+  repo BIGINT NOT NULL, seq BIGINT NOT NULL, digest TEXT NOT NULL, series_list TEXT NOT NULL,
+  PRIMARY KEY (repo, seq, digest));
+ALTER TABLE posts RENAME TO format_1_posts;
+CREATE TABLE posts (
+  repo BIGINT NOT NULL, kind TEXT NOT NULL, pr BIGINT NOT NULL, branch TEXT NOT NULL, commit_id TEXT NOT NULL,
+  serial BIGINT NOT NULL, remote_id BIGINT, content TEXT NOT NULL, fingerprint TEXT NOT NULL, settings_hash TEXT,
+  announced TEXT, unsure BIGINT NOT NULL, posted_at BIGINT, evidence_hash TEXT,
+  CONSTRAINT posts_by_key PRIMARY KEY (repo, kind, pr, branch, commit_id, serial));
+CREATE INDEX posts_by_pr ON posts (repo, pr);
+CREATE INDEX posts_by_commit ON posts (repo, commit_id)
+)";
+
+struct Migration {
+  std::string_view script;
+  void (*finish)(Connection&) = nullptr;  // What SQL cannot say in a way that both engines take.
+};
+
+// Migration N is entry N - 1. One that has been released never changes: add another.
+constexpr std::array<Migration, 2> kMigrations = {{{kFormat1}, {kFormat2, MoveFormat1Posts}}};
 
 }  // namespace
 
@@ -68,16 +98,18 @@ void Migrate(Connection& connection) {
   connection.LockSchema();
   connection.Execute("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)");
   for (int next = SchemaVersion(connection) + 1; next <= LatestSchemaVersion(); ++next) {
-    const std::string script =
-        fmt::format(fmt::runtime(kMigrations.at(next - 1)), fmt::arg("blob", connection.BlobType()));
+    const Migration& migration = kMigrations.at(next - 1);
+    const std::string script = fmt::format(fmt::runtime(migration.script), fmt::arg("blob", connection.BlobType()));
     for (const std::string_view statement : Split(script, ';')) connection.Execute(std::string(statement));
+    if (migration.finish != nullptr) migration.finish(connection);
     connection.Execute("INSERT INTO schema_versions VALUES ($1)", {next});
   }
   connection.Execute("COMMIT");
 }
 
 std::vector<std::string> StoreTables() {
-  return {"repos", "pulls", "series_lists", "runs", "acknowledgements", "audit", "commands", "posts", "state"};
+  return {"repos", "pulls",    "series_lists", "runs", "withdrawals", "acknowledgements",
+          "audit", "commands", "posts",        "state"};
 }
 
 }  // namespace nightjar

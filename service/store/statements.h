@@ -7,6 +7,11 @@
 // For this folder only: steps that several of the store's transactions share.
 namespace nightjar {
 
+// For the columns that hold 0 in place of no PR.
+inline std::optional<PrNumber> PullIfPositive(const SqlValue& cell) {
+  return cell.Int() > 0 ? std::optional(PrNumber(cell.Int())) : std::nullopt;
+}
+
 // Also locks the repository's row, so that its writers commit in the order of their numbers.
 inline int64_t NextSeq(Connection& sql, RepoId repo) {
   return sql.All("UPDATE repos SET seq = seq + 1 WHERE id = $1 RETURNING seq", {repo}).at(0).at(0).Integer();

@@ -7,11 +7,13 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "model/acknowledgement.h"
 #include "model/forge_facts.h"
+#include "model/post.h"
 #include "model/results.h"
 #include "store/database.h"
 
@@ -48,11 +50,15 @@ struct FactsCursor {
 
 struct NewFacts {
   FactsCursor cursor;
-  bool from_scratch = false;  // A run was withdrawn: these are all the facts, and replace what the reader has.
+  bool from_scratch = false;  // The store was rolled back: these are all the facts, and replace what the reader has.
   std::vector<PullRequest> pulls;
+  // The digests of runs that were retracted or replaced. One that has come back since is in `results` too.
+  std::set<std::string> withdrawn_runs;
+  // The series of all the runs in force, if a withdrawn run may have been the only one to name some.
+  std::optional<std::vector<Series>> series_in_force;
   std::vector<Results> results;
   std::vector<Acknowledgement> acknowledgements;
-  std::vector<int> reopened;
+  std::vector<PrNumber> reopened;
 };
 
 // For an upload that has been held against the facts up to `seq`: `fits` is shown the series stored since, while no
@@ -75,21 +81,6 @@ struct AuditEntry : AuditStamp {
   std::string subject;
 };
 
-// What was published under one name, such as "verdict:12".
-struct Post {
-  int64_t remote_id = 0;  // 0 if nothing is known to exist.
-  std::string content_hash;
-  std::string settings_hash;  // Of the rules and templates that made the content.
-  std::string announced;      // The verdict that people were notified of, or a better one shown since.
-  bool unsure = false;        // A request to create it had no clear outcome.
-  Time posted_at = 0;
-  std::string evidence_hash;  // Of the facts that it was last found to be right for.
-
-  bool MayExist() const { return remote_id != 0 || unsure; }
-
-  friend bool operator==(const Post&, const Post&) = default;
-};
-
 // Facts and posts, on SQLite or PostgreSQL. A write is whole and durable when it returns, and safe to repeat.
 // Thread-safe. Throws StoreError.
 class Store {
@@ -101,7 +92,7 @@ class Store {
   StoredRepo Repo(const RepoKey& key, Time now);
   void IdentifyRepo(RepoId repo, int64_t forge_id, const std::string& current_name);
 
-  // What a later sighting lacks is kept from an earlier one. Returns how many PRs changed.
+  // What a later sighting lacks is kept from an earlier one. A merge is never undone. Returns how many PRs changed.
   int AddPulls(RepoId repo, const std::vector<ForgePull>& pulls);
   // Returns how many runs were new. `now` is 0 for imported history, which did not just arrive.
   int AddResults(RepoId repo, const Results& results, Time now, const std::optional<SeriesCheck>& check = {});
@@ -117,12 +108,14 @@ class Store {
   std::vector<Run> RetractedSince(RepoId repo, Time time);
   // The series of the runs in force; one may come more than once.
   std::vector<Series> KnownSeries(RepoId repo);
+  // How far the facts go now.
+  FactsCursor LatestCursor(RepoId repo);
   // Empty if nothing has changed since `cursor`.
   std::optional<NewFacts> FactsSince(RepoId repo, const FactsCursor& cursor);
 
   void Acknowledge(RepoId repo, const Acknowledgement& acknowledgement);
   // False if the PR had no acknowledgement.
-  bool Reopen(RepoId repo, int pr, const AuditStamp& stamp);
+  bool Reopen(RepoId repo, PrNumber pr, const AuditStamp& stamp);
   // Newest first.
   std::vector<AuditEntry> AuditLog(RepoId repo);
   void Audit(RepoId repo, const std::string& action, const std::string& subject, const AuditStamp& stamp);
@@ -132,10 +125,9 @@ class Store {
   std::vector<ChatCommand> OpenCommands(RepoId repo);
   void CloseCommand(RepoId repo, int64_t id);
 
-  std::optional<Post> FindPost(RepoId repo, const std::string& name);
-  void SavePost(RepoId repo, const std::string& name, const Post& post);
-  // Those whose names start with `prefix`, by the rest of the name.
-  std::map<std::string, Post> PostsUnder(RepoId repo, const std::string& prefix);
+  std::optional<Post> FindPost(RepoId repo, const PostKey& key);
+  Posts SelectPosts(RepoId repo, const PostQuery& query);
+  void SavePost(RepoId repo, const PostKey& key, const Post& post);
 
   // Cursors and the like. Empty if never set.
   std::string State(RepoId repo, const std::string& key);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -7,39 +8,11 @@
 #include "base/text.h"
 #include "store/encoding.h"
 #include "store/statements.h"
+#include "store/stored_pulls.h"
 #include "store/stored_runs.h"
 
 namespace nightjar {
 namespace {
-
-constexpr std::string_view kPullColumns =
-    "number, title, merged_at, merge_commit, base, head_branch, head_commit, commit_count, updated_at";
-
-ForgePull PullOfRow(const SqlRow& row) {
-  return {{row[0].Int(), row[1].Text(), row[2].Integer(), row[3].Text(), row[4].Text(), row[5].Text(), row[6].Text(),
-           row[7].Optional<int>()},
-          row[8].Integer()};
-}
-
-ForgePull Combined(ForgePull newer, ForgePull older) {
-  if (newer.updated_at < older.updated_at) std::swap(newer, older);
-  for (const auto field : {&PullRequest::title, &PullRequest::merge_commit, &PullRequest::base,
-                           &PullRequest::head_branch, &PullRequest::head_commit}) {
-    if ((newer.*field).empty()) newer.*field = older.*field;
-  }
-  if (!newer.commit_count) newer.commit_count = older.commit_count;
-  return newer;
-}
-
-std::optional<ForgePull> StoredPull(Connection& sql, RepoId repo, int number) {
-  static const std::string kSelect = fmt::format("SELECT {} FROM pulls WHERE repo = $1 AND number = $2", kPullColumns);
-  const auto row = sql.One(kSelect, {repo, number});
-  return row ? std::optional(PullOfRow(*row)) : std::nullopt;
-}
-
-bool AddsNothing(const ForgePull& pull, const std::optional<ForgePull>& stored) {
-  return stored && static_cast<PullRequest>(Combined(pull, *stored)) == static_cast<const PullRequest&>(*stored);
-}
 
 // An upload made ready outside the transaction, so that webhooks do not wait for the encoding.
 struct EncodedResults {
@@ -68,48 +41,83 @@ int InsertRuns(Connection& sql, RepoId repo, const EncodedResults& encoded, cons
   int added = 0;
   for (const auto& [run, digest, name, samples] : encoded.parts) {
     sql.Run(
-        "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, $12, $13) ON CONFLICT DO NOTHING "
+        "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, $12, $13, $14, $15, $16) ON "
+        "CONFLICT DO NOTHING "
         "RETURNING 1",
         {repo, digest, seq, run->commit, name, run->id, run->time, run->branch, run->pr, source, now, encoded.list,
-         Blob{samples}},
+         Blob{samples}, run->testbed, run->machine, kSamplesVersion},
         [&](const SqlRow&) { ++added; });
   }
   if (added > 0) {
     // A stored list that differs is damaged, and would spoil these runs too.
     sql.Execute(
-        "INSERT INTO series_lists VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET series = $2 "
+        "INSERT INTO series_lists VALUES ($1, $2, $3) ON CONFLICT (digest) DO UPDATE SET series = $2 "
         "WHERE series_lists.series <> $2",
-        {encoded.list, Blob{encoded.series}});
+        {encoded.list, Blob{encoded.series}, kSeriesVersion});
   }
   return added;
 }
 
-void StartEpoch(Connection& sql, RepoId repo) {
-  sql.Execute("UPDATE repos SET epoch = epoch + 1 WHERE id = $1", {repo});
+// Runs `change`, which retracts or deletes runs, and notes them for the readers that have them in memory. Returns how
+// many.
+int Withdraw(Connection& sql, RepoId repo, const std::string& change, const SqlRow& parameters) {
+  const std::vector<SqlRow> runs = sql.All(change + " RETURNING digest, series_list", parameters);
+  if (runs.empty()) return 0;
+  const int64_t seq = NextSeq(sql, repo);
+  for (const SqlRow& run : runs)
+    sql.Execute("INSERT INTO withdrawals VALUES ($1, $2, $3, $4)", {repo, seq, run[0], run[1]});
+  return static_cast<int>(runs.size());
+}
+
+std::vector<Series> SeriesInForce(Connection& sql, RepoId repo) {
+  std::vector<Series> known;
+  for (auto& list : ReadSeriesLists(sql, repo, 0)) std::ranges::move(list, std::back_inserter(known));
+  return known;
+}
+
+void ReadWithdrawals(Connection& sql, RepoId repo, int64_t after, NewFacts& facts) {
+  std::set<std::string> lists;
+  for (const SqlRow& row :
+       sql.All("SELECT digest, series_list FROM withdrawals WHERE repo = $1 AND seq > $2", {repo, after})) {
+    facts.withdrawn_runs.insert(row[0].Text());
+    lists.insert(row[1].Text());
+  }
+  const auto in_force = [&](const std::string& list) {
+    return sql.One("SELECT 1 FROM runs WHERE repo = $1 AND series_list = $2 AND retracted = 0 LIMIT 1", {repo, list})
+        .has_value();
+  };
+  if (!std::ranges::all_of(lists, in_force)) facts.series_in_force = SeriesInForce(sql, repo);
+}
+
+FactsCursor CursorOf(Connection& sql, RepoId repo) {
+  const auto head = sql.One("SELECT seq, epoch FROM repos WHERE id = $1", {repo});
+  if (!head) throw StoreError("the store was rolled back to before it had this repository; restart the service");
+  return {head->at(0).Integer(), head->at(1).Integer()};
 }
 
 // An acknowledgement in a format 1 store may name a warehouse's series with the "[backend]" still in its scenario.
-std::vector<std::string> WithTodaysKeys(const std::vector<std::string>& stored) {
-  std::vector<std::string> keys = stored;
-  for (const std::string& key : stored) {
+std::vector<AcceptedChange> WithTodaysKeys(const std::vector<AcceptedChange>& stored) {
+  std::vector<AcceptedChange> changes = stored;
+  for (const auto& [key, worse_by] : stored) {
     const std::vector<std::string_view> parts = Split(key, '\0');
     if (parts.size() != 3) continue;
     const Series name = WithoutBackendSuffix({std::string(parts[0]), std::string(parts[1])});
-    if (name.scenario != parts[0]) keys.push_back(SeriesKey(name.scenario, name.backend, parts[2]));
+    if (name.scenario != parts[0]) changes.push_back({SeriesKey(name.scenario, name.backend, parts[2]), worse_by});
   }
-  return keys;
+  return changes;
 }
 
 void ReadAcknowledgements(Connection& sql, RepoId repo, int64_t after, NewFacts& facts) {
-  for (const SqlRow& row : sql.All("SELECT pr, who, why, made_at, verdict, series, withdrawn FROM acknowledgements "
-                                   "WHERE repo = $1 AND seq > $2",
-                                   {repo, after})) {
+  for (const SqlRow& row :
+       sql.All("SELECT pr, who, why, made_at, verdict, series, withdrawn, blob_version FROM acknowledgements "
+               "WHERE repo = $1 AND seq > $2",
+               {repo, after})) {
     if (row[6].Int() != 0) {
-      facts.reopened.push_back(row[0].Int());
+      facts.reopened.emplace_back(row[0].Int());
     } else {
-      facts.acknowledgements.push_back({row[0].Int(), row[1].Text(), row[2].Text(), row[3].Integer(),
+      facts.acknowledgements.push_back({PrNumber(row[0].Int()), row[1].Text(), row[2].Text(), row[3].Integer(),
                                         ParseVerdict(row[4].Text()).value_or(Verdict::kClean),
-                                        WithTodaysKeys(DecodeTexts(row[5].Bytes()))});
+                                        WithTodaysKeys(DecodeAccepted(row[5].Bytes(), row[7].Integer()))});
     }
   }
 }
@@ -126,26 +134,6 @@ void Store::WriteFacts(RepoId repo, const Database::Work& work) {
     sql.Execute("UPDATE repos SET epoch = $2 WHERE id = $1 AND seq < $3", {repo, read.epoch + 1, read.seq});
     work(sql);
   });
-}
-
-int Store::AddPulls(RepoId repo, const std::vector<ForgePull>& pulls) {
-  int changed = 0;
-  if (pulls.empty()) return changed;
-  WriteFacts(repo, [&](Connection& sql) {
-    for (const ForgePull& seen : pulls) {
-      // Polls mostly see what is known, and then nothing is written.
-      if (AddsNothing(seen, StoredPull(sql, repo, seen.number))) continue;
-      const int64_t seq = NextSeq(sql, repo);
-      // Read again under the lock: another replica may have been first.
-      const ForgePull pull = Combined(seen, StoredPull(sql, repo, seen.number).value_or(seen));
-      sql.Execute("DELETE FROM pulls WHERE repo = $1 AND number = $2", {repo, pull.number});
-      sql.Execute("INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
-                  {repo, pull.number, seq, pull.title, pull.merged_at, pull.merge_commit, pull.base, pull.head_branch,
-                   pull.head_commit, pull.commit_count, pull.updated_at});
-      ++changed;
-    }
-  });
-  return changed;
 }
 
 int Store::AddResults(RepoId repo, const Results& results, Time now, const std::optional<SeriesCheck>& check) {
@@ -173,10 +161,9 @@ int Store::ReplaceRuns(RepoId repo, const std::string& source, const Results& re
            sql.All("SELECT digest, retracted FROM runs WHERE repo = $1 AND name = $2 AND source = $3", key)) {
         if (digests.contains(row[0].Text())) continue;
         if (row[1].Int() != 0) {
-          sql.Execute("UPDATE runs SET retracted = 1 WHERE repo = $1 AND name = $2 AND source = $3", key);
+          Withdraw(sql, repo, "UPDATE runs SET retracted = 1 WHERE repo = $1 AND name = $2 AND source = $3", key);
         }
-        sql.Execute("DELETE FROM runs WHERE repo = $1 AND digest = $2", {repo, row[0]});
-        StartEpoch(sql, repo);
+        Withdraw(sql, repo, "DELETE FROM runs WHERE repo = $1 AND digest = $2", {repo, row[0]});
       }
     }
     WriteState(sql, repo, state_key, state_value);
@@ -197,12 +184,17 @@ int Store::SetRetracted(RepoId repo, const std::string& commit, const std::strin
         throw InputError(fmt::format("commit: {} is ambiguous; give more digits", commit));
       }
     }
-    sql.Run(
-        "UPDATE runs SET retracted = $2 WHERE repo = $1 AND retracted <> $2 AND ($4 = '' OR name = $4) "
-        "AND (commit_id LIKE $3 || '%' OR $3 LIKE commit_id || '%') RETURNING 1",
-        {repo, retracted ? 1 : 0, commit, run}, [&](const SqlRow&) { ++changed; });
+    const std::string named =
+        "repo = $1 AND ($3 = '' OR name = $3) AND (commit_id LIKE $2 || '%' OR $2 LIKE commit_id || '%')";
+    const SqlRow name = {repo, commit, run};
+    if (retracted) {
+      changed = Withdraw(sql, repo, "UPDATE runs SET retracted = 1 WHERE retracted = 0 AND " + named, name);
+    } else if (sql.One("SELECT 1 FROM runs WHERE retracted = 1 AND " + named, name)) {
+      // Under a new number, readers take it in like an upload.
+      sql.Run("UPDATE runs SET retracted = 0, seq = $4 WHERE retracted = 1 AND " + named + " RETURNING 1",
+              {repo, commit, run, NextSeq(sql, repo)}, [&](const SqlRow&) { ++changed; });
+    }
     if (changed == 0) return;
-    StartEpoch(sql, repo);
     WriteAudit(sql, repo, retracted ? "retract" : "restore", run.empty() ? commit : commit + " " + run, stamp);
   });
   return changed;
@@ -216,7 +208,7 @@ std::vector<Run> Store::RetractedSince(RepoId repo, Time time) {
                                      {repo, time})) {
       runs.push_back({.commit = row[0].Text(),
                       .branch = row[1].Text(),
-                      .pr = row[2].Optional<int>(),
+                      .pr = row[2].Optional<PrNumber>(),
                       .received_at = row[3].Integer()});
     }
   });
@@ -225,24 +217,27 @@ std::vector<Run> Store::RetractedSince(RepoId repo, Time time) {
 
 std::vector<Series> Store::KnownSeries(RepoId repo) {
   std::vector<Series> known;
-  database_.Read([&](Connection& sql) {
-    for (const auto& list : ReadSeriesLists(sql, repo, 0)) known.insert(known.end(), list.begin(), list.end());
-  });
+  database_.Read([&](Connection& sql) { known = SeriesInForce(sql, repo); });
   return known;
+}
+
+FactsCursor Store::LatestCursor(RepoId repo) {
+  FactsCursor cursor;
+  database_.Read([&](Connection& sql) { cursor = CursorOf(sql, repo); });
+  return cursor;
 }
 
 std::optional<NewFacts> Store::FactsSince(RepoId repo, const FactsCursor& cursor) {
   std::optional<NewFacts> facts;
   database_.Read([&](Connection& sql) {
-    const auto head = sql.One("SELECT seq, epoch FROM repos WHERE id = $1", {repo});
-    if (!head) throw StoreError("the store was rolled back to before it had this repository; restart the service");
-    const FactsCursor now{head->at(0).Integer(), head->at(1).Integer()};
+    const FactsCursor now = CursorOf(sql, repo);
     if (now == cursor) return;
     // A number that has gone back means that a backup was restored.
     facts = NewFacts{now, now.epoch != cursor.epoch || now.seq < cursor.seq};
     const int64_t after = facts->from_scratch ? 0 : cursor.seq;
-    sql.Run(fmt::format("SELECT {} FROM pulls WHERE repo = $1 AND seq > $2", kPullColumns), {repo, after},
-            [&](const SqlRow& row) { facts->pulls.push_back(PullOfRow(row)); });
+    facts->pulls = ReadStoredPulls(sql, repo, after);
+    // A reader that has nothing has nothing to take out.
+    if (after > 0) ReadWithdrawals(sql, repo, after, *facts);
     facts->results = ReadRuns(sql, repo, after);
     ReadAcknowledgements(sql, repo, after, *facts);
   });

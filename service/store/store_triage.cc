@@ -6,19 +6,20 @@
 namespace nightjar {
 
 void Store::Acknowledge(RepoId repo, const Acknowledgement& acknowledgement) {
-  const auto& [pr, who, why, at, verdict, series, covers_all] = acknowledgement;
-  const SqlRow cells = {repo, pr, who, why, at, std::string(Name(verdict)), Blob{EncodeTexts(series)}};
+  const auto& [pr, who, why, at, verdict, changes, covers_all] = acknowledgement;
+  const SqlRow cells = {repo, pr, who, why, at, Name(verdict), Blob{EncodeAccepted(changes)}, kAcceptedVersion};
   WriteFacts(repo, [&](Connection& sql) {
     WriteAudit(sql, repo, "acknowledge", fmt::format("PR {}", acknowledgement.pr),
                {acknowledgement.who, acknowledgement.why, acknowledgement.at});
     sql.Execute("DELETE FROM acknowledgements WHERE repo = $1 AND pr = $2", {repo, acknowledgement.pr});
     sql.Execute(
-        "INSERT INTO acknowledgements VALUES ($1, $2, (SELECT seq FROM repos WHERE id = $1), $3, $4, $5, $6, $7, 0)",
+        "INSERT INTO acknowledgements VALUES ($1, $2, (SELECT seq FROM repos WHERE id = $1), $3, $4, $5, $6, $7, 0, "
+        "$8)",
         cells);
   });
 }
 
-bool Store::Reopen(RepoId repo, int pr, const AuditStamp& stamp) {
+bool Store::Reopen(RepoId repo, PrNumber pr, const AuditStamp& stamp) {
   bool found = false;
   WriteFacts(repo, [&](Connection& sql) {
     found = sql.One(
@@ -51,7 +52,7 @@ void Store::AddCommand(RepoId repo, const ChatCommand& command) {
   WriteFacts(repo, [&](Connection& sql) {
     const int64_t id = command.id != 0 ? command.id : -NextSeq(sql, repo);
     sql.Execute("INSERT INTO commands VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING",
-                {repo, id, command.pr, command.who, command.line});
+                {repo, id, command.pr.value_or(PrNumber()), command.who, command.line});
   });
 }
 
@@ -60,7 +61,7 @@ std::vector<ChatCommand> Store::OpenCommands(RepoId repo) {
   database_.Read([&](Connection& sql) {
     sql.Run("SELECT id, pr, who, line FROM commands WHERE repo = $1 AND done = 0 ORDER BY id", {repo},
             [&](const SqlRow& row) {
-              commands.push_back({row[0].Integer(), row[1].Int(), row[2].Text(), row[3].Text()});
+              commands.push_back({row[0].Integer(), PullIfPositive(row[1]), row[2].Text(), row[3].Text()});
             });
   });
   return commands;

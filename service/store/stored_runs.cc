@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "store/encoding.h"
+#include "store/schema.h"
 
 namespace nightjar {
 namespace {
@@ -15,17 +16,25 @@ namespace {
 // A list's digest, and the source of the runs that use it.
 using ListKey = std::pair<std::string, std::string>;
 
+// What to select for the columns that came with format 2. A store is also checked before it is migrated.
+struct LaterColumns {
+  std::string_view of_list = "blob_version";
+  std::string_view of_run = "blob_version, testbed, machine";
+};
+constexpr LaterColumns kInFormat1 = {"CAST(1 AS BIGINT)", "CAST(1 AS BIGINT), CAST('' AS TEXT), CAST('' AS TEXT)"};
+
 // Lists that fail their digest are left out, so that the runs which need one can be named.
 std::map<ListKey, std::vector<Series>> IntactLists(Connection& sql, RepoId repo, int64_t after,
-                                                   const std::string& except) {
+                                                   const std::string& except, const LaterColumns& later = {}) {
   std::map<ListKey, std::vector<Series>> lists;
-  sql.Run(
-      "SELECT digest, source, series FROM series_lists JOIN (SELECT DISTINCT series_list, source FROM runs "
-      "WHERE repo = $1 AND seq > $2 AND retracted = 0) AS used ON digest = series_list WHERE digest <> $3",
-      {repo, after, except}, [&](const SqlRow& row) {
-        if (SeriesListDigest(row[2].Bytes()) != row[0].Text()) return;
-        lists[{row[0].Text(), row[1].Text()}] = DecodeSeries(row[2].Bytes());
-      });
+  sql.Run(fmt::format(
+              "SELECT digest, source, series, {} FROM series_lists JOIN (SELECT DISTINCT series_list, source FROM runs "
+              "WHERE repo = $1 AND seq > $2 AND retracted = 0) AS used ON digest = series_list WHERE digest <> $3",
+              later.of_list),
+          {repo, after, except}, [&](const SqlRow& row) {
+            if (SeriesListDigest(row[2].Bytes()) != row[0].Text()) return;
+            lists[{row[0].Text(), row[1].Text()}] = DecodeSeries(row[2].Bytes(), row[3].Integer());
+          });
   return lists;
 }
 
@@ -44,25 +53,36 @@ std::vector<Series> UnderTodaysNames(std::vector<Series> list, const std::string
 
 using RunVisitor = std::function<void(const ListKey&, const std::vector<Series>&, Run)>;
 
-void ForEachRun(Connection& sql, RepoId repo, int64_t after, const RunVisitor& visit) {
-  const auto lists = IntactLists(sql, repo, after, "");
+void ForEachRun(Connection& sql, RepoId repo, int64_t after, const RunVisitor& visit, const LaterColumns& later = {}) {
+  const auto lists = IntactLists(sql, repo, after, "", later);
   RunDigester digester;
   std::map<ListKey, RunDigester::Names> names;
   for (const auto& [key, series] : lists) names[key] = digester.NamesOf(series);
   sql.Run(
-      "SELECT series_list, source, digest, name, commit_id, run_time, run_id, branch, pr, samples, received_at "
-      "FROM runs WHERE repo = $1 AND seq > $2 AND retracted = 0 ORDER BY seq",
+      fmt::format(
+          "SELECT series_list, source, digest, name, commit_id, run_time, run_id, branch, pr, samples, received_at, {} "
+          "FROM runs WHERE repo = $1 AND seq > $2 AND retracted = 0 ORDER BY seq",
+          later.of_run),
       {repo, after}, [&](const SqlRow& row) {
-        Run run{row[4].Text(),    row[5].Optional<Time>(), row[6].Text(), row[7].Text(), row[8].Optional<int>(), {},
-                row[10].Integer()};
+        Run run{.commit = row[4].Text(),
+                .time = row[5].Optional<Time>(),
+                .id = row[6].Text(),
+                .branch = row[7].Text(),
+                .pr = row[8].Optional<PrNumber>(),
+                .received_at = row[10].Integer(),
+                .testbed = row[12].Text(),
+                .machine = row[13].Text(),
+                .digest = row[2].Text()};
         const auto list = lists.find({row[0].Text(), row[1].Text()});
         if (list == lists.end()) FailOnRun(run, row[3].Text());
         try {
-          run.samples = DecodeSamples(row[9].Bytes(), list->second.size());
+          run.samples = DecodeSamples(row[9].Bytes(), row[11].Integer(), list->second.size());
         } catch (const StoreError&) {
+          // An encoding from a later release is no damage.
+          if (row[11].Integer() > kSamplesVersion) throw;
           FailOnRun(run, row[3].Text());
         }
-        if (RunDigester::DigestOf(run, names.at(list->first)) != row[2].Text()) FailOnRun(run, row[3].Text());
+        if (RunDigester::DigestOf(run, names.at(list->first)) != run.digest) FailOnRun(run, row[3].Text());
         visit(list->first, list->second, std::move(run));
       });
 }
@@ -95,8 +115,10 @@ int64_t CheckStore(Connection& sql) {
   if (const std::string damage = sql.Damage(); !damage.empty()) throw StoreError(damage);
   int64_t runs = 0;
   if (!sql.HasTable("runs")) return runs;
+  const LaterColumns later = SchemaVersion(sql) == 1 ? kInFormat1 : LaterColumns();
   for (const SqlRow& repo : sql.All("SELECT id FROM repos")) {
-    ForEachRun(sql, repo[0].Integer(), 0, [&](const ListKey&, const std::vector<Series>&, const Run&) { ++runs; });
+    ForEachRun(
+        sql, repo[0].Integer(), 0, [&](const ListKey&, const std::vector<Series>&, const Run&) { ++runs; }, later);
   }
   return runs;
 }

@@ -18,7 +18,7 @@ namespace {
 struct OpenRun {
   std::optional<Time> bench_time;
   Time sample_time = 0;
-  std::optional<int> pr;
+  std::optional<PrNumber> pr;
   std::map<std::string, double> values;
   std::map<std::string, double> failures;
 };
@@ -30,7 +30,7 @@ void AddReducedRow(const JsonNode& row, OpenRun& run) {
   run.sample_time = std::max(run.sample_time, time);
   if (source == "bench") run.bench_time = std::max(run.bench_time.value_or(time), time);
   const double pr = row["pr"].Number().value_or(0);
-  if (pr >= 1 && pr <= std::numeric_limits<int>::max()) run.pr = static_cast<int>(pr);
+  if (pr >= 1 && pr <= std::numeric_limits<int>::max()) run.pr = PrNumber(static_cast<int>(pr));
   const bool has_rates = row["rate_count"].Number() > 0;
   for (const WarehouseMetric& metric : WarehouseMetricsOf(source, name)) {
     const auto value = row[ColumnOf(metric.statistic)].Number();

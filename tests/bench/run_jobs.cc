@@ -16,13 +16,13 @@ int main(int argc, char** argv) {
   if (argc != 3) return 2;
   Config config = ReadConfig(argv[1]);
   ReadSecrets(config);
-  const Service service(std::move(config));
+  Service service(std::move(config));
   WatchedRepo& repo = *service.repos().front();
 
   // The clock costs as much to read as the real one, but runs too slowly to end a pass or change a stored time.
   PassHost host{[] { return std::chrono::steady_clock::now().time_since_epoch() / 1000; }};
   NIGHTJAR_PERF(host.sink = WritePerfEvent);
-  Reconciler reconciler(repo, host);
+  Reconciler reconciler(repo, service.OutletsFor(repo), host);
   for (int pass = 0; pass == 0 || repo.Health().waiting > 0; ++pass) {
     reconciler.Reconcile(InstantOf(std::stoll(argv[2]) + pass));
     if (pass == kMostPasses || !repo.Health().errors.empty()) return 1;

@@ -62,9 +62,9 @@ void ParseAsOneOf(std::string_view bytes, const std::vector<std::string>& format
 
 void ParsePulls(std::string_view bytes) {
   if (IsGzip(bytes)) return;
-  std::set<int> numbers;
+  std::set<PrNumber> numbers;
   for (const PullRequest& pull : ReadPulls(bytes, "input")) {
-    Require(pull.number > 0 && numbers.insert(pull.number).second, "each PR comes once");
+    Require(pull.number > PrNumber(0) && numbers.insert(pull.number).second, "each PR comes once");
     Require(pull.merge_commit.empty() || IsCommitPrefix(pull.merge_commit), "a merge commit is a hash");
     Require(IsUtf8(pull.title), "a title is UTF-8");
   }

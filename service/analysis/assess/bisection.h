@@ -10,16 +10,16 @@ namespace nightjar {
 
 // The measurement that would best narrow a joint regression down.
 struct NextProbe {
-  int place = 0;
+  Place place;
   std::vector<std::string> scenarios;  // Those that regressed in the window, worst first.
   int suspects = 0;                    // PRs and other commits that can be measured apart.
   int most_runs = 0;                   // Until one suspect is left, this one included.
-  int pre = 0;
-  int post = 0;
+  Place pre;
+  Place post;
 };
 
-// For the worst regression of `adjacent` that has more than one suspect and has not recovered.
+// For the worst regression of `adjacent` that has more than one suspect, and is neither recovered nor acknowledged.
 // PRs' own runs and the paths that they touch tilt the choice, at a cost of one run at most if they mislead.
-std::optional<NextProbe> SuggestProbe(const Project& project, const Adjacent& adjacent);
+std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const Adjacent& adjacent);
 
 }  // namespace nightjar

@@ -11,7 +11,6 @@
 #include "analysis/compare/noise.h"
 #include "analysis/judge/bands.h"
 #include "base/error.h"
-#include "base/markdown.h"
 #include "base/text.h"
 
 namespace nightjar {
@@ -21,25 +20,25 @@ constexpr size_t kPointsEachSide = 7;
 
 // The index of the series' first point at or after `when`. For a time, a probe does not count.
 size_t PointFrom(const Timeline& timeline, const Column& column, const RangeBound& when) {
-  if (!when.time) return column.From(when.place);
-  const auto ran_then = [&](int place) {
-    return timeline.Find(place)->time >= *when.time && !timeline.IsProbe(timeline.CountBefore(place));
+  if (!when.time) return column.From(when.place.value_or(Place(0)));
+  const auto ran_then = [&](Place place) {
+    return timeline.Find(place)->time >= *when.time && !timeline.IsProbe(timeline.IndexFrom(place));
   };
-  return std::find_if(column.places.begin(), column.places.end(), ran_then) - column.places.begin();
+  return std::find_if(column.places().begin(), column.places().end(), ran_then) - column.places().begin();
 }
 
-Row LargestStep(const Project& project, const std::vector<SeriesId>& candidates, const RangeBound& when) {
+Row LargestStep(const Snapshot& snapshot, const std::vector<SeriesId>& candidates, const RangeBound& when) {
   std::optional<Row> best;
   const auto rank = [](const Row& row) {
-    return std::pair(-row.post_place, std::abs(row.delta_pct.value_or(*row.delta_abs)));
+    return std::pair(-row.post_place->value(), std::abs(row.delta_pct.value_or(*row.delta_abs)));
   };
   for (const SeriesId id : candidates) {
-    const Column& column = project.timeline()[id];
-    const size_t post = PointFrom(project.timeline(), column, when);
-    if (post == 0 || post == column.places.size()) continue;
-    Row row = CompareValues(id, project.catalog()[id], column.values[post - 1], column.values[post]);
-    row.pre_place = column.places[post - 1];
-    row.post_place = column.places[post];
+    const Column& column = snapshot.timeline()[id];
+    const size_t post = PointFrom(snapshot.timeline(), column, when);
+    if (post == 0 || post == column.size()) continue;
+    Row row = CompareValues(id, snapshot.catalog()[id], column.values()[post - 1], column.values()[post]);
+    row.pre_place = column.places()[post - 1];
+    row.post_place = column.places()[post];
     if (!best || rank(row) > rank(*best)) best = row;
   }
   if (!best) {
@@ -60,11 +59,11 @@ bool SeriesFilter::Matches(const SeriesInfo& series, const Rules& rules) const {
          (fits(scenario, series.scenario) || scenario == ScenarioLabel(series));
 }
 
-std::vector<SeriesId> SelectSeries(const Project& project, const SeriesFilter& filter) {
-  const Catalog& catalog = project.catalog();
+std::vector<SeriesId> SelectSeries(const Snapshot& snapshot, const SeriesFilter& filter) {
+  const Catalog& catalog = snapshot.catalog();
   std::vector<SeriesId> selected;
   std::copy_if(catalog.Sorted().begin(), catalog.Sorted().end(), std::back_inserter(selected),
-               [&](SeriesId id) { return filter.Matches(catalog[id], project.rules()); });
+               [&](SeriesId id) { return filter.Matches(catalog[id], snapshot.rules()); });
   const std::string wanted(Trim(fmt::format("{} {}", ScenarioLabel({filter.scenario, filter.backend}), filter.metric)));
   if (!selected.empty() || wanted.empty()) return selected;
   std::string advice;
@@ -84,11 +83,11 @@ std::vector<SeriesId> SelectSeries(const Project& project, const SeriesFilter& f
       fmt::format("no series matches {}{}", Quoted(wanted), advice.empty() ? "; `series` lists them" : advice));
 }
 
-Explanation Explain(Verdicts& verdicts, const SeriesFilter& filter, const RangeBound& when) {
-  const Project& project = verdicts.project();
-  Explanation explanation{.row = LargestStep(project, SelectSeries(project, filter), when)};
+Explanation Explain(Assessor& assessor, const SeriesFilter& filter, const RangeBound& when) {
+  const Snapshot& snapshot = assessor.snapshot();
+  Explanation explanation{.row = LargestStep(snapshot, SelectSeries(snapshot, filter), when)};
   Row& row = explanation.row;
-  const auto adjacent = verdicts.ForGap(project.timeline().CountBefore(row.post_place), Detail::kFull);
+  const auto adjacent = assessor.ForGap(snapshot.timeline().IndexFrom(*row.post_place), Detail::kFull);
   std::vector<Row> that_night;
   for (const Row& other : adjacent->rows) {
     if (!other.compared || other.post_place != row.post_place) continue;
@@ -99,27 +98,26 @@ Explanation Explain(Verdicts& verdicts, const SeriesFilter& filter, const RangeB
       explanation.moved_with.push_back(other);
     }
   }
-  SortWorstFirst(explanation.moved_with, project.catalog());
-  row.usual_pct = UsualNoiseBefore(project, row.series, row.post_place);
+  SortWorstFirst(explanation.moved_with, snapshot.catalog());
+  row.usual_pct = UsualNoiseBefore(snapshot, row.series, *row.post_place);
 
-  const Window* checked = adjacent->WindowOf(row, project.catalog());
+  const Window* checked = adjacent->WindowOf(row, snapshot.catalog());
   explanation.window =
-      checked ? *checked : MakeWindow(project, project.catalog()[row.series].kind, row.pre_place, row.post_place);
-  explanation.likely = verdicts.LikelyAmong(explanation.window.pulls, {row});
-  explanation.confounds = ConfoundsIn(project, explanation.window);
-  explanation.deeper = DeeperMoves(project, row);
+      checked ? *checked : MakeWindow(snapshot, snapshot.catalog()[row.series].kind, *row.pre_place, *row.post_place);
+  explanation.likely = LikelyAmong(snapshot, explanation.window.pulls, {row});
+  explanation.confounds = ConfoundsIn(snapshot, explanation.window);
+  explanation.deeper = DeeperMoves(snapshot, row);
   std::erase_if(explanation.deeper, [&](const Row& other) { return other.series == row.series; });
-  explanation.failures = FailuresBetween(project, row.post_place, row.post_place);
-  explanation.warnings = CheckCaveats(project, {&explanation.window, 1}, that_night);
+  explanation.failures = FailuresBetween(snapshot, *row.post_place, *row.post_place);
+  explanation.caveats = CheckCaveats(snapshot, {&explanation.window, 1}, that_night);
 
-  const Column& column = project.timeline()[row.series];
-  const size_t post = column.From(row.post_place);
-  explanation.around.assign(column.places.begin() + (post - std::min(post, kPointsEachSide)),
-                            column.places.begin() + std::min(column.places.size(), post + kPointsEachSide));
-  const Time ran = project.timeline().Find(row.post_place)->time;
+  const Column& column = snapshot.timeline()[row.series];
+  const size_t post = column.From(*row.post_place);
+  explanation.around.assign(column.places().begin() + (post - std::min(post, kPointsEachSide)),
+                            column.places().begin() + std::min(column.size(), post + kPointsEachSide));
+  const Time ran = snapshot.timeline().Find(*row.post_place)->time;
   if (when.time && FormatDate(ran) != FormatDate(*when.time)) {
-    explanation.warnings.push_back(fmt::format("The series was not measured on {}; this is its next nightly, of {}.",
-                                               FormatDate(*when.time), FormatDate(ran)));
+    explanation.caveats.emplace_back(NotMeasuredThatDay{*when.time, ran});
   }
   return explanation;
 }

@@ -18,22 +18,22 @@ struct SeriesFilter {
 };
 
 // The quoted series that match. Throws NotFoundError, with a suggestion, if a filter is given and none does.
-std::vector<SeriesId> SelectSeries(const Project& project, const SeriesFilter& filter);
+std::vector<SeriesId> SelectSeries(const Snapshot& snapshot, const SeriesFilter& filter);
 
 // Why a series changed at one nightly.
 struct Explanation {
   Row row;
-  std::vector<int> around;  // The places of the series' nightlies on either side.
+  std::vector<Place> around;  // The places of the series' nightlies on either side.
   Window window;
-  std::vector<int> likely;
+  std::vector<PrNumber> likely;
   std::vector<const Confound*> confounds;  // All that landed in the window.
   std::vector<Row> moved_with;             // Worst first.
   std::vector<Row> deeper;
   std::vector<Failure> failures;
-  std::vector<std::string> warnings;
+  std::vector<Caveat> caveats;
 };
 
 // Explains the first nightly at or after `when`. Of several series that match, takes the one that moved most.
-Explanation Explain(Verdicts& verdicts, const SeriesFilter& filter, const RangeBound& when);
+Explanation Explain(Assessor& assessor, const SeriesFilter& filter, const RangeBound& when);
 
 }  // namespace nightjar

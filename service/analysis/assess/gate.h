@@ -4,7 +4,7 @@
 
 namespace nightjar {
 
-// Sets the gate and its reasons from the rest of the report. The reasons to block come first.
-void DecideGate(const Project& project, RangeReport& report);
+// Sets the gate, its reasons and the worst level from the rest of the report.
+void DecideGate(RangeReport& report);
 
 }  // namespace nightjar

@@ -12,21 +12,21 @@ namespace {
 
 // A probe holds only a scenario or two, so nothing is missing from it, and it is no measure of the next.
 bool RanOnSchedule(const Timeline& timeline, const Nightly& nightly, int kind) {
-  return nightly.HasKind(kind) && !timeline.IsProbe(timeline.CountBefore(nightly.place), kind);
+  return nightly.HasKind(kind) && !timeline.IsProbe(timeline.IndexFrom(nightly.place), kind);
 }
 
 const Nightly* PreviousOfKind(const Timeline& timeline, const Nightly& nightly, int kind) {
-  for (int index = timeline.CountBefore(nightly.place) - 1; index >= 0; --index) {
-    if (RanOnSchedule(timeline, timeline.Nightlies()[index], kind)) return &timeline.Nightlies()[index];
+  for (NightlyIndex index = timeline.IndexFrom(nightly.place) - 1; index >= NightlyIndex(0); --index) {
+    if (RanOnSchedule(timeline, timeline.At(index), kind)) return &timeline.At(index);
   }
   return nullptr;
 }
 
-std::vector<SeriesId> Lacking(const Project& project, const Nightly& nightly, const Nightly& previous) {
+std::vector<SeriesId> Lacking(const Snapshot& snapshot, const Nightly& nightly, const Nightly& previous) {
   std::vector<SeriesId> lacking;
-  for (const SeriesId id : project.catalog().Sorted()) {
-    const CounterRule* counter = project.catalog()[id].counter;
-    const Column& column = project.timeline()[id];
+  for (const SeriesId id : snapshot.catalog().Sorted()) {
+    const CounterRule* counter = snapshot.catalog()[id].counter;
+    const Column& column = snapshot.timeline()[id];
     if (column.At(previous.place) && !column.At(nightly.place) && (counter == nullptr || !counter->zero_if_ran)) {
       lacking.push_back(id);
     }
@@ -34,29 +34,29 @@ std::vector<SeriesId> Lacking(const Project& project, const Nightly& nightly, co
   return lacking;
 }
 
-std::vector<SeriesId> MissingSeries(const Project& project, const Nightly& nightly) {
+std::vector<SeriesId> MissingSeries(const Snapshot& snapshot, const Nightly& nightly) {
   std::vector<SeriesId> missing;
-  for (int kind = 0; kind < std::ssize(project.rules().kinds); ++kind) {
-    if (!RanOnSchedule(project.timeline(), nightly, kind)) continue;
-    const Nightly* previous = PreviousOfKind(project.timeline(), nightly, kind);
+  for (int kind = 0; kind < std::ssize(snapshot.rules().kinds); ++kind) {
+    if (!RanOnSchedule(snapshot.timeline(), nightly, kind)) continue;
+    const Nightly* previous = PreviousOfKind(snapshot.timeline(), nightly, kind);
     if (previous == nullptr) continue;
-    for (const SeriesId id : Lacking(project, nightly, *previous)) {
-      if (project.catalog()[id].Decides() && project.catalog()[id].kind == kind) missing.push_back(id);
+    for (const SeriesId id : Lacking(snapshot, nightly, *previous)) {
+      if (snapshot.catalog()[id].Decides() && snapshot.catalog()[id].kind == kind) missing.push_back(id);
     }
   }
   return missing;
 }
 
 // The previous nightly says nothing of the counters of a scenario that skipped it.
-void AddBridgedCounters(const Project& project, const Adjacent& adjacent, NightlySummary& summary) {
-  const Timeline& timeline = project.timeline();
+void AddBridgedCounters(const Snapshot& snapshot, const Adjacent& adjacent, NightlySummary& summary) {
+  const Timeline& timeline = snapshot.timeline();
   const auto ran = [&](SeriesId id) { return timeline[id].At(summary.nightly->place).has_value(); };
   for (const Row& row : adjacent.rows) {
     if (!row.notes.Has(Note::kMissing)) continue;
-    const SeriesInfo& series = project.catalog()[row.series];
+    const SeriesInfo& series = snapshot.catalog()[row.series];
     if (series.counter != nullptr && RanOnSchedule(timeline, *summary.nightly, series.kind) &&
         std::ranges::count(summary.missing, row.series) == 0 &&
-        std::ranges::any_of(project.catalog().Group(series.group), ran)) {
+        std::ranges::any_of(snapshot.catalog().Group(series.group), ran)) {
       summary.missing.push_back(row.series);
     }
   }
@@ -71,25 +71,29 @@ Verdict VerdictOfNightly(const NightlySummary& summary) {
 
 }  // namespace
 
-bool IsComplete(const Project& project, const Nightly& nightly) {
-  for (int kind = 0; kind < std::ssize(project.rules().kinds); ++kind) {
-    if (!RanOnSchedule(project.timeline(), nightly, kind)) continue;
-    const Nightly* previous = PreviousOfKind(project.timeline(), nightly, kind);
-    if (previous == nullptr || !Lacking(project, nightly, *previous).empty()) return false;
+bool IsComplete(const Snapshot& snapshot, const Nightly& nightly) {
+  for (int kind = 0; kind < std::ssize(snapshot.rules().kinds); ++kind) {
+    if (!RanOnSchedule(snapshot.timeline(), nightly, kind)) continue;
+    const Nightly* previous = PreviousOfKind(snapshot.timeline(), nightly, kind);
+    if (previous == nullptr || !Lacking(snapshot, nightly, *previous).empty()) return false;
   }
   return true;
 }
 
-NightlySummary SummariseNightly(Verdicts& verdicts, const Nightly& nightly, Detail detail) {
+NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Detail detail) {
   const StageTimer timer(Stage::kCompare);
-  const Project& project = verdicts.project();
-  const int index = project.timeline().CountBefore(nightly.place);
-  const auto adjacent = verdicts.ForGap(index, detail);
-  NightlySummary summary{.nightly = &nightly,
-                         .previous = index > 0 ? project.timeline().Nightlies()[index - 1].place : -1};
-  summary.failures = FailuresBetween(project, nightly.place, nightly.place);
-  summary.counters_reported = CountersReported(project, nightly.place, nightly.place);
-  if (index > 0) summary.landed = project.pulls().LandedBetween(summary.previous, nightly.place);
+  const Snapshot& snapshot = assessor.snapshot();
+  const NightlyIndex index = snapshot.timeline().IndexFrom(nightly.place);
+  const auto adjacent = assessor.ForGap(index, detail);
+  NightlySummary summary{.nightly = &nightly, .previous = snapshot.timeline().PlaceBefore(index)};
+  summary.failures = FailuresBetween(snapshot, nightly.place, nightly.place);
+  summary.counters_reported = CountersReported(snapshot, nightly.place, nightly.place);
+  for (const Failure& failure : summary.failures) {
+    if (const auto since = LastNightlyBefore(snapshot, failure)) KeepFirst(summary.failures_since, *since);
+  }
+  if (summary.failures_since)
+    summary.landed_with_failures = snapshot.pulls().LandedBetween(summary.failures_since, nightly.place);
+  if (summary.previous) summary.landed = snapshot.pulls().LandedBetween(summary.previous, nightly.place);
   for (const Window& window : adjacent->windows) {
     if (window.post != nightly.place) continue;
     summary.windows.push_back(window);
@@ -99,18 +103,18 @@ NightlySummary SummariseNightly(Verdicts& verdicts, const Nightly& nightly, Deta
   std::copy_if(adjacent->rows.begin(), adjacent->rows.end(), std::back_inserter(rows),
                [&](const Row& row) { return row.compared && row.post_place == nightly.place; });
   std::copy_if(rows.begin(), rows.end(), std::back_inserter(summary.moved), [](const Row& row) { return row.Moved(); });
-  SortWorstFirst(summary.moved, project.catalog());
-  summary.missing = MissingSeries(project, nightly);
-  AddBridgedCounters(project, *adjacent, summary);
+  SortWorstFirst(summary.moved, snapshot.catalog());
+  summary.missing = MissingSeries(snapshot, nightly);
+  AddBridgedCounters(snapshot, *adjacent, summary);
   summary.verdict = VerdictOfNightly(summary);
   if (detail == Detail::kSummary) return summary;
 
-  summary.likely = verdicts.LikelyAmong(adjacent->pulls, summary.moved);
-  summary.warnings = CheckCaveats(project, summary.windows, rows);
-  summary.open = RecentRegressions(verdicts, nightly.place, kRecentNightlies);
+  summary.likely = LikelyAmong(snapshot, adjacent->landed.pulls, summary.moved);
+  summary.caveats = CheckCaveats(snapshot, summary.windows, rows);
+  summary.open = RecentRegressions(assessor, nightly.place, kRecentNightlies);
   std::erase_if(summary.open,
                 [&](const Regression& one) { return one.state != TriageState::kOpen || one.post >= nightly.place; });
-  summary.drifts = FindDrifts(project, 0, nightly.place);
+  summary.drifts = FindDrifts(snapshot, Place(0), nightly.place);
   return summary;
 }
 

@@ -11,25 +11,28 @@ namespace nightjar {
 // What one nightly brought.
 struct NightlySummary {
   const Nightly* nightly = nullptr;
-  int previous = -1;  // The place of the nightly before it.
+  std::optional<Place> previous;  // The place of the nightly before it.
   Verdict verdict = Verdict::kClean;
   std::vector<Failure> failures;
+  // The earliest nightly that last spoke for a failing counter, and what landed since. Empty in a first nightly.
+  std::optional<Place> failures_since;
+  Landed landed_with_failures;
   bool counters_reported = false;
   Landed landed;  // Since the nightly before it.
   std::vector<Window> windows;
   std::vector<Row> moved;  // Worst first.
-  std::vector<int> likely;
+  std::vector<PrNumber> likely;
   std::vector<SeriesId> missing;
   int judged = 0;
   std::vector<Regression> open;
   std::vector<SeriesDrift> drifts;
-  std::vector<std::string> warnings;
+  std::vector<Caveat> caveats;
 };
 
 // With Detail::kSummary, without the open regressions and the drifts, which look far back.
-NightlySummary SummariseNightly(Verdicts& verdicts, const Nightly& nightly, Detail detail);
+NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Detail detail);
 
 // True if it has every series of the previous nightly of each of its kinds, so that no shard is still due.
-bool IsComplete(const Project& project, const Nightly& nightly);
+bool IsComplete(const Snapshot& snapshot, const Nightly& nightly);
 
 }  // namespace nightjar

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/assess/assessor.h"
 #include "analysis/assess/triage.h"
-#include "analysis/assess/verdicts.h"
 #include "analysis/compare/series_drift.h"
 
 namespace nightjar {
@@ -14,37 +14,62 @@ namespace nightjar {
 struct RangeBound {
   std::string label;  // As the user wrote it; empty for an open end.
   std::optional<Time> time;
-  int place = -1;
+  std::optional<Place> place;
   bool forked = false;  // The label names a commit of a side branch, which left the line at `place`.
+};
+
+// Why a range does not ship.
+struct GateReason {
+  enum class Kind {
+    // These block.
+    kCountersFailed,
+    kPullsFailed,
+    kEndsRegressed,  // By method B.
+    kOpenRegression,
+    // These wait.
+    kNoNightly,
+    kPullsNotFinal,
+    kPullsIncomplete,
+    kPullsUnmapped,
+  };
+
+  Kind kind = Kind::kNoNightly;
+  std::vector<PrNumber> pulls;       // For the kinds that name PRs.
+  std::vector<SeriesId> series;      // The counters, or the series that regressed from end to end.
+  size_t failed_nightlies = 0;       // For kCountersFailed.
+  std::optional<size_t> regression;  // For kOpenRegression: its index in the report.
+
+  Gate Effect() const { return kind < Kind::kNoNightly ? Gate::kBlock : Gate::kWait; }
 };
 
 // Method B and the gate. In its rows, pre is the baseline and post the current value.
 struct RangeReport {
   RangeBound from, to;
   Gate gate = Gate::kShip;
-  std::vector<std::string> reasons;
-  std::vector<int> nightlies;  // Places.
+  std::vector<GateReason> reasons;  // Those that block come first.
+  Verdict worst = Verdict::kClean;  // What is outstanding, as one level.
+  std::vector<Place> nightlies;
   std::vector<Failure> failures;
   bool counters_reported = false;
-  std::vector<PullVerdict> pulls;  // Ascending.
+  std::vector<Assessment> pulls;  // Ascending.
   std::vector<Row> rows;
   std::vector<Regression> regressions;
-  std::vector<std::string> unowned;  // The series that regressed with no PR to own it, and did not recover.
+  std::vector<SeriesId> unowned;  // The series that regressed with no PR to own it, and did not recover.
   std::vector<SeriesDrift> drifts;
-  std::vector<std::string> warnings;
+  std::vector<Caveat> caveats;
 };
 
 // The places of the nightlies in a range, both ends included.
-std::vector<int> NightliesIn(const Project& project, const RangeBound& from, const RangeBound& to);
+std::vector<Place> NightliesIn(const Snapshot& snapshot, const RangeBound& from, const RangeBound& to);
 
 // True for a PR merged after the start, up to the end.
-bool HoldsPull(const Project& project, const RangeBound& from, const RangeBound& to, const PlacedPull& pull);
+bool HoldsPull(const Snapshot& snapshot, const RangeBound& from, const RangeBound& to, const PlacedPull& pull);
 
 // B reads the first kind's series only, unless `all_kinds`. Throws InputError if the range runs backwards.
-RangeReport JudgeRange(Verdicts& verdicts, const RangeBound& from, const RangeBound& to, bool all_kinds);
+RangeReport JudgeRange(Assessor& assessor, const RangeBound& from, const RangeBound& to, bool all_kinds);
 
 // The nightlies whose medians are a row's baseline and its current value.
-std::pair<std::vector<int>, std::vector<int>> RangeEnds(const Project& project, const std::vector<int>& nightlies,
-                                                        SeriesId id);
+std::pair<std::vector<Place>, std::vector<Place>> RangeEnds(const Snapshot& snapshot,
+                                                            const std::vector<Place>& nightlies, SeriesId id);
 
 }  // namespace nightjar

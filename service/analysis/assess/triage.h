@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/assess/verdicts.h"
+#include "analysis/assess/assessor.h"
 
 namespace nightjar {
 
@@ -17,32 +17,25 @@ std::string_view Name(TriageState state);
 struct Regression {
   TriageState state = TriageState::kRecovered;
   bool own_run = false;
-  int pre = -1;
-  int post = -1;
+  std::optional<Place> pre, post;  // Empty for an own run.
   Landed landed;
-  std::vector<int> likely;
+  std::vector<PrNumber> likely;
   std::vector<Row> rows;  // Those in `state`, worst first.
   const Acknowledgement* acknowledgement = nullptr;
 };
 
 // True if the series' last value through place `last` comes after the flagged `row`, and is back where that started.
-bool HasRecovered(const Project& project, const Row& row, int last);
+bool HasRecovered(const Snapshot& snapshot, const Row& row, Place last);
 
 // The regressions that these PRs have, each once and newest first, as they stand with the nightlies through place
 // `last`.
-std::vector<Regression> FindRegressions(Verdicts& verdicts, std::span<const PullVerdict> pulls, int last);
+std::vector<Regression> FindRegressions(Assessor& assessor, std::span<const Assessment> pulls,
+                                        std::optional<Place> last);
 
 // Those of the PRs that the latest `nightlies` through place `last` brought, or that wait for one.
-std::vector<Regression> RecentRegressions(Verdicts& verdicts, int last, int nightlies);
+std::vector<Regression> RecentRegressions(Assessor& assessor, Place last, int nightlies);
 
 // How far back summaries and the dashboard look for regressions that are still open.
 inline constexpr int kRecentNightlies = 60;
-
-// The acknowledgement that covers the PR's verdict as it now stands: its own, or that of a PR that shares a regression.
-const Acknowledgement* StandingAcknowledgement(const Project& project, const PullVerdict& result);
-
-// What acknowledging the PR now would cover. Throws ConflictError for a failure, or if there is nothing to accept.
-Acknowledgement MakeAcknowledgement(const Project& project, const PullVerdict& result, std::string who, std::string why,
-                                    Time now);
 
 }  // namespace nightjar

@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "analysis/compare/caveats.h"
 #include "analysis/compare/counters.h"
+#include "analysis/compare/gap_rows.h"
 #include "analysis/compare/noise.h"
 #include "analysis/judge/bands.h"
 #include "base/stages.h"
@@ -13,141 +13,85 @@
 namespace nightjar {
 namespace {
 
-// The nightlies around a gap, and the rows that they give.
-class GapView {
- public:
-  GapView(const Project& project, int gap)
-      : project_(project),
-        nightlies_(project.timeline().Nightlies()),
-        gap_(gap),
-        place_(nightlies_[gap].place),
-        last_before_(project.rules().kinds.size(), -1),
-        follows_(project.rules().kinds.size()) {
-    for (int kind = 0; kind < std::ssize(follows_); ++kind) {
-      if (!project.timeline().HasKind(kind)) continue;
-      const auto has_kind = [&](const Nightly& nightly) { return nightly.HasKind(kind); };
-      last_before_[kind] =
-          static_cast<int>(nightlies_.rend() - std::find_if(nightlies_.rend() - gap, nightlies_.rend(), has_kind)) - 1;
-      follows_[kind] = std::any_of(nightlies_.begin() + gap, nightlies_.end(), has_kind);
-    }
-  }
+// No comment has room for more.
+constexpr size_t kMostDeeperRows = 256;
 
-  std::optional<Row> RowOf(SeriesId id) const {
-    const SeriesInfo& series = project_.catalog()[id];
-    const Column& column = project_.timeline()[id];
-    const size_t post = column.From(place_);
-    const bool has_post = post < column.places.size();
-    if (post > 0 && has_post && CloseEnough(column.places[post - 1], column.places[post])) {
-      Row row = CompareValues(id, series, column.values[post - 1], column.values[post]);
-      row.pre_place = column.places[post - 1];
-      row.post_place = column.places[post];
-      return row;
-    }
-    // Such a counter is absent whenever all went well.
-    if (series.counter != nullptr && series.counter->zero_if_ran) return std::nullopt;
-    const int last = last_before_[series.kind];
-    if (post > 0 && column.places[post - 1] == nightlies_[last].place) {
-      Row row{.series = id, .pre_place = column.places[post - 1], .pre = column.values[post - 1]};
-      if (follows_[series.kind]) {
-        row.notes.Add(Note::kMissing);
-      } else {
-        FallBack(row, Fallback::kPost, place_);
-      }
-      return row;
-    }
-    if (series.counter != nullptr && post > 0 && BridgesFrom(series.group, column.places[post - 1])) {
-      Row row{.series = id, .pre_place = column.places[post - 1], .pre = column.values[post - 1]};
-      row.notes.Add(Note::kMissing);
-      return row;
-    }
-    if (!has_post) return std::nullopt;
-    Row row{.series = id, .post_place = column.places[post], .post = column.values[post]};
-    row.notes.Add(Note::kNew);
-    if (gap_ > 0 && last < 0) FallBack(row, Fallback::kPre, nightlies_[gap_ - 1].place);
-    return row;
-  }
-
-  std::vector<int> AwaitedKinds() const {
-    std::vector<int> kinds;
-    for (int kind = 0; kind < std::ssize(follows_); ++kind) {
-      const auto since = std::ssize(nightlies_) - 1 - last_before_[kind];
-      if (last_before_[kind] >= 0 && !follows_[kind] && since < project_.rules().await_nightlies) kinds.push_back(kind);
-    }
-    return kinds;
-  }
-
- private:
-  bool CloseEnough(int pre, int post) const {
-    // Neighbours need no search, and nearly all are.
-    if (post == place_ && pre == nightlies_[gap_ - 1].place) return true;
-    return project_.timeline().CountBefore(post) - project_.timeline().CountBefore(pre) <= project_.rules().max_gap;
-  }
-
-  // True if a scenario that skipped the nightlies after `pre` is compared from there.
-  bool BridgesFrom(int group, int pre) const {
-    return CloseEnough(pre, place_) && std::ranges::any_of(project_.catalog().Group(group), [&](SeriesId id) {
-             const Column& column = project_.timeline()[id];
-             const size_t post = column.From(place_);
-             return post > 0 && post < column.places.size() && column.places[post - 1] == pre &&
-                    CloseEnough(pre, column.places[post]);
-           });
-  }
-
-  // Shows the twin scenario of the primary nightly on the empty side.
-  void FallBack(Row& row, Fallback side, int primary) const {
-    const Rules& rules = project_.rules();
-    const SeriesInfo& series = project_.catalog()[row.series];
-    row.fallback = side;
-    (side == Fallback::kPre ? row.pre_place : row.post_place) = primary;
-    const std::string base(rules.BaseName(series.scenario));
-    // The last turn is for a twin of the default kind that has no suffix.
-    for (size_t kind = 0; kind <= rules.kinds.size(); ++kind) {
-      const std::string name = kind < rules.kinds.size() ? base + rules.kinds[kind].suffix : base;
-      const auto twin = project_.catalog().Find(name, series.backend, series.metric);
-      if (const auto value = twin ? project_.timeline()[*twin].At(primary) : std::nullopt) {
-        (side == Fallback::kPre ? row.pre : row.post) = value;
-        return row.notes.Add(Note::kCrossKind);
-      }
-    }
-  }
-
-  const Project& project_;
-  const std::vector<Nightly>& nightlies_;
-  int gap_;
-  int place_;
-  std::vector<int> last_before_;  // For each kind, the index of its last nightly before the gap, or -1.
-  std::vector<bool> follows_;     // For each kind, whether it has a nightly after the gap.
-};
-
-void JudgeWindows(const Project& project, Adjacent& adjacent) {
-  std::map<std::tuple<int, int, int>, std::vector<Row*>> by_window;
+void JudgeWindows(const Snapshot& snapshot, const Judge& judge, Adjacent& adjacent) {
+  std::map<std::tuple<Place, Place, int>, std::vector<Row*>> by_window;
   for (Row& row : adjacent.rows) {
-    const SeriesInfo& series = project.catalog()[row.series];
-    if (row.compared && series.band) by_window[{row.post_place, row.pre_place, series.kind}].push_back(&row);
+    const SeriesInfo& series = snapshot.catalog()[row.series];
+    if (row.compared && series.band) by_window[{*row.post_place, *row.pre_place, series.kind}].push_back(&row);
   }
   for (const auto& [key, rows] : by_window) {
     const auto [post, pre, kind] = key;
-    Window& window = adjacent.windows.emplace_back(MakeWindow(project, kind, pre, post));
-    WeighAgainstNoise(project, rows);
-    for (Row* row : rows) ReadWitness(project, *row);
-    CheckWindow(project, window, rows);
-    std::vector<int> both;
-    std::set_union(adjacent.pulls.begin(), adjacent.pulls.end(), window.pulls.begin(), window.pulls.end(),
-                   std::back_inserter(both));
-    adjacent.pulls = std::move(both);
+    Window& window = adjacent.windows.emplace_back(MakeWindow(snapshot, kind, pre, post));
+    WeighAgainstNoise(snapshot, judge, rows);
+    for (Row* row : rows) ReadWitness(snapshot, *row);
+    CheckWindow(snapshot, window, rows);
+    adjacent.landed.Join(window);
   }
 }
 
 void Tally(const Catalog& catalog, Adjacent& adjacent) {
   for (const Row& row : adjacent.rows) {
-    if (!catalog[row.series].Decides()) continue;
+    const SeriesInfo& series = catalog[row.series];
+    if (!series.Decides()) continue;
+    const bool missing = row.notes.Has(Note::kMissing);
     adjacent.judged += IsJudged(row.status) ? 1 : 0;
-    adjacent.missing += row.notes.Has(Note::kMissing) ? 1 : 0;
+    adjacent.missing += missing ? 1 : 0;
+    adjacent.counters_missing = adjacent.counters_missing || (missing && series.counter != nullptr);
     adjacent.worst = std::max(adjacent.worst, row.status);
     // A counter's own post counts too: a scenario that crashed may have reported nothing else.
-    if (row.compared && (catalog[row.series].band || !catalog[row.series].counter->zero_if_ran)) {
+    if (row.compared && (series.band || !series.counter->zero_if_ran)) {
       adjacent.last_place = std::max(adjacent.last_place, row.post_place);
     }
+  }
+}
+
+bool NothingIsBanded(const Snapshot& snapshot, Place after, const Adjacent& adjacent) {
+  const Catalog& catalog = snapshot.catalog();
+  const auto banded = [&](const Row& row) { return catalog[row.series].band && row.post_place <= adjacent.last_place; };
+  const auto only_shown = [&](SeriesId id) { return !catalog[id].Decides() && NightliesJudge(snapshot, id, after); };
+  return std::ranges::none_of(adjacent.rows, banded) && std::ranges::any_of(catalog.Sorted(), only_shown);
+}
+
+void FindLeadingWindows(const Catalog& catalog, Adjacent& adjacent) {
+  std::vector<size_t>& leading = adjacent.leading_windows;
+  for (const Row& row : adjacent.flagged) {
+    const size_t index = adjacent.WindowOf(row, catalog) - adjacent.windows.data();
+    if (std::ranges::count(leading, index) == 0) leading.push_back(index);
+  }
+  for (size_t index = 0; adjacent.flagged.empty() && index < adjacent.windows.size(); ++index) leading.push_back(index);
+  for (const size_t index : leading) adjacent.landed_in_leading.Join(adjacent.windows[index]);
+}
+
+void ReadCounters(const Snapshot& snapshot, NightlyIndex gap, Adjacent& adjacent) {
+  const Place first = snapshot.timeline().At(gap).place;
+  adjacent.failures = FailuresBetween(snapshot, first, *adjacent.last_place);
+  adjacent.counters_reported = CountersReported(snapshot, first, *adjacent.last_place);
+  std::set<SeriesId> seen;
+  for (const Failure& failure : adjacent.failures) {
+    // A counter that goes on failing was not caused by what landed after its first failure.
+    if (!failure.IsNew() || !seen.insert(failure.series).second) continue;
+    adjacent.landed_with_failures.Join(LandedBefore(snapshot, failure, snapshot.timeline().PlaceBefore(gap)));
+  }
+  SeriesCaveat cleared{SeriesCaveat::Kind::kFailedInBaseline};
+  for (const Failure& failure : ClearedFailures(snapshot, first, *adjacent.last_place)) {
+    cleared.series.push_back(failure.series);
+  }
+  if (!cleared.series.empty()) adjacent.caveats.emplace_back(std::move(cleared));
+}
+
+void NoteUnjudgedKinds(const Snapshot& snapshot, Adjacent& adjacent) {
+  using Reason = UnjudgedKind::Reason;
+  std::set<int> noted(adjacent.awaited_kinds.begin(), adjacent.awaited_kinds.end());
+  for (const int kind : noted) adjacent.caveats.emplace_back(UnjudgedKind{Reason::kAwaited, kind});
+  for (const Row& row : adjacent.rows) {
+    if (row.fallback == Fallback::kNone || row.post_place > adjacent.last_place) continue;
+    const SeriesInfo& series = snapshot.catalog()[row.series];
+    if (!series.band || !noted.insert(series.kind).second) continue;
+    const Reason reason = row.fallback == Fallback::kPre ? Reason::kNoneBefore : Reason::kNoneAfter;
+    adjacent.caveats.emplace_back(UnjudgedKind{reason, series.kind});
   }
 }
 
@@ -160,26 +104,45 @@ const Window* Adjacent::WindowOf(const Row& row, const Catalog& catalog) const {
   return found == windows.end() || !row.compared ? nullptr : &*found;
 }
 
-Adjacent CompareAdjacent(const Project& project, int gap, Detail detail) {
-  const StageTimer timer(Stage::kCompare);
-  const Catalog& catalog = project.catalog();
-  const std::vector<Nightly>& nightlies = project.timeline().Nightlies();
-  if (gap >= std::ssize(nightlies)) return {};
+bool NightliesJudge(const Snapshot& snapshot, SeriesId id, Place place) {
+  const Column& column = snapshot.timeline()[id];
+  const size_t post = column.From(place);
+  return post > 0 && post < column.size() &&
+         snapshot.timeline().Distance(column.places()[post - 1], column.places()[post]) <= snapshot.rules().max_gap;
+}
 
-  const GapView view(project, gap);
-  Adjacent adjacent{.contained = true, .awaited_kinds = view.AwaitedKinds(), .last_place = nightlies[gap].place};
+std::vector<Row> OpenOwnRegressions(const Snapshot& snapshot, const PlacedPull& pull, const Isolated& isolated) {
+  return WorstWhere(snapshot.catalog(), isolated.rows, [&](const Row& row) {
+    return row.status == Status::kRegression && !(pull.Mapped() && NightliesJudge(snapshot, row.series, pull.place()));
+  });
+}
+
+Adjacent CompareAdjacent(const Snapshot& snapshot, const Judge& judge, NightlyIndex gap, Detail detail) {
+  const StageTimer timer(Stage::kCompare);
+  if (gap >= snapshot.timeline().End()) return {};
+  const Catalog& catalog = snapshot.catalog();
+  const Place after = snapshot.timeline().At(gap).place;
+  const GapRows around(snapshot, gap);
+  Adjacent adjacent{.awaited_kinds = around.AwaitedKinds(), .last_place = after};
   const std::vector<SeriesId>& wanted = detail == Detail::kFull ? catalog.Sorted() : catalog.SortedDeciding();
   adjacent.rows.reserve(wanted.size());
   for (const SeriesId id : wanted) {
-    if (const auto row = view.RowOf(id)) adjacent.rows.push_back(*row);
+    if (const auto row = around.RowOf(id)) adjacent.rows.push_back(*row);
   }
-  JudgeWindows(project, adjacent);
+
+  JudgeWindows(snapshot, judge, adjacent);
   Tally(catalog, adjacent);
-  adjacent.failures = FailuresBetween(project, nightlies[gap].place, adjacent.last_place);
-  adjacent.baseline_failures = ClearedFailures(project, nightlies[gap].place, adjacent.last_place);
-  adjacent.counters_reported = CountersReported(project, nightlies[gap].place, adjacent.last_place);
-  adjacent.warnings = AdjacentCaveats(project, adjacent);
-  if (detail == Detail::kSummary) {
+  adjacent.nothing_banded = NothingIsBanded(snapshot, after, adjacent);
+  adjacent.flagged = FlaggedRows(catalog, adjacent.rows);
+  FindLeadingWindows(catalog, adjacent);
+  adjacent.likely = LikelyAmong(snapshot, adjacent.landed.pulls, adjacent.flagged);
+  adjacent.caveats = CheckCaveats(snapshot, adjacent.windows, adjacent.rows);
+  ReadCounters(snapshot, gap, adjacent);
+  NoteUnjudgedKinds(snapshot, adjacent);
+
+  if (detail == Detail::kFull) {
+    adjacent.deeper = DeeperMovesOfFlagged(snapshot, adjacent.flagged, kMostDeeperRows);
+  } else {
     std::erase_if(adjacent.rows, [](const Row& row) { return !row.Moved() && !row.notes.Has(Note::kMissing); });
     adjacent.rows.shrink_to_fit();
   }

@@ -7,33 +7,50 @@
 #include <string>
 #include <vector>
 
-#include "analysis/compare/checks.h"
+#include "analysis/compare/caveats.h"
+#include "analysis/compare/isolated.h"
+#include "analysis/judge/judge.h"
 
 namespace nightjar {
 
-// kSummary keeps only the rows that moved or are missing. All else is the same.
-enum class Detail { kSummary, kFull };
-
 // Method A for one gap between nightlies. Every PR in the gap shares it.
 struct Adjacent {
-  bool contained = false;  // A nightly follows the gap.
   std::vector<Window> windows;
-  std::vector<Row> rows;   // By scenario, backend and metric.
-  std::vector<int> pulls;  // Of all the windows, ascending.
-  std::vector<int> awaited_kinds;
-  std::vector<Failure> failures;
-  std::vector<Failure> baseline_failures;  // Those that the later nightlies do not have.
-  bool counters_reported = false;
-  int judged = 0;  // Rows.
+  std::vector<Row> rows;     // By scenario, backend and metric.
+  std::vector<Row> flagged;  // Worst first.
+  std::vector<Row> deeper;   // The info metrics that moved with those. Only with Detail::kFull.
+  int judged = 0;            // Rows.
   int missing = 0;
-  int last_place = -1;  // Of the last nightly that was searched for failures.
   Status worst = Status::kNoData;
-  std::vector<std::string> warnings;
+  bool nothing_banded = false;  // Series were compared, but the rules judge none of them.
+  std::vector<int> awaited_kinds;
 
+  Landed landed;                        // In any window.
+  std::vector<size_t> leading_windows;  // Those with a flagged row, worst first; all of them if none has one.
+  Landed landed_in_leading;
+  std::vector<PrNumber> likely;  // Of `landed`, the PRs whose own runs show what is flagged.
+
+  // The last nightly that was searched for failures. Empty if no nightly follows the gap.
+  std::optional<Place> last_place;
+  std::vector<Failure> failures;
+  Landed landed_with_failures;  // What may have caused those that are new.
+  bool counters_reported = false;
+  bool counters_missing = false;
+
+  std::vector<Caveat> caveats;
+
+  bool Contained() const { return last_place.has_value(); }
+  // Null for a row that was not compared between nightlies, or is not banded.
   const Window* WindowOf(const Row& row, const Catalog& catalog) const;
 };
 
-// `gap` is the number of nightlies that do not contain the PRs in question.
-Adjacent CompareAdjacent(const Project& project, int gap, Detail detail);
+// For the PRs that the nightly at `gap` is the first to contain.
+Adjacent CompareAdjacent(const Snapshot& snapshot, const Judge& judge, NightlyIndex gap, Detail detail);
+
+// True if method A compares the series across `place`.
+bool NightliesJudge(const Snapshot& snapshot, SeriesId id, Place place);
+
+// The regressed rows of a PR's own run on series that it does not, worst first. Nothing else speaks for those.
+std::vector<Row> OpenOwnRegressions(const Snapshot& snapshot, const PlacedPull& pull, const Isolated& isolated);
 
 }  // namespace nightjar

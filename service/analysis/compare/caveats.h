@@ -1,25 +1,91 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "analysis/compare/adjacent.h"
+#include "analysis/compare/checks.h"
 
-// The sentences that qualify a comparison. Users' text stands in code spans, so each is safe as markdown.
+// What qualifies a comparison. report/present/wording.h has the sentence for each.
+
 namespace nightjar {
 
+// Some series have one thing in common.
+struct SeriesCaveat {
+  enum class Kind {
+    kMissing,
+    kNotCorroborated,  // Their witness did not move with them.
+    kUnchecked,        // Their witness was not reported.
+    kZerosHideNoise,   // So the bands decided.
+    kShortHistory,     // Likewise.
+    kMachineSlow,
+    kFamiliar,
+    kRebound,
+    kRecovered,
+    kFailedInBaseline,
+    kTooFewNightlies,    // For method B.
+    kUnownedRegression,  // In a range: no PR landed with it.
+  };
+
+  Kind kind = Kind::kMissing;
+  std::vector<SeriesId> series;
+};
+
+// A change to the harness that the rules list.
+struct KnownConfound {
+  const Confound* confound = nullptr;
+};
+
+// Each of these metrics stepped the same way in many scenarios at once.
+struct SynchronisedSteps {
+  std::set<std::string> metrics;
+  std::set<size_t> scenario_counts;
+};
+
+struct SuspectData {
+  std::vector<BrokenIdentity> broken_identities;
+  std::vector<SeriesId> beyond_belief;
+};
+
+// A kind of nightly could not be compared across a PR.
+struct UnjudgedKind {
+  enum class Reason { kAwaited, kNoneBefore, kNoneAfter };
+
+  Reason reason = Reason::kAwaited;
+  int kind = 0;
+};
+
+// Why a PR is `unmapped`.
+struct MergeCommitNotFound {
+  std::string commit;  // Empty if none is known.
+  bool ambiguous = false;
+};
+
+// A PR's own run is not of its last commit.
+struct StaleOwnRun {
+  std::string measured_commit;
+  std::string head_commit;
+};
+
+// An end of a range is on a side branch, and stands for the place where that left the line.
+struct EndOnSideBranch {
+  std::string label;
+  Place place;
+};
+
+// A series has no nightly on the day that was asked about.
+struct NotMeasuredThatDay {
+  Time asked = 0;
+  Time next = 0;
+};
+
+// A SuspectedConfound is one only if it has harness files; the others are summed up as SynchronisedSteps.
+using Caveat = std::variant<SeriesCaveat, KnownConfound, SuspectedConfound, SynchronisedSteps, SuspectData,
+                            UnjudgedKind, MergeCommitNotFound, StaleOwnRun, EndOnSideBranch, NotMeasuredThatDay>;
+
 // What the checks found in these windows and rows. Rows of info metrics are ignored.
-std::vector<std::string> CheckCaveats(const Project& project, std::span<const Window> windows,
-                                      std::span<const Row> rows);
-
-// The same, and what is missing, awaited or failing in the baseline.
-std::vector<std::string> AdjacentCaveats(const Project& project, const Adjacent& adjacent);
-
-// "`scenario[backend] metric`", unquoted.
-std::string SeriesLabel(const Series& series);
-
-// A [[confounds]] entry for a rules file.
-std::string RulesEntry(const Project& project, const SuspectedConfound& suspected);
+std::vector<Caveat> CheckCaveats(const Snapshot& snapshot, std::span<const Window> windows, std::span<const Row> rows);
 
 }  // namespace nightjar

@@ -1,16 +1,13 @@
 #include "analysis/compare/checks.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
+#include "analysis/history/pull_subjects.h"
 #include "analysis/judge/bands.h"
-#include "base/markdown.h"
 #include "base/text.h"
 
 namespace nightjar {
@@ -37,16 +34,17 @@ void Distrust(Row& row) {
   row.improved = false;
 }
 
-bool Holds(const BoundIdentity& bound, const Project& project, int place) {
-  const Catalog& catalog = project.catalog();
-  const double slack = bound.identity->tolerance_pct / 100 + 1e-12;
+bool Holds(const BoundIdentity& bound, const Snapshot& snapshot, Place place) {
+  const Catalog& catalog = snapshot.catalog();
+  constexpr double kRoundingSlack = 1e-12;
+  const double slack = bound.identity->tolerance_pct / 100 + kRoundingSlack;
   const bool ascending = bound.identity->equals.empty();
   // Identities are written in the rules' units, but an order holds in any unit that all its terms share.
   const auto like_first = [&](SeriesId id) { return catalog[id].Unit() == catalog[bound.series.front()].Unit(); };
   const bool as_stored = ascending && std::ranges::all_of(bound.series, like_first);
   std::optional<double> so_far;
   for (const SeriesId id : bound.series) {
-    auto value = project.timeline()[id].At(place);
+    auto value = snapshot.timeline()[id].At(place);
     if (!value && !ascending) return true;
     if (!value) continue;
     if (!as_stored) *value /= catalog[id].RuleUnitIn(catalog[id].Unit());
@@ -57,32 +55,24 @@ bool Holds(const BoundIdentity& bound, const Project& project, int place) {
   return true;
 }
 
-std::string DescribeIdentity(const BoundIdentity& bound, const Catalog& catalog) {
-  std::vector<std::string_view> names;
-  for (const SeriesId id : bound.series) names.emplace_back(catalog[id].metric);
-  if (bound.identity->equals.empty()) return fmt::format("{}", fmt::join(names, " <= "));
-  return fmt::format("{} = {}", fmt::join(names.begin(), names.end() - 1, " x "), names.back());
-}
-
-std::optional<std::string> BrokenIdentity(const Project& project, const Window& window, const SeriesInfo& series) {
-  for (const BoundIdentity& bound : project.catalog().Identities(series.group)) {
-    for (const int place : {window.post, window.pre}) {
-      if (Holds(bound, project, place)) continue;
-      return fmt::format("{} breaks {} at {}", Code(ScenarioLabel(series)),
-                         Code(DescribeIdentity(bound, project.catalog())), Code(ShortCommit(project.CommitAt(place))));
+std::optional<BrokenIdentity> FindBrokenIdentity(const Snapshot& snapshot, const Window& window,
+                                                 const SeriesInfo& series) {
+  for (const BoundIdentity& bound : snapshot.catalog().Identities(series.group)) {
+    for (const Place place : {window.post, window.pre}) {
+      if (!Holds(bound, snapshot, place)) return BrokenIdentity{bound, place};
     }
   }
   return std::nullopt;
 }
 
-void CheckIdentities(const Project& project, Window& window, std::span<Row* const> rows) {
-  int group = -1;
-  std::optional<std::string> broken;
+void CheckIdentities(const Snapshot& snapshot, Window& window, std::span<Row* const> rows) {
+  std::optional<int> group;
+  std::optional<BrokenIdentity> broken;
   for (Row* row : rows) {
-    const SeriesInfo& series = project.catalog()[row->series];
+    const SeriesInfo& series = snapshot.catalog()[row->series];
     if (series.group != group) {
       group = series.group;
-      broken = BrokenIdentity(project, window, series);
+      broken = FindBrokenIdentity(snapshot, window, series);
       if (broken) window.broken_identities.push_back(*broken);
     }
     if (broken) {
@@ -93,11 +83,11 @@ void CheckIdentities(const Project& project, Window& window, std::span<Row* cons
   }
 }
 
-void CheckKnownConfounds(const Project& project, Window& window, std::span<Row* const> rows) {
-  for (const Confound* confound : ConfoundsIn(project, window)) {
+void CheckKnownConfounds(const Snapshot& snapshot, Window& window, std::span<Row* const> rows) {
+  for (const Confound* confound : ConfoundsIn(snapshot, window)) {
     bool explained = false;
     for (Row* row : rows) {
-      if (!Explains(*confound, project.catalog()[row->series], project.rules())) continue;
+      if (!Explains(*confound, snapshot.catalog()[row->series], snapshot.rules())) continue;
       explained = explained || row->Moved() || row->notes.Has(Note::kNotCorroborated);
       row->notes.Add(Note::kConfound);
       row->status = std::min(row->status, Status::kWatch);
@@ -108,7 +98,7 @@ void CheckKnownConfounds(const Project& project, Window& window, std::span<Row* 
 }
 
 // Leaves out the rows that a known confound explains; empty if that is all of them.
-std::optional<SuspectedConfound> Suspect(const Catalog& catalog, std::span<Row* const> rows, int place) {
+std::optional<SuspectedConfound> Suspect(const Catalog& catalog, std::span<Row* const> rows, Place place) {
   std::set<std::string> metrics;
   std::set<std::string> scenarios;
   for (const Row* row : rows) {
@@ -120,47 +110,47 @@ std::optional<SuspectedConfound> Suspect(const Catalog& catalog, std::span<Row* 
   return SuspectedConfound{{}, place, {metrics.begin(), metrics.end()}, {scenarios.begin(), scenarios.end()}};
 }
 
-std::vector<std::string> HarnessFiles(const Project& project, int from, int to) {
+std::vector<std::string> HarnessFiles(const Snapshot& snapshot, Place from, Place to) {
   std::vector<std::string> files;
-  if (project.rules().harness_paths.empty()) return files;
-  if (const auto paths = project.PathsChanged(from, to)) {
+  if (snapshot.rules().harness_paths.empty()) return files;
+  if (const auto paths = snapshot.PathsChanged(from, to)) {
     std::copy_if(paths->begin(), paths->end(), std::back_inserter(files),
-                 [&](const std::string& path) { return MatchesPath(project.rules().harness_paths, path); });
+                 [&](const std::string& path) { return MatchesPath(snapshot.rules().harness_paths, path); });
   }
   return files;
 }
 
 // A commit of the window at which the harness comes to differ from pre's.
-int HarnessCommit(const Project& project, const Window& window) {
-  int same = window.pre;
-  int differs = window.post;
+Place HarnessCommit(const Snapshot& snapshot, const Window& window) {
+  Place same = window.pre;
+  Place differs = window.post;
   while (differs - same > 1) {
-    const int middle = std::midpoint(same, differs);
-    (HarnessFiles(project, window.pre, middle).empty() ? same : differs) = middle;
+    const Place middle = same + (differs - same) / 2;
+    (HarnessFiles(snapshot, window.pre, middle).empty() ? same : differs) = middle;
   }
   return differs;
 }
 
-void CheckHarness(const Project& project, Window& window, std::span<Row* const> rows, std::span<Row* const> moved) {
-  std::vector<std::string> files = HarnessFiles(project, window.pre, window.post);
+void CheckHarness(const Snapshot& snapshot, Window& window, std::span<Row* const> rows, std::span<Row* const> moved) {
+  std::vector<std::string> files = HarnessFiles(snapshot, window.pre, window.post);
   if (files.empty()) return;
   for (Row* row : rows) row->notes.Add(Note::kHarnessChanged);
-  if (auto suspected = Suspect(project.catalog(), moved, window.post)) {
+  if (auto suspected = Suspect(snapshot.catalog(), moved, window.post)) {
     suspected->harness_files = std::move(files);
-    suspected->place = HarnessCommit(project, window);
+    suspected->place = HarnessCommit(snapshot, window);
     window.suspected.push_back(std::move(*suspected));
   }
 }
 
-void CheckSynchronisedSteps(const Project& project, Window& window, std::span<Row* const> moved) {
-  const Catalog& catalog = project.catalog();
+void CheckSynchronisedSteps(const Snapshot& snapshot, Window& window, std::span<Row* const> moved) {
+  const Catalog& catalog = snapshot.catalog();
   const bool harness_suspected = !window.suspected.empty();
   std::map<std::pair<std::string_view, bool>, std::vector<Row*>> steps;
   for (Row* row : moved) steps[{catalog[row->series].metric, *row->delta_abs > 0}].push_back(row);
   for (const auto& [step, rows] : steps) {
     std::set<std::string_view> scenarios;
     for (const Row* row : rows) scenarios.insert(catalog[row->series].scenario);
-    if (std::ssize(scenarios) < project.rules().synchronised_scenarios) continue;
+    if (std::ssize(scenarios) < snapshot.rules().synchronised_scenarios) continue;
     for (Row* row : rows) row->notes.Add(Note::kSynchronisedStep);
     auto suspected = Suspect(catalog, rows, window.post);
     if (suspected && !harness_suspected) window.suspected.push_back(std::move(*suspected));
@@ -168,12 +158,12 @@ void CheckSynchronisedSteps(const Project& project, Window& window, std::span<Ro
 }
 
 // For a PR that the list of PRs lacks. Its commit then belongs to none.
-bool IsNamedIn(const Project& project, const Window& window, int pr) {
-  const PlacedPull* listed = project.pulls().Find(pr);
+bool IsNamedIn(const Snapshot& snapshot, const Window& window, PrNumber pr) {
+  const PlacedPull* listed = snapshot.pulls().Find(pr);
   if (window.other_commits == 0 || (listed != nullptr && listed->Mapped())) return false;
   const auto names_it = [&](const Commit& commit) { return PullNumberIn(commit.subject) == pr; };
-  for (int place = window.pre + 1; place <= window.post; ++place) {
-    if (names_it(project.line().At(place)) || std::ranges::any_of(project.line().MergedInAt(place), names_it)) {
+  for (Place place = window.pre + 1; place <= window.post; ++place) {
+    if (names_it(snapshot.line().At(place)) || std::ranges::any_of(snapshot.line().MergedInAt(place), names_it)) {
       return true;
     }
   }
@@ -182,16 +172,16 @@ bool IsNamedIn(const Project& project, const Window& window, int pr) {
 
 }  // namespace
 
-Window MakeWindow(const Project& project, int kind, int pre, int post) {
-  return {project.pulls().LandedBetween(pre, post), kind, pre, post};
+Window MakeWindow(const Snapshot& snapshot, int kind, Place pre, Place post) {
+  return {snapshot.pulls().LandedBetween(pre, post), kind, pre, post};
 }
 
-std::vector<const Confound*> ConfoundsIn(const Project& project, const Window& window) {
+std::vector<const Confound*> ConfoundsIn(const Snapshot& snapshot, const Window& window) {
   std::vector<const Confound*> held;
-  for (const Confound& confound : project.rules().confounds) {
-    const int place = project.line().Find(confound.commit).place;
+  for (const Confound& confound : snapshot.rules().confounds) {
+    const std::optional<Place> place = snapshot.line().Find(confound.commit).place;
     if (confound.pr ? std::binary_search(window.pulls.begin(), window.pulls.end(), *confound.pr) ||
-                          IsNamedIn(project, window, *confound.pr)
+                          IsNamedIn(snapshot, window, *confound.pr)
                     : place > window.pre && place <= window.post) {
       held.push_back(&confound);
     }
@@ -213,31 +203,31 @@ std::optional<SeriesId> WitnessOf(const Catalog& catalog, SeriesId id) {
   return rule == nullptr || rule->witness.empty() ? std::nullopt : catalog.Sibling(id, rule->witness);
 }
 
-void ReadWitness(const Project& project, Row& row) {
-  if (const auto witness = WitnessOf(project.catalog(), row.series)) {
-    row.witness_pre = project.timeline()[*witness].At(row.pre_place);
-    row.witness_post = project.timeline()[*witness].At(row.post_place);
+void ReadWitness(const Snapshot& snapshot, Row& row) {
+  if (const auto witness = WitnessOf(snapshot.catalog(), row.series)) {
+    row.witness_pre = snapshot.timeline()[*witness].At(*row.pre_place);
+    row.witness_post = snapshot.timeline()[*witness].At(*row.post_place);
   }
 }
 
-void CheckRow(const Project& project, Row& row) {
-  const SeriesInfo& series = project.catalog()[row.series];
+void CheckRow(const Snapshot& snapshot, Row& row) {
+  const SeriesInfo& series = snapshot.catalog()[row.series];
   if (row.Moved() && series.rule != nullptr && !series.rule->witness.empty()) CheckWitness(row, *series.rule);
-  if (IsBeyondBelief(row, series, project.rules().unbelievable_factor)) Distrust(row);
+  if (IsBeyondBelief(row, series, snapshot.rules().unbelievable_factor)) Distrust(row);
 }
 
-void CheckWindow(const Project& project, Window& window, std::span<Row* const> rows) {
+void CheckWindow(const Snapshot& snapshot, Window& window, std::span<Row* const> rows) {
   window.rows = static_cast<int>(rows.size());
   // A step counts towards a confound even if a check then clears it.
   std::vector<Row*> moved;
   for (Row* row : rows) {
     if (row->Moved()) moved.push_back(row);
-    CheckRow(project, *row);
+    CheckRow(snapshot, *row);
   }
-  CheckKnownConfounds(project, window, rows);
-  CheckIdentities(project, window, rows);
-  CheckHarness(project, window, rows, moved);
-  CheckSynchronisedSteps(project, window, moved);
+  CheckKnownConfounds(snapshot, window, rows);
+  CheckIdentities(snapshot, window, rows);
+  CheckHarness(snapshot, window, rows, moved);
+  CheckSynchronisedSteps(snapshot, window, moved);
 }
 
 }  // namespace nightjar

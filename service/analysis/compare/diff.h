@@ -3,25 +3,25 @@
 #include <string>
 #include <vector>
 
-#include "analysis/compare/checks.h"
+#include "analysis/compare/caveats.h"
 
 namespace nightjar {
 
 // Two nightlies side by side, by the bands and the checks.
 struct Diff {
-  int a = 0;
-  int b = 0;
+  Place a;
+  Place b;
   Landed landed;
   std::vector<Row> rows;
   std::vector<Failure> failures;  // Those of `b` first.
   bool counters_reported = false;
-  std::vector<std::string> warnings;
+  std::vector<Caveat> caveats;
 };
 
 // Throws NotFoundError, naming the nearest measured commits, if a place has no nightly.
-Diff CompareNightlies(const Project& project, int a, int b);
+Diff CompareNightlies(const Snapshot& snapshot, Place a, Place b);
 
 // The nightly at `place`, with the same error.
-const Nightly& NightlyAt(const Project& project, int place);
+const Nightly& NightlyAt(const Snapshot& snapshot, Place place);
 
 }  // namespace nightjar

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "analysis/compare/checks.h"
 #include "analysis/judge/bands.h"
@@ -12,97 +13,65 @@
 namespace nightjar {
 namespace {
 
-SeriesStep StepAt(const Project& project, SeriesId id, int place) {
-  const Column& column = project.timeline()[id];
-  const bool higher = project.catalog()[id].direction == Direction::kHigher;
-  return {column.values, column.places, column.From(place), higher ? Direction::kHigher : Direction::kLower};
-}
-
-void ApplyFinding(const std::optional<LearnedFinding>& finding, Row& row) {
-  if (!finding) return row.notes.Add(Note::kShortHistory);
-  row.status = finding->StatusGiven(row.band);
-  row.improved = finding->improved;
-  row.confirmation = finding->confirmation;
-  if (row.Moved() || row.confirmation) row.baseline = finding->baseline;
-  if (finding->machine_slow) row.notes.Add(Note::kMachineSlow);
-  if (finding->familiar && IsFlagged(row.status)) row.notes.Add(Note::kFamiliar);
-  if (finding->rebound) row.notes.Add(Note::kRebound);
-}
-
-void JudgeByHistory(const Project& project, std::span<Row* const> rows) {
-  std::vector<Row*> judged;
-  std::vector<SeriesStep> steps;
-  judged.reserve(rows.size());
-  steps.reserve(rows.size());
-  for (Row* row : rows) {
-    // A metric banded in points lives near zero, where ratios say nothing.
-    if (project.catalog()[row->series].band->in_points) continue;
-    judged.push_back(row);
-    steps.push_back(StepAt(project, row->series, row->post_place));
-  }
-  const auto findings = JudgeSteps(steps, project.rules().learned);
-  for (size_t i = 0; i < judged.size(); ++i) ApplyFinding(findings[i], *judged[i]);
-}
-
-Confirmation ByNextNightly(const Project& project, const Row& row) {
-  const Column& column = project.timeline()[row.series];
-  const size_t next = column.From(row.post_place) + 1;
-  if (next == column.places.size()) return Confirmation::kUnconfirmed;
-  return IsBackAt(project, row, column.places[next]) ? Confirmation::kRecovered : Confirmation::kConfirmed;
+Confirmation ByNextNightly(const Snapshot& snapshot, const Row& row) {
+  const Column& column = snapshot.timeline()[row.series];
+  const size_t next = column.From(*row.post_place) + 1;
+  if (next == column.size()) return Confirmation::kUnconfirmed;
+  return IsBackAt(snapshot, row, column.places()[next]) ? Confirmation::kRecovered : Confirmation::kConfirmed;
 }
 
 }  // namespace
 
-void WeighAgainstNoise(const Project& project, std::span<Row* const> rows) {
-  if (project.rules().judge == JudgeKind::kLearned) JudgeByHistory(project, rows);
+int PointsReadAhead(const Judge& judge) { return std::max(judge.reach().ahead, 1); }
+
+void WeighAgainstNoise(const Snapshot& snapshot, const Judge& judge, std::span<Row* const> rows) {
+  judge.Weigh(snapshot.timeline(), snapshot.catalog(), rows);
   for (Row* row : rows) {
-    if (IsFlagged(row->status) && !row->confirmation) row->confirmation = ByNextNightly(project, *row);
+    if (IsFlagged(row->status) && !row->confirmation) row->confirmation = ByNextNightly(snapshot, *row);
     if (row->Moved() || row->confirmation || IsFlagged(row->band)) {
-      row->usual_pct = UsualNoiseBefore(project, row->series, row->post_place);
+      row->usual_pct = UsualNoiseBefore(snapshot, row->series, *row->post_place);
     }
   }
 }
 
-std::optional<double> UsualNoiseBefore(const Project& project, SeriesId id, int place) {
-  const SeriesStep step = StepAt(project, id, place);
-  if (step.post == 0) return std::nullopt;
-  // Every PR of a window shows the same figures.
-  Column::UsualNoise& last = project.timeline()[id].last_noise;
-  if (last.before != step.post || last.better != step.better) {
-    last = {step.post, step.better, UsualNoisePct(step, project.rules().learned)};
-  }
-  return last.pct;
+std::optional<double> UsualNoiseBefore(const Snapshot& snapshot, SeriesId id, Place place) {
+  const LearnedRules& rules = snapshot.rules().learned;
+  const Direction better = snapshot.catalog()[id].direction;
+  const SeriesStep step = StepWithin(snapshot.timeline()[id], place, better, {.back = rules.history});
+  return step.post == 0 ? std::nullopt : UsualNoisePct(step, rules);
 }
 
-bool IsBackAt(const Project& project, const Row& row, int place) {
-  const auto value = project.timeline()[row.series].At(place);
+bool IsBackAt(const Snapshot& snapshot, const Row& row, Place place) {
+  const auto value = snapshot.timeline()[row.series].At(place);
   if (!value) return false;
-  const SeriesInfo& series = project.catalog()[row.series];
+  const SeriesInfo& series = snapshot.catalog()[row.series];
   Row now = CompareValues(row.series, series, *row.pre, *value);
   now.pre_place = row.pre_place;
   now.post_place = place;
-  ReadWitness(project, now);
-  CheckRow(project, now);
+  ReadWitness(snapshot, now);
+  CheckRow(snapshot, now);
   // The learned judge finds steps inside the clean band, and those have not gone just by staying there.
-  return now.status == Status::kClean && (!row.baseline || Severity(now, series) < Severity(row, series) / 2);
+  constexpr double kRecoveredShare = 0.5;
+  return now.status == Status::kClean &&
+         (!row.baseline || Severity(now, series) < Severity(row, series) * kRecoveredShare);
 }
 
-std::vector<Row> DeeperMoves(const Project& project, const Row& row) {
+std::vector<Row> DeeperMoves(const Snapshot& snapshot, const Row& row) {
   constexpr size_t kShown = 4;
   constexpr double kLeastRatio = 1.5;
   // Stands in for a history that is too short or too even to give a scale.
   constexpr double kUnknownNoisePct = 10;
   constexpr double kLeastNoisePct = 1;
   std::vector<std::pair<double, Row>> moves;
-  for (const SeriesId id : project.catalog().Group(project.catalog()[row.series].group)) {
-    const SeriesInfo& series = project.catalog()[id];
-    const auto pre = project.timeline()[id].At(row.pre_place);
-    const auto post = project.timeline()[id].At(row.post_place);
+  for (const SeriesId id : snapshot.catalog().Group(snapshot.catalog()[row.series].group)) {
+    const SeriesInfo& series = snapshot.catalog()[id];
+    const auto pre = snapshot.timeline()[id].At(*row.pre_place);
+    const auto post = snapshot.timeline()[id].At(*row.post_place);
     if (series.Decides() || !series.Quoted() || !pre || !post || *pre == *post) continue;
     Row move = CompareValues(id, series, *pre, *post);
     move.pre_place = row.pre_place;
     move.post_place = row.post_place;
-    move.usual_pct = UsualNoiseBefore(project, id, row.post_place);
+    move.usual_pct = UsualNoiseBefore(snapshot, id, *row.post_place);
     const double noise = std::max(move.usual_pct.value_or(kUnknownNoisePct), kLeastNoisePct);
     const double ratio = move.delta_pct ? std::abs(*move.delta_pct) / noise : kLeastRatio;
     if (ratio >= kLeastRatio) moves.emplace_back(ratio, move);
@@ -113,13 +82,26 @@ std::vector<Row> DeeperMoves(const Project& project, const Row& row) {
   return rows;
 }
 
-std::vector<SeriesNoise> MeasureNoise(const Project& project, const std::vector<SeriesId>& series) {
+std::vector<Row> DeeperMovesOfFlagged(const Snapshot& snapshot, std::span<const Row> rows, size_t enough) {
+  std::vector<Row> deeper;
+  std::set<int> groups;
+  for (const Row& row : rows) {
+    if (deeper.size() >= enough) break;
+    if (!IsFlagged(row.status) || !groups.insert(snapshot.catalog()[row.series].group).second) continue;
+    std::ranges::move(DeeperMoves(snapshot, row), std::back_inserter(deeper));
+  }
+  return deeper;
+}
+
+std::vector<SeriesNoise> MeasureNoise(const Snapshot& snapshot, const std::vector<SeriesId>& series) {
   const StageTimer timer(Stage::kCompare);
+  constexpr double kP95 = 0.95;
   std::vector<SeriesNoise> all;
   for (const SeriesId id : series) {
-    const std::vector<double>& values = project.timeline()[id].values;
+    const Column& column = snapshot.timeline()[id];
+    const std::vector<double> values(column.values().begin(), column.values().end());
     if (values.empty()) continue;
-    SeriesNoise noise{id, values.size(), Median(values), SampleStddev(values), std::nullopt, Quantile(values, 0.95)};
+    SeriesNoise noise{id, values.size(), Median(values), SampleStddev(values), std::nullopt, Quantile(values, kP95)};
     if (noise.stddev && noise.median != 0) noise.cv = *noise.stddev / std::abs(noise.median);
     all.push_back(noise);
   }

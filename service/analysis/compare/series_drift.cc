@@ -9,30 +9,29 @@
 
 namespace nightjar {
 
-std::vector<SeriesDrift> FindDrifts(const Project& project, int first, int last) {
-  const Timeline& timeline = project.timeline();
+std::vector<SeriesDrift> FindDrifts(const Snapshot& snapshot, Place first, Place last) {
+  const Timeline& timeline = snapshot.timeline();
   std::vector<SeriesDrift> drifts;
-  for (const SeriesId id : project.catalog().SortedDeciding()) {
-    const SeriesInfo& series = project.catalog()[id];
+  for (const SeriesId id : snapshot.catalog().SortedDeciding()) {
+    const SeriesInfo& series = snapshot.catalog()[id];
     const Column& column = timeline[id];
     const size_t begin = column.From(first);
     const size_t end = column.From(last + 1);
     if (!series.band || series.band->in_points || begin == end) continue;
-    const bool retired =
-        timeline.CountBefore(last) - timeline.CountBefore(column.places[end - 1]) > project.rules().max_gap;
+    const bool retired = timeline.Distance(column.places()[end - 1], last) > snapshot.rules().max_gap;
     if (retired) continue;
     const auto drift =
-        FindDrift(std::span(column.values).subspan(begin, end - begin), series.direction, project.rules().learned);
+        FindDrift(std::span(column.values()).subspan(begin, end - begin), series.direction, snapshot.rules().learned);
     if (!drift) continue;
     // Memory that creeps up needs its witness as much as memory that jumps.
     Row row = CompareValues(id, series, drift->from, drift->to);
     row.status = Status::kWatch;
-    row.pre_place = column.places[begin + drift->first];
-    row.post_place = column.places[begin + drift->last];
-    ReadWitness(project, row);
-    CheckRow(project, row);
+    row.pre_place = column.places()[begin + drift->first];
+    row.post_place = column.places()[begin + drift->last];
+    ReadWitness(snapshot, row);
+    CheckRow(snapshot, row);
     if (row.status == Status::kClean) continue;
-    drifts.push_back({id, drift->from, drift->to, drift->change_pct, row.pre_place, row.post_place,
+    drifts.push_back({id, drift->from, drift->to, drift->change_pct, *row.pre_place, *row.post_place,
                       static_cast<int>(drift->last - drift->first + 1)});
   }
   std::stable_sort(drifts.begin(), drifts.end(),

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/history/project.h"
+#include "analysis/history/snapshot.h"
 
 namespace nightjar {
 
@@ -12,12 +12,12 @@ struct SeriesDrift {
   double from = 0;
   double to = 0;
   double change_pct = 0;
-  int first_place = 0;
-  int last_place = 0;
+  Place first_place;
+  Place last_place;
   int nightlies = 0;
 };
 
 // Among the nightlies from place `first` through `last`, largest first.
-std::vector<SeriesDrift> FindDrifts(const Project& project, int first, int last);
+std::vector<SeriesDrift> FindDrifts(const Snapshot& snapshot, Place first, Place last);
 
 }  // namespace nightjar

@@ -1,13 +1,10 @@
 #include "analysis/history/catalog.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 #include <tuple>
 #include <utility>
 
-#include "base/markdown.h"
 #include "base/text.h"
 
 namespace nightjar {
@@ -27,15 +24,11 @@ std::optional<std::string> NameInIdentity(std::string_view metric, std::string_v
   return std::string(metric).replace(at, core(first).size(), core(wanted));
 }
 
-bool NeitherWayIsBetter(const SeriesInfo& series) {
-  return series.rule != nullptr && AnyGlobMatches(series.rule->info_in, series.scenario);
-}
-
 }  // namespace
 
 SeriesId Catalog::Intern(const Series& series) {
-  const std::string_view metric = rules_.CanonicalMetric(series.metric);
-  const std::string scenario = rules_.RenamedScenario(series.scenario);
+  const std::string_view metric = rules_->CanonicalMetric(series.metric);
+  const std::string scenario = rules_->RenamedScenario(series.scenario);
   const auto [entry, added] = ids_.try_emplace(SeriesKey(scenario, series.backend, metric), series_.size());
   const SeriesId id = entry->second;
   if (added) {
@@ -63,29 +56,60 @@ SeriesId Catalog::Intern(const Series& series) {
   return id;
 }
 
+std::optional<SeriesId> Catalog::FindUnchanged(const Series& series) const {
+  const auto id = FindReported(series);
+  if (!id) return std::nullopt;
+  const bool brings_unit = series_[*id].unit.empty() && !series.unit.empty();
+  const bool brings_direction = reported_[*id] == Direction::kUnknown && series.direction != Direction::kUnknown;
+  return brings_unit || brings_direction ? std::nullopt : id;
+}
+
+void Catalog::Restate(const std::vector<Series>& in_force) {
+  Catalog fresh(*rules_);
+  for (const Series& series : in_force) fresh.Intern(series);
+  for (auto entry = ids_.begin(); entry != ids_.end();) {
+    const SeriesId id = entry->second;
+    SeriesInfo& info = series_[id];
+    const auto same = fresh.ids_.find(entry->first);
+    if (same == fresh.ids_.end()) {
+      // Its id is never used again, as earlier snapshots still know it.
+      std::erase(groups_[info.group].series, id);
+      entry = ids_.erase(entry);
+      stale_ = true;
+      continue;
+    }
+    ++entry;
+    if (info.unit == fresh[same->second].unit && reported_[id] == fresh.reported_[same->second]) continue;
+    info.unit = fresh[same->second].unit;
+    info.direction = reported_[id] = fresh.reported_[same->second];
+    Classify(info);
+    stale_ = redefined_ = true;
+  }
+}
+
 void Catalog::Classify(SeriesInfo& info) const {
-  info.kind = rules_.KindOf(info.scenario);
-  info.counter = rules_.FindCounter(info.metric);
-  info.rule = info.counter != nullptr ? nullptr : rules_.FindMetric(info.metric);
-  info.direction = NeitherWayIsBetter(info) ? Direction::kUnknown : rules_.DirectionOf(info.metric, info.direction);
+  info.kind = rules_->KindOf(info.scenario);
+  info.counter = rules_->FindCounter(info.metric);
+  info.rule = info.counter != nullptr ? nullptr : rules_->FindMetric(info.metric);
+  info.direction = info.NeitherWayIsBetter() ? Direction::kUnknown : rules_->DirectionOf(info.metric, info.direction);
   // Results may bring the direction later, and values that are stored by then must stay right.
   const auto in_points = [](const auto& entry) { return entry.second.in_points; };
   info.kept_in_rule_unit =
       info.rule != nullptr &&
-      (info.rule->band ? info.rule->band->in_points : std::ranges::any_of(rules_.direction_bands, in_points));
+      (info.rule->band ? info.rule->band->in_points : std::ranges::any_of(rules_->direction_bands, in_points));
   info.band.reset();
-  if (NeitherWayIsBetter(info)) return;
+  if (info.NeitherWayIsBetter()) return;
   if (info.counter != nullptr || (info.rule != nullptr && (info.rule->info || !info.rule->quoted))) return;
   if (info.rule != nullptr && info.rule->band) {
     info.band = info.rule->band;
-  } else if (const auto found = rules_.direction_bands.find(info.direction); found != rules_.direction_bands.end()) {
+  } else if (const auto found = rules_->direction_bands.find(info.direction); found != rules_->direction_bands.end()) {
     info.band = found->second;
   }
 }
 
 void Catalog::BindIdentities(SeriesGroup& group) const {
   group.identities.clear();
-  for (const Identity& identity : rules_.identities) {
+  for (const Identity& identity : rules_->identities) {
     std::vector<std::string> names = identity.ascending.empty() ? identity.product : identity.ascending;
     if (!identity.equals.empty()) names.push_back(identity.equals);
     // A chain may lack its first links, so each name gets a turn as the one that the others are found from.
@@ -110,7 +134,7 @@ bool Catalog::Refresh() {
   sorted_.clear();
   sorted_deciding_.clear();
   sorted_counters_.clear();
-  for (SeriesId id = 0; id < series_.size(); ++id) {
+  for (const auto& [key, id] : ids_) {
     if (series_[id].Quoted()) sorted_.push_back(id);
   }
   std::sort(sorted_.begin(), sorted_.end(), before);
@@ -132,64 +156,31 @@ bool Catalog::Before(SeriesId a, SeriesId b) const {
   return name(a) < name(b);
 }
 
-std::optional<std::string> Catalog::Conflict(const Series& series) const {
+std::optional<SeriesConflict> Catalog::Conflict(const Series& series) const {
   const auto id = FindReported(series);
   if (!id) return std::nullopt;
-  const std::string& known = series_[*id].unit;
-  const auto name = [&] { return Quoted(ScenarioLabel(series) + " " + series.metric); };
+  const std::string& unit = series_[*id].unit;
+  const Direction direction = reported_[*id];
   // Readers rescale times and sizes, so a bare number beside them may be in any unit.
-  const auto rescaled = [](const std::string& unit) { return unit == "ns" || unit == "B"; };
-  const bool both_named = !known.empty() && !series.unit.empty();
-  if (known != series.unit && (both_named || rescaled(known) || rescaled(series.unit))) {
-    const auto shown = [](const std::string& unit) { return unit.empty() ? "no unit" : "unit " + Quoted(unit); };
-    return fmt::format("{} has {} here but {} in other results; give it units of one dimension, or a new name", name(),
-                       shown(series.unit), shown(known));
+  const auto rescaled = [](const std::string& name) { return name == "ns" || name == "B"; };
+  const bool both_named = !unit.empty() && !series.unit.empty();
+  if (unit != series.unit && (both_named || rescaled(unit) || rescaled(series.unit))) {
+    return SeriesConflict{SeriesConflict::Kind::kUnit, series, unit, direction};
   }
-  if (series.direction != Direction::kUnknown && reported_[*id] != Direction::kUnknown &&
-      series.direction != reported_[*id]) {
-    return fmt::format("{} is better when {} here but when {} in other results; set its direction in the rules instead",
-                       name(), *DirectionName(series.direction), *DirectionName(reported_[*id]));
+  if (series.direction != Direction::kUnknown && direction != Direction::kUnknown && series.direction != direction) {
+    return SeriesConflict{SeriesConflict::Kind::kDirection, series, unit, direction};
   }
   return std::nullopt;
 }
 
-std::vector<std::string> Catalog::UnjudgedWarnings() const {
-  std::set<std::string> undirected;
-  std::set<std::string> unbanded;
-  for (const SeriesId id : sorted_) {
-    const SeriesInfo& series = series_[id];
-    if (series.Decides() || NeitherWayIsBetter(series) || (series.rule != nullptr && series.rule->info)) continue;
-    // Rules without bands by direction mean to judge only the metrics that they give a direction.
-    if (rules_.direction_bands.empty() && (series.rule == nullptr || series.rule->better == Direction::kUnknown)) {
-      continue;
-    }
-    (series.direction == Direction::kUnknown ? undirected : unbanded).insert(series.metric);
-  }
-  std::vector<std::string> warnings;
-  if (!undirected.empty()) {
-    warnings.push_back(
-        fmt::format("Not judged, as nothing says which way is better: {}. Add a `direction` column, or in a rules file "
-                    R"(`metrics.NAME.better = "higher"` or `"lower"`; `metrics.NAME.info = true` ends this warning. )"
-                    "One that must stay zero belongs in `[counters.NAME]`.",
-                    ListOfNames({undirected.begin(), undirected.end()}, 5)));
-  }
-  if (!unbanded.empty()) {
-    warnings.push_back(
-        fmt::format("Not judged, as the rules give a direction but no band: {}. Set `metrics.NAME.clean` and `watch`; "
-                    "`metrics.NAME.info = true` ends this warning.",
-                    ListOfNames({unbanded.begin(), unbanded.end()}, 5)));
-  }
-  return warnings;
-}
-
 std::optional<SeriesId> Catalog::Find(std::string_view scenario, std::string_view backend,
                                       std::string_view metric) const {
-  const auto found = ids_.find(SeriesKey(scenario, backend, rules_.CanonicalMetric(metric)));
+  const auto found = ids_.find(SeriesKey(scenario, backend, rules_->CanonicalMetric(metric)));
   return found == ids_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<SeriesId> Catalog::FindReported(const Series& series) const {
-  return Find(rules_.RenamedScenario(series.scenario), series.backend, series.metric);
+  return Find(rules_->RenamedScenario(series.scenario), series.backend, series.metric);
 }
 
 std::optional<SeriesId> Catalog::Sibling(SeriesId id, std::string_view metric) const {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/text.h"
 #include "model/results.h"
 #include "model/rules.h"
 
@@ -24,6 +25,7 @@ struct SeriesInfo : Series {
   bool kept_in_rule_unit = false;
 
   bool Quoted() const { return rule == nullptr || rule->quoted; }
+  bool NeitherWayIsBetter() const { return rule != nullptr && AnyGlobMatches(rule->info_in, scenario); }
   bool Decides() const { return band || counter != nullptr; }
   // The results' unit, else the rules'.
   const std::string& Unit() const {
@@ -41,20 +43,31 @@ struct BoundIdentity {
   std::vector<SeriesId> series;
 };
 
-// Every series of a project. Ids depend on the order of arrival, so whatever is shown follows Sorted().
+// Why a series cannot join the one that is known under its name.
+struct SeriesConflict {
+  enum class Kind { kUnit, kDirection };
+
+  Kind kind = Kind::kUnit;
+  Series given;
+  std::string known_unit;
+  Direction known_direction = Direction::kUnknown;
+};
+
+// Every series of a repository. Ids depend on the order of arrival, so whatever is shown follows Sorted().
 class Catalog {
  public:
-  explicit Catalog(const Rules& rules) : rules_(rules) {}
+  explicit Catalog(const Rules& rules) : rules_(&rules) {}
 
   SeriesId Intern(const Series& series);
+  // The id that Intern would give, if it would change nothing.
+  std::optional<SeriesId> FindUnchanged(const Series& series) const;
+  // Forgets what only withdrawn runs said: a series, its unit or its direction. `in_force` is what the others say.
+  void Restate(const std::vector<Series>& in_force);
+  bool NeedsRefresh() const { return stale_; }
   // Brings the sorted lists and identities up to date. True if a known series has changed its meaning.
   bool Refresh();
 
-  // Why `series` cannot join what is known under its name: another unit or direction.
-  std::optional<std::string> Conflict(const Series& series) const;
-
-  // Names the metrics that the rules would judge if they had a direction, or a band.
-  std::vector<std::string> UnjudgedWarnings() const;
+  std::optional<SeriesConflict> Conflict(const Series& series) const;
 
   std::optional<SeriesId> Find(std::string_view scenario, std::string_view backend, std::string_view metric) const;
   // The same, by the names that results gave.
@@ -63,6 +76,8 @@ class Catalog {
   std::optional<SeriesId> Sibling(SeriesId id, std::string_view metric) const;
 
   const SeriesInfo& operator[](SeriesId id) const { return series_[id]; }
+  const Rules& rules() const { return *rules_; }
+  // One more than the highest id.
   size_t Size() const { return series_.size(); }
 
   // By scenario, backend and metric, without those that are never quoted.
@@ -83,7 +98,7 @@ class Catalog {
   void Classify(SeriesInfo& info) const;
   void BindIdentities(SeriesGroup& group) const;
 
-  const Rules& rules_;
+  const Rules* rules_;
   std::deque<SeriesInfo> series_;
   std::vector<Direction> reported_;
   std::unordered_map<std::string, SeriesId> ids_;

@@ -9,17 +9,17 @@
 namespace nightjar {
 namespace {
 
-constexpr size_t kGroupingDigits = 7;
+std::string GroupingKey(std::string_view commit) { return std::string(commit.substr(0, kShortestCommitPrefix)); }
 
 // Numbered runs and full hashes come first, so that the others can join them whatever the order of arrival.
-std::deque<PrRun> GroupRuns(std::vector<const Run*> runs) {
-  const auto rank = [](const Run* run) {
+std::vector<PrRun> GroupRuns(std::vector<SharedRun> runs) {
+  const auto rank = [](const SharedRun& run) {
     return std::tuple(!run->pr, run->pr, run->branch.empty(), std::string_view(run->branch), -std::ssize(run->commit),
                       std::string_view(run->commit));
   };
-  std::stable_sort(runs.begin(), runs.end(), [&](const Run* a, const Run* b) { return rank(a) < rank(b); });
-  std::deque<PrRun> groups;
-  for (const Run* run : runs) {
+  std::stable_sort(runs.begin(), runs.end(), [&](const SharedRun& a, const SharedRun& b) { return rank(a) < rank(b); });
+  std::vector<PrRun> groups;
+  for (const SharedRun& run : runs) {
     auto group = std::find_if(groups.begin(), groups.end(), [&](const PrRun& other) {
       return SameCommit(other.commit, run->commit) && (run->pr ? run->pr == other.pr : run->branch == other.branch);
     });
@@ -32,7 +32,7 @@ std::deque<PrRun> GroupRuns(std::vector<const Run*> runs) {
 // When the first of its runs ran or, lacking that, arrived. Files on the command line and imports never arrived.
 std::optional<Time> OwnTime(const PrRun& group) {
   std::optional<Time> first;
-  for (const Run* run : group.runs) {
+  for (const SharedRun& run : group.runs) {
     if (!run->time && run->received_at == 0) continue;
     const Time time = run->time.value_or(run->received_at);
     first = std::min(time, first.value_or(time));
@@ -40,27 +40,23 @@ std::optional<Time> OwnTime(const PrRun& group) {
   return first;
 }
 
-// A branch's name may have served several PRs. Then only the head commit tells whose run it is.
-std::optional<Time> MergeTime(const PrRun& run, PullIndex& pulls) {
-  if (run.pr) {
-    const PlacedPull* pull = pulls.Find(*run.pr);
-    return pull == nullptr ? std::nullopt : std::optional(pull->merged_at);
-  }
-  std::set<Time> of_branch, at_head;
-  for (const PlacedPull* pull : pulls.WithHead(run.branch, run.commit)) {
-    if (run.BelongsTo(*pull)) (SameCommit(run.commit, pull->head_commit) ? at_head : of_branch).insert(pull->merged_at);
-  }
-  if (!at_head.empty()) return *at_head.begin();
-  return of_branch.size() == 1 ? std::optional(*of_branch.begin()) : std::nullopt;
+std::optional<Time> TimeOf(const PrRun& run, const PrRuns::MergeTime& merge_time) {
+  const auto own = OwnTime(run);
+  return own ? own : merge_time(run);
 }
 
-std::optional<Time> TimeOf(const PrRun& run, PullIndex& pulls) {
-  const auto own = OwnTime(run);
-  return own ? own : MergeTime(run, pulls);
+template <typename Key>
+void SetListed(SharedMap<Key, PrRuns::List>& lists, const Key& key, const PrRun& run, bool present) {
+  PrRuns::List& list = lists.Edit(key);
+  if (present) return list.push_back(&run);
+  std::erase(list, &run);
+  if (list.empty()) lists.Erase(key);
 }
 
 void SetValues(PrRun& run, const Catalog& catalog) {
-  run.values = Reduce(run.runs, catalog);
+  const std::vector<ReducedSeries> reduced = Reduce(run.runs, catalog);
+  run.values.reserve(reduced.size());
+  for (const ReducedSeries& one : reduced) run.values.push_back({one.series, one.value});
   std::sort(run.values.begin(), run.values.end(), [](const Sample& a, const Sample& b) { return a.series < b.series; });
 }
 
@@ -90,60 +86,67 @@ bool PrRun::BelongsTo(const PullRequest& pull) const {
   return branch.empty() ? SameCommit(commit, pull.head_commit) : branch == pull.head_branch;
 }
 
-void PrRuns::Add(const Run* run) {
-  const std::string key = run->commit.substr(0, kGroupingDigits);
-  commits_[key].runs.push_back(run);
+void PrRuns::Add(SharedRun run) {
+  const std::string key = GroupingKey(run->commit);
+  commits_.Edit(key).runs.push_back(std::move(run));
   stale_.insert(key);
 }
 
-void PrRuns::Index(const PrRun& run, bool present, std::set<int64_t>& weeks) {
-  if (run.undated) return;
-  weeks.insert(WeekNumber(run.time));
-  for (auto* list : {run.pr ? &by_pr_[*run.pr] : &by_branch_[run.branch], &by_week_[WeekNumber(run.time)]}) {
-    if (present) {
-      list->push_back(&run);
-    } else {
-      std::erase(*list, &run);
-    }
+void PrRuns::Remove(const std::set<std::string>& digests) {
+  const auto withdrawn = [&](const SharedRun& run) { return digests.contains(run->digest); };
+  for (const auto& [key, commit] : commits_) {
+    if (std::ranges::any_of(commit.runs, withdrawn)) stale_.insert(key);
   }
+  for (const std::string& key : stale_) std::erase_if(commits_.Edit(key).runs, withdrawn);
 }
 
-void PrRuns::FindRedated(PullIndex& pulls) {
-  const auto is_redated = [&](const PrRun& run) {
-    return TimeOf(run, pulls) != (run.undated ? std::nullopt : std::optional(run.time));
+void PrRuns::Index(const PrRun& run, bool present, Changes& changes) {
+  if (run.undated) return;
+  changes.weeks.insert(WeekNumber(run.time));
+  SetListed(by_week_, WeekNumber(run.time), run, present);
+  if (run.pr) return SetListed(by_pr_, *run.pr, run, present);
+  SetListed(by_branch_, run.branch, run, present);
+}
+
+void PrRuns::FindRedated(const MergeTime& merge_time) {
+  const auto is_redated = [&](const auto& run) {
+    return TimeOf(*run, merge_time) != (run->undated ? std::nullopt : std::optional(run->time));
   };
   for (const std::string& key : timeless_) {
-    if (std::ranges::any_of(commits_[key].grouped, is_redated)) stale_.insert(key);
+    if (std::ranges::any_of(commits_.Find(key)->grouped, is_redated)) stale_.insert(key);
   }
 }
 
-std::set<int64_t> PrRuns::Refresh(const Catalog& catalog, PullIndex& pulls) {
-  if (std::exchange(pulls_changed_, false)) FindRedated(pulls);
-  std::set<int64_t> weeks;
-  for (const std::string& key : stale_) {
-    CommitRuns& commit = commits_[key];
-    for (const PrRun& old : commit.grouped) Index(old, false, weeks);
-    commit.grouped = GroupRuns(commit.runs);
-    for (PrRun& run : commit.grouped) {
-      const std::optional<Time> time = TimeOf(run, pulls);
+PrRuns::Changes PrRuns::Refresh(const Catalog& catalog, const MergeTime& merge_time) {
+  if (std::exchange(pulls_changed_, false)) FindRedated(merge_time);
+  Changes changes;
+  for (const std::string& key : std::exchange(stale_, {})) {
+    CommitRuns& commit = commits_.Edit(key);
+    for (auto& old : std::exchange(commit.grouped, {})) {
+      Index(*old, false, changes);
+      changes.replaced.push_back(std::move(old));
+    }
+    timeless_.erase(key);
+    for (PrRun& run : GroupRuns(commit.runs)) {
+      const std::optional<Time> time = TimeOf(run, merge_time);
       run.time = time.value_or(0);
       run.undated = !time;
       if (!OwnTime(run)) timeless_.insert(key);
       SetValues(run, catalog);
-      Index(run, true, weeks);
+      Index(*commit.grouped.emplace_back(std::make_shared<const PrRun>(std::move(run))), true, changes);
     }
+    if (commit.runs.empty()) commits_.Erase(key);
   }
-  stale_.clear();
-  return weeks;
+  return changes;
 }
 
-std::vector<const PrRun*> PrRuns::OwnedBy(const PullRequest& pull) const {
-  std::vector<const PrRun*> own;
-  if (const auto found = by_pr_.find(pull.number); found != by_pr_.end()) own = found->second;
-  if (const auto found = by_branch_.find(pull.head_branch); !pull.head_branch.empty() && found != by_branch_.end()) {
-    own.insert(own.end(), found->second.begin(), found->second.end());
+PrRuns::List PrRuns::OwnedBy(const PullRequest& pull) const {
+  List own;
+  if (const List* numbered = by_pr_.Find(pull.number)) own = *numbered;
+  if (const List* named = pull.head_branch.empty() ? nullptr : by_branch_.Find(pull.head_branch)) {
+    own.insert(own.end(), named->begin(), named->end());
   }
-  if (by_branch_.contains("")) {
+  if (by_branch_.Find("") != nullptr) {
     for (const PrRun* run : AtCommit(pull.head_commit)) {
       if (!run->pr && run->branch.empty()) own.push_back(run);
     }
@@ -151,30 +154,30 @@ std::vector<const PrRun*> PrRuns::OwnedBy(const PullRequest& pull) const {
   return own;
 }
 
-std::vector<const PrRun*> PrRuns::Undated() const {
-  std::vector<const PrRun*> runs;
+PrRuns::List PrRuns::Undated() const {
+  List runs;
   for (const std::string& key : timeless_) {
-    for (const PrRun& run : commits_.at(key).grouped) {
-      if (run.undated) runs.push_back(&run);
+    for (const auto& run : commits_.Find(key)->grouped) {
+      if (run->undated) runs.push_back(run.get());
     }
   }
   return runs;
 }
 
-std::vector<const PrRun*> PrRuns::InWeeks(int64_t first, int64_t last) const {
-  std::vector<const PrRun*> runs;
-  for (auto week = by_week_.lower_bound(first); week != by_week_.end() && week->first <= last; ++week) {
+PrRuns::List PrRuns::InWeeks(int64_t first, int64_t last) const {
+  List runs;
+  for (auto week = by_week_.LowerBound(first); week != by_week_.end() && week->first <= last; ++week) {
     runs.insert(runs.end(), week->second.begin(), week->second.end());
   }
   return runs;
 }
 
-std::vector<const PrRun*> PrRuns::AtCommit(std::string_view commit) const {
-  std::vector<const PrRun*> runs;
-  const auto found = commits_.find(commit.substr(0, kGroupingDigits));
-  if (found == commits_.end()) return runs;
-  for (const PrRun& run : found->second.grouped) {
-    if (SameCommit(run.commit, commit)) runs.push_back(&run);
+PrRuns::List PrRuns::AtCommit(std::string_view commit) const {
+  List runs;
+  const CommitRuns* found = commits_.Find(GroupingKey(commit));
+  if (found == nullptr) return runs;
+  for (const auto& run : found->grouped) {
+    if (SameCommit(run->commit, commit)) runs.push_back(run.get());
   }
   return runs;
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <deque>
-#include <map>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "analysis/history/catalog.h"
-#include "analysis/history/pull_index.h"
+#include "base/shared_map.h"
+#include "model/pull_request.h"
 
 namespace nightjar {
 
@@ -17,9 +17,9 @@ namespace nightjar {
 struct PrRun {
   std::string commit;
   std::string branch;
-  std::optional<int> pr;
+  std::optional<PrNumber> pr;
   Time time = 0;  // Of its first run; lacking that, of its arrival; lacking that, of its PR's merge.
-  std::vector<const Run*> runs;
+  std::vector<SharedRun> runs;
   std::vector<Sample> values;  // By series.
   bool undated = false;        // None of those is known, so it has no week and is left out.
 
@@ -30,42 +30,51 @@ struct PrRun {
 // Runs of one commit that name their PR in different ways, as one.
 PrRun JoinRuns(const std::vector<const PrRun*>& parts, const Catalog& catalog);
 
-// The runs of PRs' branches, by owner and by week.
+// The runs of PRs' branches, by owner and by week. All tracked branches share them, and so does a copy.
 class PrRuns {
  public:
-  // `run` must outlive this. It shows after the next Refresh.
-  void Add(const Run* run);
-  // Has the next Refresh look again at the runs that take their time from a merge.
-  void PullsChanged() { pulls_changed_ = true; }
-  // Returns the weeks whose pools have changed.
-  std::set<int64_t> Refresh(const Catalog& catalog, PullIndex& pulls);
+  using List = std::vector<const PrRun*>;
+  using MergeTime = std::function<std::optional<Time>(const PrRun&)>;
 
-  std::vector<const PrRun*> OwnedBy(const PullRequest& pull) const;
-  std::vector<const PrRun*> InWeeks(int64_t first, int64_t last) const;
-  std::vector<const PrRun*> AtCommit(std::string_view commit) const;
+  struct Changes {
+    std::set<int64_t> weeks;                             // Whose pools have changed.
+    std::vector<std::shared_ptr<const PrRun>> replaced;  // As they were before.
+  };
+
+  // These take effect with the next Refresh.
+  void Add(SharedRun run);
+  void Remove(const std::set<std::string>& digests);
+  // The runs that take their time from a merge are to be looked at again.
+  void PullsChanged() { pulls_changed_ = true; }
+
+  bool HasRunsWithoutTime() const { return !timeless_.empty(); }
+  bool NeedsRefresh() const { return pulls_changed_ || !stale_.empty(); }
+  Changes Refresh(const Catalog& catalog, const MergeTime& merge_time);
+
+  List OwnedBy(const PullRequest& pull) const;
+  List InWeeks(int64_t first, int64_t last) const;
+  List AtCommit(std::string_view commit) const;
   // Those without a PR's number, by their branch's name, which may be empty.
-  const std::unordered_map<std::string, std::vector<const PrRun*>>& Unnumbered() const { return by_branch_; }
-  std::vector<const PrRun*> Undated() const;
-  bool Empty() const { return commits_.empty(); }
+  const SharedMap<std::string, List>& Unnumbered() const { return by_branch_; }
+  List Undated() const;
 
  private:
   // The runs whose commits start alike, and the PR runs that they make.
   struct CommitRuns {
-    std::vector<const Run*> runs;
-    std::deque<PrRun> grouped;
+    std::vector<SharedRun> runs;
+    std::vector<std::shared_ptr<const PrRun>> grouped;
   };
 
-  void FindRedated(PullIndex& pulls);
-  // Notes the week, whose pool changes.
-  void Index(const PrRun& run, bool present, std::set<int64_t>& weeks);
+  void FindRedated(const MergeTime& merge_time);
+  void Index(const PrRun& run, bool present, Changes& changes);
 
-  std::map<std::string, CommitRuns, std::less<>> commits_;
+  SharedMap<std::string, CommitRuns> commits_;
   std::set<std::string> stale_;
   std::set<std::string> timeless_;  // The commits that have a PR run with no time of its own.
   bool pulls_changed_ = false;
-  std::unordered_map<int, std::vector<const PrRun*>> by_pr_;
-  std::unordered_map<std::string, std::vector<const PrRun*>> by_branch_;
-  std::map<int64_t, std::vector<const PrRun*>> by_week_;
+  SharedMap<PrNumber, List> by_pr_;
+  SharedMap<std::string, List> by_branch_;
+  SharedMap<int64_t, List> by_week_;
 };
 
 }  // namespace nightjar

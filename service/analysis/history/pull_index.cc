@@ -4,126 +4,84 @@
 #include <limits>
 #include <utility>
 
-#include "base/text.h"
+#include "analysis/history/pull_subjects.h"
+#include "analysis/history/timeline.h"
 
 namespace nightjar {
 namespace {
 
-constexpr std::string_view kMergePrefix = "Merge pull request #";
-// Gitea writes "Merge pull request 'Title' (#12) from branch into main".
-constexpr std::string_view kGiteaMergePrefix = "Merge pull request '";
-constexpr std::string_view kGiteaFrom = ") from ";
-
-std::optional<int> PullNumber(std::string_view digits) {
-  const auto number = ParseInteger(digits);
-  if (!number || *number < 1 || *number > std::numeric_limits<int>::max()) return std::nullopt;
-  return static_cast<int>(*number);
-}
-
 bool EarlierOnLine(const PlacedPull* a, const PlacedPull* b) {
-  return std::pair(a->location.place, a->number) < std::pair(b->location.place, b->number);
+  return std::pair(a->place(), a->number) < std::pair(b->place(), b->number);
 }
 
 // A rebase leaves no merge commit among its commits.
-int FirstOwnedPlace(const PlacedPull& pull, const CommitLine& line) {
-  int first = pull.location.place;
+Place FirstOwnedPlace(const PlacedPull& pull, const CommitLine& line) {
+  Place first = pull.place();
   const int count = MayBeRebased(pull) ? pull.commit_count.value_or(1) : 1;
-  while (first > 0 && pull.location.place - first + 1 < count && !line.At(first - 1).is_merge) --first;
+  while (first > Place(0) && pull.place() - first + 1 < count && !line.At(first - 1).is_merge) --first;
   return first;
 }
 
-PullRequest PullFromCommit(int number, const Commit& commit) {
-  PullRequest pull{
-      .number = number, .merged_at = commit.time, .merge_commit = commit.id, .head_commit = commit.second_parent};
-  const std::string_view subject = commit.subject;
-  if (subject.starts_with(kGiteaMergePrefix)) {
-    const std::string_view rest = subject.substr(kGiteaMergePrefix.size());
-    const std::string_view branch = subject.substr(subject.rfind(kGiteaFrom) + kGiteaFrom.size());
-    pull.title = rest.substr(0, rest.rfind("' (#"));
-    pull.head_branch = branch.substr(0, branch.find(' '));
-    return pull;
-  }
-  if (!subject.starts_with(kMergePrefix)) {
-    pull.title = Trim(subject.substr(0, subject.rfind("(#")));
-    return pull;
-  }
-  pull.title = commit.body_line.empty() ? commit.subject : commit.body_line;
-  if (const size_t slash = subject.find('/'); slash != std::string_view::npos) {
-    pull.head_branch = subject.substr(slash + 1);
-  }
-  return pull;
-}
-
 }  // namespace
-
-std::optional<int> PullNumberIn(std::string_view subject) {
-  if (subject.starts_with(kMergePrefix)) {
-    subject.remove_prefix(kMergePrefix.size());
-    return PullNumber(subject.substr(0, subject.find(' ')));
-  }
-  const size_t close = subject.starts_with(kGiteaMergePrefix) ? subject.rfind(kGiteaFrom)
-                       : subject.ends_with(')')               ? subject.size() - 1
-                                                              : std::string_view::npos;
-  const size_t open = subject.rfind("(#", close);
-  if (close == std::string_view::npos || open == std::string_view::npos) return std::nullopt;
-  return PullNumber(subject.substr(open + 2, close - open - 2));
-}
 
 bool MayBeRebased(const PlacedPull& pull) {
   const Commit* commit = pull.location.commit;
   return pull.location.OnLine() && !commit->is_merge && PullNumberIn(commit->subject) != pull.number;
 }
 
-std::vector<PullRequest> PullsFromSubjects(const CommitLine& line) {
-  std::map<int, PullRequest> found;
-  const auto add = [&](const Commit& commit) {
-    const auto number = PullNumberIn(commit.subject);
-    if (number && !found.contains(*number)) found.emplace_hint(found.end(), *number, PullFromCommit(*number, commit));
-  };
-  for (int place = 0; place < line.Size(); ++place) add(line.At(place));
-  for (int place = 0; place < line.Size(); ++place) {
-    for (const Commit& commit : line.MergedInAt(place)) {
-      // Inside a PR's own branch, "(#12)" more often names an issue than a squashed PR.
-      if (commit.is_merge || !PullNumberIn(line.At(place).subject)) add(commit);
-    }
-  }
-  std::vector<PullRequest> pulls;
-  pulls.reserve(found.size());
-  for (auto& entry : found) pulls.push_back(std::move(entry.second));
-  return pulls;
+Landed Landed::Besides(PrNumber own) const { return {Without(pulls, own), other_commits}; }
+
+void Landed::Join(const Landed& other) {
+  std::vector<PrNumber> both;
+  std::ranges::set_union(pulls, other.pulls, std::back_inserter(both));
+  pulls = std::move(both);
+  other_commits = std::max(other_commits, other.other_commits);
+}
+
+std::vector<PrNumber> Without(std::vector<PrNumber> numbers, PrNumber own) {
+  std::erase(numbers, own);
+  return numbers;
 }
 
 void PullIndex::Add(PullRequest pull) {
-  const int number = pull.number;
-  PlacedPull& entry = pulls_.try_emplace(pulls_.end(), number)->second;
-  if (entry.Mapped()) {
-    changed_from_ = std::min(entry.first_place, changed_from_.value_or(entry.first_place));
-    by_place_.erase(std::lower_bound(by_place_.begin(), by_place_.end(), &entry, EarlierOnLine));
+  const PrNumber number = pull.number;
+  if (const PlacedPull* known = Find(number); known != nullptr && known->Mapped()) {
+    KeepFirst(changed_from_, known->first_place);
+    by_place_.erase(std::ranges::lower_bound(by_place_, known, EarlierOnLine));
+  } else if (known != nullptr) {
+    const auto listed = std::ranges::equal_range(unmapped_, number);
+    unmapped_.erase(listed.begin(), listed.end());
   }
-  if (entry.head_branch != pull.head_branch || entry.head_commit != pull.head_commit) not_by_head_.push_back(&entry);
-  entry = PlacedPull{std::move(pull)};
-  unmapped_.insert(unmapped_.end(), number);
+  pulls_.Edit(number).Edit() = PlacedPull{std::move(pull)};
+  waiting_.push_back(number);
 }
 
-void PullIndex::Unplace() {
-  by_place_.clear();
-  for (auto& [number, pull] : pulls_) {
-    pull.location = {};
-    unmapped_.insert(number);
-  }
+void PullIndex::LineChanged(bool rewritten) {
+  std::ranges::copy(std::exchange(unmapped_, {}), std::back_inserter(waiting_));
+  if (!rewritten) return;
+  for (const PlacedPull* pull : std::exchange(by_place_, {})) waiting_.push_back(pull->number);
+  for (const PrNumber number : waiting_) pulls_.Edit(number).Edit().location = {};
 }
 
-std::optional<int> PullIndex::Refresh(const CommitLine& line) {
-  const auto placed = static_cast<std::ptrdiff_t>(by_place_.size());
-  std::erase_if(unmapped_, [&](int number) {
-    PlacedPull& pull = pulls_.at(number);
-    pull.location = line.Find(pull.merge_commit);
-    if (!pull.Mapped()) return false;
+std::optional<Place> PullIndex::Refresh(const CommitLine& line) {
+  std::ranges::sort(waiting_);
+  waiting_.erase(std::unique(waiting_.begin(), waiting_.end()), waiting_.end());
+  const auto placed = std::ssize(by_place_);
+  const auto unmapped = std::ssize(unmapped_);
+  for (const PrNumber number : std::exchange(waiting_, {})) {
+    const PlacedPull& known = *Find(number);
+    if (!known.Merged()) continue;
+    const CommitLocation location = line.Find(known.merge_commit);
+    if (!location.Reachable()) unmapped_.push_back(number);
+    if (location.state == known.location.state) continue;
+    PlacedPull& pull = pulls_.Edit(number).Edit();
+    pull.location = location;
+    if (!pull.Mapped()) continue;
     pull.first_place = FirstOwnedPlace(pull, line);
-    changed_from_ = std::min(pull.first_place, changed_from_.value_or(pull.first_place));
+    KeepFirst(changed_from_, pull.first_place);
     by_place_.push_back(&pull);
-    return true;
-  });
+  }
+  std::inplace_merge(unmapped_.begin(), unmapped_.begin() + unmapped, unmapped_.end());
   const auto fresh = by_place_.begin() + placed;
   if (fresh != by_place_.end()) {
     std::sort(fresh, by_place_.end(), EarlierOnLine);
@@ -133,49 +91,44 @@ std::optional<int> PullIndex::Refresh(const CommitLine& line) {
   return std::exchange(changed_from_, std::nullopt);
 }
 
-const PlacedPull* PullIndex::Find(int number) const {
-  const auto found = pulls_.find(number);
-  return found == pulls_.end() ? nullptr : &found->second;
+const PlacedPull* PullIndex::Find(PrNumber number) const {
+  const auto* found = pulls_.Find(number);
+  return found == nullptr ? nullptr : &**found;
 }
 
-std::vector<const PlacedPull*> PullIndex::WithHead(std::string_view branch, std::string_view commit) {
-  constexpr size_t kShortestPrefix = 7;
-  const std::hash<std::string_view> hash;
-  for (const PlacedPull* pull : std::exchange(not_by_head_, {})) {
-    if (!pull->head_branch.empty()) by_head_hash_.emplace(hash(pull->head_branch), pull);
-    if (!pull->head_commit.empty()) by_head_hash_.emplace(hash(pull->head_commit.substr(0, kShortestPrefix)), pull);
+std::vector<const PlacedPull*> PullIndex::Merged() const {
+  std::vector<const PlacedPull*> merged;
+  for (const auto& [number, pull] : pulls_) {
+    if (pull->Merged()) merged.push_back(&*pull);
   }
-  std::vector<const PlacedPull*> pulls;
-  const auto [first, end] =
-      by_head_hash_.equal_range(hash(branch.empty() ? commit.substr(0, kShortestPrefix) : branch));
-  for (auto entry = first; entry != end; ++entry) pulls.push_back(entry->second);
-  return pulls;
+  return merged;
 }
 
-std::span<const PlacedPull* const> PullIndex::Between(int after, int through) const {
-  const auto past = [&](int place) {
-    return std::partition_point(by_place_.begin(), by_place_.end(),
-                                [&](const PlacedPull* pull) { return pull->location.place <= place; });
-  };
-  return {past(after), past(std::max(after, through))};
+std::span<const PlacedPull* const> PullIndex::Between(std::optional<Place> after, Place through) const {
+  const auto past = [&](Place place) { return std::ranges::upper_bound(by_place_, place, {}, &PlacedPull::place); };
+  const auto first = after ? past(*after) : by_place_.begin();
+  return {first, std::max(first, past(through))};
 }
 
-Landed PullIndex::LandedBetween(int after, int through) const {
-  Landed landed{.other_commits = through - after};
-  int owned_through = after;
-  int floor = after;  // The place of the PR before; PRs that share a commit share it.
-  int owned = 0;
+Landed PullIndex::LandedBetween(std::optional<Place> after, Place through) const {
+  // The first place that no PR so far can own.
+  Place free = after ? *after + 1 : Place(0);
+  Landed landed{.other_commits = through + 1 - free};
+  // PRs that share a commit own what the longest of them does.
+  std::optional<Place> shared;
+  Place owned_from;
   for (const PlacedPull* pull : Between(after, through)) {
     landed.pulls.push_back(pull->number);
     if (!pull->location.OnLine()) continue;
-    if (pull->location.place != owned_through) {
-      floor = std::exchange(owned_through, pull->location.place);
-      owned = 0;
+    if (pull->place() != shared) {
+      if (shared) free = *shared + 1;
+      shared = pull->place();
+      owned_from = pull->place() + 1;
     }
-    const int owns = std::max(owned, owned_through - std::max(floor, pull->first_place - 1));
-    landed.other_commits -= owns - std::exchange(owned, owns);
+    const Place first = std::clamp(pull->first_place, free, owned_from);
+    landed.other_commits -= std::exchange(owned_from, first) - first;
   }
-  std::sort(landed.pulls.begin(), landed.pulls.end());
+  std::ranges::sort(landed.pulls);
   return landed;
 }
 

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <map>
 #include <optional>
-#include <set>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "base/shared_map.h"
 #include "model/commit_line.h"
 #include "model/pull_request.h"
 
@@ -14,51 +12,57 @@ namespace nightjar {
 
 struct PlacedPull : PullRequest {
   CommitLocation location;
-  int first_place = -1;  // Of the first commit that it owns: before its place if it was rebased.
+  Place first_place;  // Of the first commit that it owns: before its place if it was rebased.
 
+  // False for an open PR, and for one whose merge commit the line lacks. Those have no places.
   bool Mapped() const { return location.Reachable(); }
+  Place place() const { return *location.place; }
 };
 
 // What landed after one place, up to and including another.
 struct Landed {
-  std::vector<int> pulls;  // Ascending.
+  std::vector<PrNumber> pulls;  // Ascending.
   int other_commits = 0;
+
+  // The PRs and the other commits.
+  size_t Changes() const { return pulls.size() + other_commits; }
+  // What landed with one of its PRs.
+  Landed Besides(PrNumber own) const;
+  // Takes in a window that overlaps this one.
+  void Join(const Landed& other);
 };
 
-// The merged PRs, by number and by place on the line.
+// `numbers` without `own`.
+std::vector<PrNumber> Without(std::vector<PrNumber> numbers, PrNumber own);
+
+// The PRs, by number and by place on the line. A copy shares them.
 class PullIndex {
  public:
   // Adds a PR, or replaces the one of that number. It has a place after the next Refresh.
   void Add(PullRequest pull);
-  // Forgets every place, for a line that was rewritten.
-  void Unplace();
+  // Has the next Refresh look for the PRs that have no place; for all of them, if the line was `rewritten`.
+  void LineChanged(bool rewritten);
   // Places the PRs that the line now has. Returns the first place at which something changed.
-  std::optional<int> Refresh(const CommitLine& line);
+  std::optional<Place> Refresh(const CommitLine& line);
+  bool NeedsRefresh() const { return !waiting_.empty() || changed_from_; }
 
-  const PlacedPull* Find(int number) const;
-  const std::map<int, PlacedPull>& All() const { return pulls_; }
-  const std::set<int>& Unmapped() const { return unmapped_; }
-  // Every PR with this head branch or, if that is empty, this head commit; perhaps others too.
-  std::vector<const PlacedPull*> WithHead(std::string_view branch, std::string_view commit);
-  // In the order of the line.
-  std::span<const PlacedPull* const> Between(int after, int through) const;
-  Landed LandedBetween(int after, int through) const;
+  const PlacedPull* Find(PrNumber number) const;
+  // By number.
+  std::vector<const PlacedPull*> Merged() const;
+  // The merged PRs that have no place, ascending.
+  const std::vector<PrNumber>& Unmapped() const { return unmapped_; }
+
+  // In the order of the line. With no `after`, from its root.
+  std::span<const PlacedPull* const> Between(std::optional<Place> after, Place through) const;
+  Landed LandedBetween(std::optional<Place> after, Place through) const;
 
  private:
-  std::map<int, PlacedPull> pulls_;
+  SharedMap<PrNumber, CopyOnWrite<PlacedPull>> pulls_;
   std::vector<const PlacedPull*> by_place_;
-  std::set<int> unmapped_;
-  std::optional<int> changed_from_;
-  // Filled only when it is asked for, which a command that loads everything at once never does.
-  std::unordered_multimap<size_t, const PlacedPull*> by_head_hash_;
-  std::vector<const PlacedPull*> not_by_head_;
+  std::vector<PrNumber> unmapped_;
+  std::vector<PrNumber> waiting_;
+  std::optional<Place> changed_from_;
 };
-
-// The number in a subject such as "Fix it (#12)" or "Merge pull request #12 from fork/branch".
-std::optional<int> PullNumberIn(std::string_view subject);
-
-// The PRs that the subjects of a line name, for projects that have no list of them.
-std::vector<PullRequest> PullsFromSubjects(const CommitLine& line);
 
 // True if only the forge's count can tell how many commits the PR put on the line.
 bool MayBeRebased(const PlacedPull& pull);

@@ -11,9 +11,9 @@ namespace nightjar {
 namespace {
 
 // The usual nightly has one sample a series, and needs no sorting.
-bool EachSeriesOnce(std::span<const Run* const> runs, size_t series_count) {
+bool EachSeriesOnce(std::span<const SharedRun> runs, size_t series_count) {
   std::vector<bool> seen(series_count);
-  for (const Run* run : runs) {
+  for (const SharedRun& run : runs) {
     for (const Sample& sample : run->samples) {
       if (seen[sample.series]) return false;
       seen[sample.series] = true;
@@ -26,7 +26,7 @@ bool EachSeriesOnce(std::span<const Run* const> runs, size_t series_count) {
 
 std::string NameOf(const Run& run) { return run.id.empty() && run.time ? FormatTime(*run.time) : run.id; }
 
-std::vector<TracedSample> DistinctSamples(std::span<const Run* const> runs) {
+std::vector<TracedSample> DistinctSamples(std::span<const SharedRun> runs) {
   struct Entry {
     uint32_t series, name;
     double value;
@@ -36,7 +36,7 @@ std::vector<TracedSample> DistinctSamples(std::span<const Run* const> runs) {
     }
   };
   std::map<std::string, uint32_t> names;
-  for (const Run* run : runs) names[NameOf(*run)];
+  for (const SharedRun& run : runs) names[NameOf(*run)];
   uint32_t rank = 0;
   for (auto& name : names) name.second = rank++;
   std::vector<Entry> entries;
@@ -58,16 +58,18 @@ std::vector<TracedSample> DistinctSamples(std::span<const Run* const> runs) {
     in_part = same && last->part == entry.part ? in_part + 1 : 1;
     if (in_part > kept) {
       ++kept;
-      samples.push_back({runs[entry.part], {entry.series, entry.value}});
+      samples.push_back({runs[entry.part].get(), {entry.series, entry.value}});
     }
   }
   return samples;
 }
 
-std::vector<Sample> Reduce(std::span<const Run* const> runs, const Catalog& catalog) {
-  std::vector<Sample> reduced;
+std::vector<ReducedSeries> Reduce(std::span<const SharedRun> runs, const Catalog& catalog) {
+  std::vector<ReducedSeries> reduced;
   if (EachSeriesOnce(runs, catalog.Size())) {
-    for (const Run* run : runs) reduced.insert(reduced.end(), run->samples.begin(), run->samples.end());
+    for (const SharedRun& run : runs) {
+      for (const Sample& sample : run->samples) reduced.push_back({.series = sample.series, .value = sample.value});
+    }
     return reduced;
   }
   const std::vector<TracedSample> samples = DistinctSamples(runs);
@@ -77,8 +79,10 @@ std::vector<Sample> Reduce(std::span<const Run* const> runs, const Catalog& cata
     const SeriesId id = samples[i].sample.series;
     values.push_back(samples[i].sample.value);
     if (i + 1 < samples.size() && samples[i + 1].sample.series == id) continue;
-    reduced.push_back({id, catalog[id].counter != nullptr ? *std::max_element(values.begin(), values.end(), nearer_zero)
-                                                          : QuantileInPlace(values, 0.5)});
+    const std::optional<double> spread = SampleStddev(values);
+    const double value = catalog[id].counter != nullptr ? *std::max_element(values.begin(), values.end(), nearer_zero)
+                                                        : MedianInPlace(values);
+    reduced.push_back({id, static_cast<int>(values.size()), value, spread});
     values.clear();
   }
   return reduced;

@@ -12,13 +12,21 @@ struct TracedSample {
   Sample sample;
 };
 
-// The name that a retraction knows a run by. Runs in a project have an id or a time.
+// The name that a retraction knows a run by. Runs in a snapshot have an id or a time.
 std::string NameOf(const Run& run);
 
 // The samples of one commit's runs, by series. What a run sent twice counts once; repetitions in one file all count.
-std::vector<TracedSample> DistinctSamples(std::span<const Run* const> runs);
+std::vector<TracedSample> DistinctSamples(std::span<const SharedRun> runs);
 
-// One value for each series, in no set order: the median, or for a failure counter the maximum.
-std::vector<Sample> Reduce(std::span<const Run* const> runs, const Catalog& catalog);
+// The samples of one series at one commit, as one value: their median, or for a failure counter their maximum.
+struct ReducedSeries {
+  SeriesId series = 0;
+  int count = 1;
+  double value = 0;
+  std::optional<double> spread;  // Their sample standard deviation.
+};
+
+// In no set order.
+std::vector<ReducedSeries> Reduce(std::span<const SharedRun> runs, const Catalog& catalog);
 
 }  // namespace nightjar

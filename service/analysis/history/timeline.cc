@@ -12,7 +12,7 @@ namespace {
 void SetTimes(Nightly& nightly, Time committed, const Catalog& catalog, size_t kinds) {
   constexpr Time kUnknown = std::numeric_limits<Time>::max();
   nightly.kind_times.assign(kinds, kUnknown);
-  for (const Run* run : nightly.runs) {
+  for (const SharedRun& run : nightly.runs) {
     nightly.received_at = std::max(nightly.received_at, run->received_at);
     const Time time = run->time.value_or(run->received_at == 0 ? kUnknown : run->received_at);
     for (const Sample& sample : run->samples) {
@@ -27,22 +27,6 @@ void SetTimes(Nightly& nightly, Time committed, const Catalog& catalog, size_t k
 
 }  // namespace
 
-size_t Column::From(int place) const {
-  // Gaps are mostly judged in order. A search of years of places would miss the processor's cache at each step.
-  constexpr size_t kNearby = 8;
-  const size_t first = last_found - std::min(last_found, kNearby);
-  const size_t last = std::min(last_found + kNearby, places.size());
-  const bool nearby = first < last && places[first] < place && place <= places[last - 1];
-  const auto begin = places.begin();
-  return last_found =
-             std::lower_bound(begin + (nearby ? first : 0), begin + (nearby ? last : places.size()), place) - begin;
-}
-
-std::optional<double> Column::At(int place) const {
-  const size_t index = From(place);
-  return index < places.size() && places[index] == place ? std::optional(values[index]) : std::nullopt;
-}
-
 void Timeline::Unplace() {
   for (const Nightly& nightly : nightlies_) waiting_.insert(waiting_.end(), nightly.runs.begin(), nightly.runs.end());
   nightlies_.clear();
@@ -50,79 +34,99 @@ void Timeline::Unplace() {
   kinds_ = 0;
 }
 
-int Timeline::CountBefore(int place) const {
-  const auto before = [&](const Nightly& nightly) { return nightly.place < place; };
-  return static_cast<int>(std::partition_point(nightlies_.begin(), nightlies_.end(), before) - nightlies_.begin());
+NightlyIndex Timeline::IndexFrom(Place place) const {
+  const auto first = std::ranges::lower_bound(nightlies_, place, {}, &Nightly::place);
+  return NightlyIndex(static_cast<int>(first - nightlies_.begin()));
 }
 
-const Nightly* Timeline::Find(int place) const {
-  const size_t index = CountBefore(place);
-  return index < nightlies_.size() && nightlies_[index].place == place ? &nightlies_[index] : nullptr;
+std::optional<Place> Timeline::PlaceBefore(NightlyIndex index, int steps) const {
+  return index.value() < steps ? std::nullopt : std::optional(At(index - steps).place);
 }
 
-bool Timeline::IsProbe(int index) const {
-  for (int kind = 0; kind < std::ssize(nightlies_[index].kind_times); ++kind) {
-    if (nightlies_[index].HasKind(kind) && !IsProbe(index, kind)) return false;
+const Nightly* Timeline::Find(Place place) const {
+  const NightlyIndex index = IndexFrom(place);
+  return index < End() && At(index).place == place ? &At(index) : nullptr;
+}
+
+bool Timeline::IsProbe(NightlyIndex index) const {
+  for (int kind = 0; kind < std::ssize(At(index).kind_times); ++kind) {
+    if (At(index).HasKind(kind) && !IsProbe(index, kind)) return false;
   }
   return true;
 }
 
-bool Timeline::IsProbe(int index, int kind) const {
+bool Timeline::IsProbe(NightlyIndex index, int kind) const {
   constexpr size_t kLookAhead = 16;
-  const auto end = nightlies_.begin() + std::min(nightlies_.size(), index + 1 + kLookAhead);
-  return std::any_of(nightlies_.begin() + index + 1, end, [&](const Nightly& later) {
-    return later.HasKind(kind) && later.kind_times[kind] < nightlies_[index].kind_times[kind];
+  const std::span<const Nightly> later = From(index + 1);
+  return std::ranges::any_of(later.first(std::min(later.size(), kLookAhead)), [&](const Nightly& next) {
+    return next.HasKind(kind) && next.kind_times[kind] < At(index).kind_times[kind];
   });
 }
 
-std::optional<int> Timeline::Refresh(const CommitLine& line, const Catalog& catalog, const Rules& rules) {
-  columns_.resize(catalog.Size());
-  std::map<int, std::vector<const Run*>> arrived;
-  std::erase_if(waiting_, [&](const Run* run) {
+void Timeline::Remove(const std::set<std::string>& digests, const Rules& rules) {
+  const auto withdrawn = [&](const SharedRun& run) { return digests.contains(run->digest); };
+  // A nightly that loses a run is taken out whole, and its other runs arrive again.
+  for (Nightly& nightly : nightlies_) {
+    if (std::ranges::none_of(nightly.runs, withdrawn)) continue;
+    NoteNightlyChanged(nightly, rules);
+    for (SharedRun& run : std::exchange(nightly.runs, {})) {
+      for (const Sample& sample : run->samples) {
+        Column& column = columns_[sample.series];
+        if (!column.At(nightly.place)) continue;
+        NotePointChanged(column, column.From(nightly.place));
+        column.Erase(nightly.place);
+      }
+      waiting_.push_back(std::move(run));
+    }
+  }
+  std::erase_if(waiting_, withdrawn);
+  std::erase_if(nightlies_, [](const Nightly& nightly) { return nightly.runs.empty(); });
+  kinds_ = 0;
+  for (const Nightly& nightly : nightlies_) kinds_ |= nightly.kinds;
+}
+
+std::optional<Place> Timeline::Refresh(const CommitLine& line, const Catalog& catalog) {
+  std::map<Place, std::vector<SharedRun>> arrived;
+  std::erase_if(waiting_, [&](const SharedRun& run) {
     const CommitLocation location = line.Find(run->commit);
-    if (location.OnLine()) arrived[location.place].push_back(run);
+    if (location.OnLine()) arrived[*location.place].push_back(run);
     return location.OnLine();
   });
-  if (arrived.empty()) return std::nullopt;
-
-  int reach = std::numeric_limits<int>::max();
   for (const auto& [place, runs] : arrived) {
-    auto nightly = nightlies_.begin() + CountBefore(place);
+    auto nightly = nightlies_.begin() + IndexFrom(place).value();
     if (nightly == nightlies_.end() || nightly->place != place) nightly = nightlies_.insert(nightly, Nightly{place});
     nightly->runs.insert(nightly->runs.end(), runs.begin(), runs.end());
-    reach = std::min(reach, Reduce(*nightly, line, catalog, rules));
+    SetTimes(*nightly, line.At(place).time, catalog, catalog.rules().kinds.size());
+    SetPoints(*nightly, catalog);
+    NoteNightlyChanged(*nightly, catalog.rules());
   }
-  // A new nightly also lengthens the gaps of series that it lacks, and ends the wait for a kind.
-  const int earliest = CountBefore(arrived.begin()->first) - std::max(rules.max_gap, rules.await_nightlies) - 1;
-  return earliest < 0 ? 0 : std::min(reach, nightlies_[earliest].place);
+  return std::exchange(changed_from_, std::nullopt);
 }
 
-int Timeline::Reduce(Nightly& nightly, const CommitLine& line, const Catalog& catalog, const Rules& rules) {
-  SetTimes(nightly, line.At(nightly.place).time, catalog, rules.kinds.size());
-
-  // A new point is the post of one step, and follows up the steps before that.
-  const size_t steps_back = rules.learned.follow_up + 1;
-  int reach = nightly.place;
-  for (const auto [id, value] : nightjar::Reduce(nightly.runs, catalog)) {
-    Column& column = columns_[id];
-    const bool last = column.places.empty() || column.places.back() < nightly.place;
-    const size_t index = last ? column.places.size() : column.From(nightly.place);
-    if (last || column.places[index] != nightly.place) {
-      column.places.insert(column.places.begin() + index, nightly.place);
-      column.values.insert(column.values.begin() + index, value);
-    }
-    column.values[index] = value;
-    column.last_noise = {};
-    reach = std::min(reach, column.places[index - std::min(index, steps_back)]);
-    nightly.kinds |= 1U << catalog[id].kind;
-  }
-  // A kind that returns makes the series that it has dropped missing, however long it was away.
-  uint32_t sought = nightly.kinds & kinds_;
-  for (int index = CountBefore(nightly.place); sought != 0 && index-- > 0; sought &= ~nightlies_[index].kinds) {
-    reach = std::min(reach, nightlies_[index].place);
+void Timeline::SetPoints(Nightly& nightly, const Catalog& catalog) {
+  for (const ReducedSeries& reduced : Reduce(nightly.runs, catalog)) {
+    if (reduced.series >= columns_.size()) columns_.resize(reduced.series + 1);
+    Column& column = columns_[reduced.series];
+    NotePointChanged(column, column.Set({nightly.place, reduced.value, reduced.count, reduced.spread}));
+    nightly.kinds |= 1U << catalog[reduced.series].kind;
   }
   kinds_ |= nightly.kinds;
-  return reach;
+}
+
+// A point is the post of one step, and is read by the steps before that. Their PRs begin after the earliest pre.
+void Timeline::NotePointChanged(const Column& column, size_t index) {
+  const size_t steps_back = points_ahead_ + 1;
+  KeepFirst(changed_from_, column.places()[index - std::min(index, steps_back)]);
+}
+
+void Timeline::NoteNightlyChanged(const Nightly& nightly, const Rules& rules) {
+  // It lengthens the gaps of the series that it lacks, and ends the wait for a kind.
+  NightlyIndex index = IndexFrom(nightly.place);
+  KeepFirst(changed_from_, PlaceBefore(index, std::max(rules.max_gap, rules.await_nightlies) + 1).value_or(Place(0)));
+  // A kind that returns makes the series that it has dropped missing, however long it was away.
+  for (uint32_t sought = nightly.kinds; sought != 0 && index > NightlyIndex(0); sought &= ~At(index).kinds) {
+    KeepFirst(changed_from_, At(--index).place);
+  }
 }
 
 }  // namespace nightjar

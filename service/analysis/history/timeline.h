@@ -1,76 +1,86 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "analysis/history/catalog.h"
+#include "analysis/history/column.h"
 #include "model/commit_line.h"
 
 namespace nightjar {
 
 // All samples for one commit of the line.
 struct Nightly {
-  int place = 0;
+  Place place;
   Time time = 0;         // Of its first run; lacking that, of its arrival or its commit.
   Time received_at = 0;  // Of its last upload.
   uint32_t kinds = 0;    // One bit for each kind that it holds.
-  std::vector<const Run*> runs;
+  std::vector<SharedRun> runs;
   std::vector<Time> kind_times;  // Of its first run of each kind that it holds.
 
   bool HasKind(int kind) const { return (kinds >> kind & 1) != 0; }
 };
 
-// One series over the nightlies that have it, in the order of the line.
-struct Column {
-  std::vector<int> places;
-  std::vector<double> values;
-
-  // What was last worked out from them, as the next question is likely to be the same or near it.
-  struct UsualNoise {
-    size_t before = 0;
-    Direction better = Direction::kUnknown;
-    std::optional<double> pct;
-  };
-  mutable UsualNoise last_noise;
-  mutable size_t last_found = 0;
-
-  // The index of the first point at `place` or later.
-  size_t From(int place) const;
-  std::optional<double> At(int place) const;
-};
+// Keeps the first place whose PRs a change may affect.
+inline void KeepFirst(std::optional<Place>& first, Place place) { first = std::min(place, first.value_or(place)); }
 
 // The nightlies of one branch, stored by series so that a neighbour or a history is one search away.
 class Timeline {
  public:
-  // `run` must outlive the timeline. It shows after the next Refresh.
-  void Add(const Run* run) { waiting_.push_back(run); }
+  // A comparison reads up to `points_ahead` points of a series after its post, so a new point changes that many more.
+  explicit Timeline(int points_ahead) : points_ahead_(points_ahead) {}
+
+  // These three take effect with the next Refresh.
+  void Add(SharedRun run) { waiting_.push_back(std::move(run)); }
+  void Remove(const std::set<std::string>& digests, const Rules& rules);
   // Forgets every place, for a line that was rewritten.
   void Unplace();
+
   // Places the runs that the line now has. Returns the first place whose verdicts may have changed.
-  std::optional<int> Refresh(const CommitLine& line, const Catalog& catalog, const Rules& rules);
+  std::optional<Place> Refresh(const CommitLine& line, const Catalog& catalog);
 
   const std::vector<Nightly>& Nightlies() const { return nightlies_; }
-  // The number of nightlies before `place`: the index of the first that contains it.
-  int CountBefore(int place) const;
-  const Nightly* Find(int place) const;
+  const Nightly& At(NightlyIndex index) const { return nightlies_[index.value()]; }
+  // One past the last nightly.
+  NightlyIndex End() const { return NightlyIndex(static_cast<int>(nightlies_.size())); }
+  std::span<const Nightly> Before(NightlyIndex index) const { return std::span(nightlies_).first(index.value()); }
+  std::span<const Nightly> From(NightlyIndex index) const { return std::span(nightlies_).subspan(index.value()); }
+
+  // The index of the first nightly that contains `place`; End() if none does.
+  NightlyIndex IndexFrom(Place place) const;
+  // The place of the nightly that comes `steps` before `index`.
+  std::optional<Place> PlaceBefore(NightlyIndex index, int steps = 1) const;
+  // How many nightlies apart two places are: 1 for neighbours.
+  int Distance(Place earlier, Place later) const { return IndexFrom(later) - IndexFrom(earlier); }
+  const Nightly* Find(Place place) const;
+
   bool HasKind(int kind) const { return (kinds_ >> kind & 1) != 0; }
-  const Column& operator[](SeriesId id) const { return columns_[id]; }
+  // Empty for a series that no nightly of this branch has.
+  const Column& operator[](SeriesId id) const { return id < columns_.size() ? columns_[id] : no_points_; }
 
   // Runs whose commit is not on the line.
-  const std::vector<const Run*>& Unplaced() const { return waiting_; }
+  const std::vector<SharedRun>& Unplaced() const { return waiting_; }
 
   // True for a commit that was measured after a later one of its kind, as when a window is bisected.
-  bool IsProbe(int index) const;
+  bool IsProbe(NightlyIndex index) const;
   // The same for one kind of it: a search may also land on another kind's nightly.
-  bool IsProbe(int index, int kind) const;
+  bool IsProbe(NightlyIndex index, int kind) const;
 
  private:
-  int Reduce(Nightly& nightly, const CommitLine& line, const Catalog& catalog, const Rules& rules);
+  void SetPoints(Nightly& nightly, const Catalog& catalog);
+  void NotePointChanged(const Column& column, size_t index);
+  void NoteNightlyChanged(const Nightly& nightly, const Rules& rules);
 
+  int points_ahead_;
   std::vector<Nightly> nightlies_;
   std::vector<Column> columns_;
-  std::vector<const Run*> waiting_;
+  Column no_points_;
+  std::vector<SharedRun> waiting_;
   uint32_t kinds_ = 0;
+  std::optional<Place> changed_from_;
 };
 
 }  // namespace nightjar

@@ -6,18 +6,14 @@
 namespace nightjar {
 namespace {
 
+// Deltas are compared to 9 decimals.
+constexpr double kStepsPerUnit = 1e9;
+
 Status BandOf(double worse, const Band& band) {
   if (band.in_points) {
     return worse < band.clean ? Status::kClean : worse < band.watch ? Status::kWatch : Status::kRegression;
   }
   return worse <= band.clean ? Status::kClean : worse <= band.watch ? Status::kWatch : Status::kRegression;
-}
-
-// The delta that the band is measured in, with worse as positive.
-std::optional<double> Worsening(const Row& row, const SeriesInfo& series) {
-  const auto& delta = series.band && series.band->in_points ? row.delta_abs : row.delta_pct;
-  if (!delta) return std::nullopt;
-  return Rounded(series.direction == Direction::kHigher ? -*delta : *delta);
 }
 
 }  // namespace
@@ -27,7 +23,16 @@ std::optional<double> DeltaPct(double pre, double post) {
   return (post - pre) / std::abs(pre) * 100;
 }
 
-double Rounded(double delta) { return std::abs(delta) < 1e15 ? std::round(delta * 1e9) / 1e9 : delta; }
+double Rounded(double delta) {
+  constexpr double kWithoutDecimals = 1e15;  // A double this large has none left to round.
+  return std::abs(delta) < kWithoutDecimals ? std::round(delta * kStepsPerUnit) / kStepsPerUnit : delta;
+}
+
+std::optional<double> Worsening(const Row& row, const SeriesInfo& series) {
+  const auto& delta = series.band && series.band->in_points ? row.delta_abs : row.delta_pct;
+  if (!delta) return std::nullopt;
+  return Rounded(series.direction == Direction::kHigher ? -*delta : *delta);
+}
 
 Row CompareValues(SeriesId id, const SeriesInfo& series, double pre, double post) {
   Row row{.series = id, .pre = pre, .post = post, .delta_pct = DeltaPct(pre, post), .delta_abs = post - pre};
@@ -47,7 +52,7 @@ Row CompareValues(SeriesId id, const SeriesInfo& series, double pre, double post
 double Severity(const Row& row, const SeriesInfo& series) {
   if (!series.band || !row.compared) return 0;
   const auto worse = Worsening(row, series);
-  return worse ? *worse / std::max(series.band->clean, 1e-9) : IsFlagged(row.band) ? 1 : 0;
+  return worse ? *worse / std::max(series.band->clean, 1 / kStepsPerUnit) : IsFlagged(row.band) ? 1 : 0;
 }
 
 void SortWorstFirst(std::vector<Row>& rows, const Catalog& catalog) {
@@ -55,6 +60,16 @@ void SortWorstFirst(std::vector<Row>& rows, const Catalog& catalog) {
     if (a.status != b.status) return a.status > b.status;
     return Severity(a, catalog[a.series]) > Severity(b, catalog[b.series]);
   });
+}
+
+std::vector<Row> FlaggedRows(const Catalog& catalog, const std::vector<Row>& rows) {
+  return WorstWhere(catalog, rows, [](const Row& row) { return IsFlagged(row.status); });
+}
+
+std::vector<Row> ImprovedRows(const Catalog& catalog, const std::vector<Row>& rows) {
+  std::vector<Row> improved = WorstWhere(catalog, rows, [](const Row& row) { return row.improved; });
+  std::reverse(improved.begin(), improved.end());
+  return improved;
 }
 
 }  // namespace nightjar

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <iterator>
 #include <optional>
 #include <vector>
 
@@ -16,10 +18,26 @@ double Rounded(double delta);
 // A row with both sides, banded. Its status is its band until the checks have run.
 Row CompareValues(SeriesId id, const SeriesInfo& series, double pre, double post);
 
+// How much worse the row got in the scale of its band, percent or points. Empty from a zero baseline.
+std::optional<double> Worsening(const Row& row, const SeriesInfo& series);
+
 // How much worse the row got, in widths of its clean band; negative if it got better.
 double Severity(const Row& row, const SeriesInfo& series);
 
 // By status, then severity; ties keep their order.
 void SortWorstFirst(std::vector<Row>& rows, const Catalog& catalog);
+
+// The rows that `wanted` accepts, worst first.
+template <typename Predicate>
+std::vector<Row> WorstWhere(const Catalog& catalog, const std::vector<Row>& rows, Predicate wanted) {
+  std::vector<Row> kept;
+  std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), wanted);
+  SortWorstFirst(kept, catalog);
+  return kept;
+}
+
+std::vector<Row> FlaggedRows(const Catalog& catalog, const std::vector<Row>& rows);
+// Best first.
+std::vector<Row> ImprovedRows(const Catalog& catalog, const std::vector<Row>& rows);
 
 }  // namespace nightjar

@@ -12,6 +12,12 @@ namespace {
 
 // Fewer nights cannot tell a slope from a step or two.
 constexpr size_t kShortestDrift = 12;
+// Each span that is tried has this share of the nights of the one before.
+constexpr double kSpanShrinks = 5.0 / 6;
+// Fitting a line biases the residuals' lag-1 autocorrelation downwards by about this, over the number of nights.
+constexpr double kAutocorrelationBias = 4;
+// At 1 no number of nights would count for anything.
+constexpr double kMostAutocorrelation = 0.95;
 
 // A least-squares line through costs.
 struct Trend {
@@ -28,6 +34,7 @@ double MeanCost(std::span<const double> costs) {
 Trend FitTrend(std::span<const double> costs, const LearnedRules& rules) {
   const auto count = static_cast<double>(costs.size());
   const auto offset = [&](size_t night) { return static_cast<double>(night) - (count - 1) / 2; };
+  // The sum of the squared offsets.
   const double spread = count * (count * count - 1) / 12;
   double slope = 0;
   for (size_t i = 0; i < costs.size(); ++i) slope += offset(i) * costs[i] / spread;
@@ -40,10 +47,11 @@ Trend FitTrend(std::span<const double> costs, const LearnedRules& rules) {
     products += residual * previous;
     previous = residual;
   }
-  // A series that wanders makes slopes by itself. A fitted line hides about 4 / count of that memory.
-  const double memory = std::clamp(products > 0 ? products / trend.squares + 4 / count : 4 / count, 0.0, 0.95);
+  // Corrects for lag-1 autocorrelation, as a series that wanders makes slopes by itself.
+  const double measured = products > 0 ? products / trend.squares : 0;
+  const double autocorrelation = std::min(measured + kAutocorrelationBias / count, kMostAutocorrelation);
   const double noise = std::max(rules.noise_floor_pct / 100, std::sqrt(trend.squares / (count - 2)));
-  trend.score = slope * std::sqrt(spread * (1 - memory) / (1 + memory)) / noise;
+  trend.score = slope * std::sqrt(spread * (1 - autocorrelation) / (1 + autocorrelation)) / noise;
   return trend;
 }
 
@@ -79,7 +87,7 @@ std::optional<Drift> FindDrift(std::span<const double> values, Direction better,
 
   std::optional<Drift> drift;
   double best_score = rules.drift_threshold;
-  for (size_t nights = calm.size(); nights >= kShortestDrift; nights = nights * 5 / 6) {
+  for (size_t nights = calm.size(); nights >= kShortestDrift; nights = static_cast<size_t>(nights * kSpanShrinks)) {
     const auto tail = std::span(calm).last(nights);
     const Trend trend = FitTrend(tail, rules);
     if (trend.score <= best_score || trend.rise < CostOfPct(rules.min_change_pct, better)) continue;

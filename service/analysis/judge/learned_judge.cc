@@ -14,6 +14,18 @@ namespace {
 
 // Lets a change of exactly min_change_pct count, whatever the rounding.
 constexpr double kCostSlack = 1e-9;
+// A series that is negative on more of its nights than this has no ratios to learn from.
+constexpr double kMostNegativeShare = 0.25;
+// With this many values, the lowest and the highest are trimmed from a series' range.
+constexpr size_t kLeastValuesToTrim = 4;
+// A night is at a level if it lies within this many standard deviations of it.
+constexpr double kAtLevelDeviations = 1.5;
+
+// These are shares of the rise that is being judged.
+constexpr double kAtLevelShare = 1.0 / 3;       // Nearer than this to the new level, or to the baseline, is at it.
+constexpr double kHalfway = 0.5;                // A rise lasts while its nights stay above this, and is over below it.
+constexpr double kBeganEarlierShare = 2.0 / 3;  // If pre had risen this far already, the rise is not this window's.
+constexpr double kLikeSpikeShare = 0.75;        // A past spike this high is a precedent.
 
 std::span<const double> EarlierValues(const SeriesStep& step, const LearnedRules& rules) {
   return step.values.first(step.post).last(std::min<size_t>(step.post, rules.history));
@@ -25,7 +37,7 @@ bool CanLearnFrom(const SeriesStep& step, const LearnedRules& rules) {
   const auto live = std::ranges::count_if(before, [](double value) { return value > 0; });
   if (live < rules.min_history || before.back() <= 0) return false;
   return live == std::ssize(before) ||
-         4 * std::ranges::count_if(before, [](double value) { return value < 0; }) <= std::ssize(before);
+         std::ranges::count_if(before, [](double value) { return value < 0; }) <= kMostNegativeShare * before.size();
 }
 
 // For a series that lives around zero, where the bands would make +2,000 % of nothing: post lies no further outside
@@ -39,7 +51,7 @@ bool StaysInItsRange(const SeriesStep& step, const LearnedRules& rules) {
   if (post == earlier.back() || (post == 0 && best_is_zero)) return true;
   if (sorted.size() < 2) return false;
   std::ranges::sort(sorted);
-  const size_t outliers = sorted.size() > 3 ? 1 : 0;
+  const size_t outliers = sorted.size() >= kLeastValuesToTrim ? 1 : 0;
   const double low = sorted[outliers];
   const double high = sorted[sorted.size() - 1 - outliers];
   return (post >= low - (high - low) || (post > 0 && best_is_zero)) && post <= high + (high - low);
@@ -63,6 +75,7 @@ CostHistory ReadCosts(const SeriesStep& step, const LearnedRules& rules) {
   return history;
 }
 
+// True if post is a dead run, zero or less, in a series that has had several.
 bool RepeatsZeroResult(const SeriesStep& step, const LearnedRules& rules) {
   const auto dead = [](double value) { return value <= 0; };
   return dead(step.values[step.post]) &&
@@ -71,7 +84,7 @@ bool RepeatsZeroResult(const SeriesStep& step, const LearnedRules& rules) {
 
 // How often the series came to the level `shift` above its baseline, having been away from it.
 int CountVisits(std::span<const double> costs, const NoiseModel& model, double shift) {
-  const double tolerance = std::min(1.5 * model.core, shift / 3);
+  const double tolerance = std::min(kAtLevelDeviations * model.core, shift * kAtLevelShare);
   int visits = 0;
   bool away = true;
   for (const double cost : costs) {
@@ -79,7 +92,7 @@ int CountVisits(std::span<const double> costs, const NoiseModel& model, double s
     if (std::abs(rise - shift) < tolerance) {
       visits += away ? 1 : 0;
       away = false;
-    } else if (rise < shift / 3) {
+    } else if (rise < shift * kAtLevelShare) {
       away = true;
     }
   }
@@ -103,7 +116,7 @@ class FittedSeries {
     if (lead > rules.split_threshold * model_.core && history_.FromPost().front() > history_.Before().back()) {
       model_.baseline += lead;
       model_.baseline_nights = 1;
-      ForgetStairs();
+      ExcludeClimbFromNoise();
     }
   }
 
@@ -116,10 +129,10 @@ class FittedSeries {
     const auto after = history_.FromPost().first(nights);
     const double least = std::ranges::min(after) - model_.baseline;
     const double mean = std::accumulate(after.begin(), after.end(), 0.0) / static_cast<double>(nights);
-    // One wild night must not carry the others.
+    // The mean, capped at one deviation above the lowest night, so that one wild night does not carry the others.
     const double shift = std::min(mean - model_.baseline, least + model_.core);
     const double lead = history_.Before().back() - model_.baseline;
-    if (shift <= 0 || least < shift / 2 || lead > shift * 2 / 3) return {};
+    if (shift <= 0 || least < shift * kHalfway || lead > shift * kBeganEarlierShare) return {};
     const double score = ShiftScore(model_, shift, nights, rules_);
     if (IsFamiliar(shift, nights)) return {.shift = shift, .familiar_score = score};
     return {.shift = shift, .score = score};
@@ -130,19 +143,19 @@ class FittedSeries {
 
   // True if a later night is halfway back from post, or less than `min_cost` above the baseline.
   bool FallsBack(double min_cost) const {
-    const double limit = model_.baseline + std::max(min_cost, Above(0) / 2);
+    const double limit = model_.baseline + std::max(min_cost, Above(0) * kHalfway);
     return std::ranges::any_of(history_.FromPost().subspan(1), [&](double cost) { return cost < limit; });
   }
 
   // True if pre lay far from the baseline, and post is most of the way back.
   bool Rebounds() const {
     const double lead = std::abs(history_.Before().back() - model_.baseline);
-    return lead > rules_.split_threshold * model_.core && std::abs(Above(0)) < lead / 2;
+    return lead > rules_.split_threshold * model_.core && std::abs(Above(0)) < lead * kHalfway;
   }
 
  private:
   // The nights that climb straight to pre are each a level of their own, and no noise around another.
-  void ForgetStairs() {
+  void ExcludeClimbFromNoise() {
     const auto costs = history_.Before().last(model_.residuals.size());
     const double least_step = rules_.split_threshold * model_.core;
     for (size_t night = costs.size() - 1; night > 0 && costs[night] - costs[night - 1] > least_step; --night) {
@@ -154,7 +167,7 @@ class FittedSeries {
   bool IsFamiliar(double shift, size_t nights) const {
     const int visits = CountVisits(history_.Before(), model_, shift);
     if (nights > 1) return visits > rules_.familiar_visits;
-    return visits >= rules_.familiar_visits || CountSpikes(shift * 3 / 4) >= rules_.familiar_visits;
+    return visits >= rules_.familiar_visits || CountSpikes(shift * kLikeSpikeShare) >= rules_.familiar_visits;
   }
 
   // A night that the series never came back from was a step, though too short to be fitted as a level.
@@ -163,7 +176,7 @@ class FittedSeries {
     int spikes = 0;
     double lowest_since = costs.back();
     for (size_t night = costs.size(); night-- > 0;) {
-      spikes += model_.residuals[night] > height && lowest_since < costs[night] - height / 2 ? 1 : 0;
+      spikes += model_.residuals[night] > height && lowest_since < costs[night] - height * kHalfway ? 1 : 0;
       lowest_since = std::min(lowest_since, costs[night]);
     }
     return spikes;
@@ -174,7 +187,8 @@ class FittedSeries {
   NoiseModel model_;
 };
 
-// Judges the steps of one window. It learns what the suite did in common only once a step needs that.
+// Judges the steps of one window. The threshold grows with the logarithm of their number, as a correction for multiple
+// comparisons. It learns what the suite did in common only once a step needs that.
 class WindowJudge {
  public:
   WindowJudge(std::span<const SeriesStep> steps, const LearnedRules& rules)
@@ -240,7 +254,7 @@ class WindowJudge {
       const Rise rise = series.Measure(nights);
       const Rise net = suite.net ? suite.net->Measure(nights) : Rise{};
       // The machine's part is only estimated, so what is left must be more than a sliver of it.
-      const bool net_counts = net.shift >= std::max(min_cost, suite.moved / 2);
+      const bool net_counts = net.shift >= std::max(min_cost, suite.moved * kHalfway);
       return std::max(rise.shift >= min_cost && !net_only ? rise.score : 0,
                       net_counts ? net.score - rules_.machine_margin : 0);
     };

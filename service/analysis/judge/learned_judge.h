@@ -4,19 +4,12 @@
 #include <span>
 #include <vector>
 
+#include "analysis/judge/judge.h"
 #include "model/learned_rules.h"
 #include "model/results.h"
 #include "model/status.h"
 
 namespace nightjar {
-
-// All the nightlies at hand of one series, oldest first, and the step to judge: from `post - 1` to `post`.
-struct SeriesStep {
-  std::span<const double> values;
-  std::span<const int> places;  // One for each value, ascending. Series that share a nightly share its place.
-  size_t post = 0;              // At least 1.
-  Direction better = Direction::kLower;
-};
 
 struct LearnedFinding {
   Status status = Status::kClean;  // kClean, kWatch or kRegression.

@@ -9,7 +9,8 @@
 namespace nightjar {
 namespace {
 
-// Counts of allocations or bytes repeat exactly on any machine, and would outvote the timings.
+// True if most nights repeat the last exactly. Counts of allocations or bytes repeat exactly on any machine, and would
+// outvote the timings.
 bool RepeatsExactly(const CostHistory& series) {
   return 2 * static_cast<size_t>(std::ranges::count(NightlyChanges(series.Before()), 0.0)) > series.post;
 }
@@ -26,18 +27,19 @@ MachineLevels::MachineLevels(std::span<const CostHistory> suite, const LearnedRu
   std::unordered_map<int, std::vector<double>> votes;
   for (const CostHistory* series : voters) {
     const double usual = Median({series->Before().begin(), series->Before().end()});
-    for (size_t i = 0; i < series->costs.size(); ++i) votes[series->places[i]].push_back(series->costs[i] - usual);
+    for (size_t i = 0; i < series->costs.size(); ++i)
+      votes[series->places[i].value()].push_back(series->costs[i] - usual);
   }
   for (auto& [place, excesses] : votes) {
-    if (std::ssize(excesses) >= rules.machine_min_series) levels_[place] = QuantileInPlace(excesses, 0.5);
+    if (std::ssize(excesses) >= rules.machine_min_series) levels_[place] = MedianInPlace(excesses);
   }
 }
 
 CostHistory MachineLevels::During(const CostHistory& series) const {
   CostHistory machine{.places = series.places, .post = series.post};
   machine.costs.reserve(series.places.size());
-  for (const int place : series.places) {
-    const auto level = levels_.find(place);
+  for (const Place place : series.places) {
+    const auto level = levels_.find(place.value());
     machine.costs.push_back(level == levels_.end() ? 0 : level->second);
   }
   return machine;
@@ -51,13 +53,14 @@ std::optional<double> MachineSensitivity(const CostHistory& series, const CostHi
   double series_squares = 0;
   for (size_t i = 1; i < series.post; ++i) {
     const double common = machine.costs[i] - machine.costs[i - 1];
-    // A step of the series' own must not drown what it shares with the suite.
+    // Winsorised, so that a step of the series' own does not drown what it shares with the suite.
     const double reach = rules.split_threshold * (core + std::abs(common));
     const double own = std::clamp(series.costs[i] - series.costs[i - 1], -reach, reach);
     products += common * own;
     machine_squares += common * common;
     series_squares += own * own;
   }
+  // The correlation of their first differences decides, and the least-squares slope through the origin is the answer.
   if (products <= rules.machine_correlation * std::sqrt(machine_squares * series_squares)) return std::nullopt;
   return products / machine_squares;
 }

@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "model/learned_rules.h"
+#include "model/numbers.h"
 
 namespace nightjar {
 
 // The nightlies of one series that the judge reads, as costs (see noise_model.h).
 struct CostHistory {
   std::vector<double> costs;
-  std::vector<int> places;
+  std::vector<Place> places;
   size_t post = 0;
 
   std::span<const double> Before() const { return std::span(costs).first(post); }
@@ -28,7 +29,7 @@ class MachineLevels {
   CostHistory During(const CostHistory& series) const;
 
  private:
-  std::unordered_map<int, double> levels_;
+  std::unordered_map<int, double> levels_;  // By the value of a place.
 };
 
 // How far `series` moved before post for each unit that `machine` moved. Empty if it did not follow the machine.

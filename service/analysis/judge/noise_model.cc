@@ -14,21 +14,23 @@ constexpr size_t kShortestLevel = 2;
 
 double NoiseFloor(const LearnedRules& rules) { return rules.noise_floor_pct / 100; }
 
+// Finds the last change of variance, as a change point in the sizes of the nightly changes.
 // Logarithms make a doubling of the noise a step of one size. They are bounded at both ends, so that neither a tie
 // nor a lone spike looks like such a step.
 std::span<const double> SinceNoiseChanged(std::span<const double> costs, const LearnedRules& rules) {
-  constexpr double kBound = 5;
+  constexpr double kBoundInDeviations = 5;
   for (;;) {
     const double core = CoreNoise(costs, rules);
     std::vector<double> sizes = NightlyChanges(costs);
-    for (double& size : sizes) size = std::log(std::min(size, core * kBound) + core / kBound + NoiseFloor(rules));
+    for (double& size : sizes)
+      size = std::log(std::min(size, core * kBoundInDeviations) + core / kBoundInDeviations + NoiseFloor(rules));
     const size_t split = FindSplit(sizes, rules.min_noise_nights, rules.split_threshold);
     if (split == 0) return costs;
     costs = costs.subspan(split);
   }
 }
 
-// Splits at each step, and leaves the last level as the baseline.
+// Binary segmentation: splits at each step, and leaves the last level as the baseline. A level is a winsorised mean.
 void AddLevels(std::span<const double> costs, std::span<const double> calm, const LearnedRules& rules,
                NoiseModel& model) {
   if (const size_t split = FindSplit(calm, kShortestLevel, rules.split_threshold * model.core)) {
@@ -43,7 +45,7 @@ void AddLevels(std::span<const double> costs, std::span<const double> calm, cons
   for (const double cost : costs) model.baseline += std::clamp(cost - median, -reach, reach) / nights;
   model.baseline_nights = costs.size();
   ++model.levels;
-  // A level lies nearer to the nights that it was fitted to than to a new one.
+  // Bessel's correction: a level lies nearer to the nights that it was fitted to than to a new one.
   const double widen = std::sqrt(nights / (nights - 1));
   for (const double cost : costs) model.residuals.push_back((cost - model.baseline) * widen);
 }
@@ -79,7 +81,9 @@ std::vector<double> NightlyChanges(std::span<const double> costs) {
 
 double CoreNoise(std::span<const double> costs, const LearnedRules& rules) {
   std::vector<double> changes = NightlyChanges(costs);
-  const double cap = rules.outlier_cap * QuantileInPlace(changes, 0.75);
+  // The mean square successive difference (von Neumann), winsorised at a multiple of the upper quartile.
+  constexpr double kUpperQuartile = 0.75;
+  const double cap = rules.outlier_cap * QuantileInPlace(changes, kUpperQuartile);
   double squares = 0;
   for (const double change : changes) squares += std::min(change, cap) * std::min(change, cap);
   // A change holds the noise of two nights.
@@ -100,6 +104,7 @@ std::vector<double> WithoutSpikes(std::span<const double> costs, double reach) {
 size_t FindSplit(std::span<const double> values, size_t shortest, double limit) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  // The CUSUM statistic for one change of mean, squared.
   double best = limit * limit;
   double excess = 0;
   size_t split = 0;
@@ -134,10 +139,10 @@ double ShiftScore(const NoiseModel& model, double shift, size_t nights, const Le
   }
   const auto count = static_cast<double>(model.residuals.size());
   const double noise = std::max(NoiseFloor(rules), std::sqrt(squares / count));
-  // Where one night resembles the last, a second night is less than a second witness.
-  const double memory = products > 0 ? products / squares : 0;
+  // Corrects for lag-1 autocorrelation: where one night resembles the last, the mean of several is less certain.
+  const double autocorrelation = products > 0 ? products / squares : 0;
   const double variance =
-      std::lerp(1 / static_cast<double>(nights), 1.0, memory) + 1 / static_cast<double>(model.baseline_nights);
+      std::lerp(1 / static_cast<double>(nights), 1.0, autocorrelation) + 1 / static_cast<double>(model.baseline_nights);
   return NormalScore(shift / (noise * std::sqrt(variance)), count - static_cast<double>(model.levels));
 }
 

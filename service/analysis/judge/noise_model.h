@@ -23,7 +23,8 @@ std::vector<double> NightlyChanges(std::span<const double> costs);
 // The standard deviation of an ordinary night, which steps and rare outliers hardly move. Needs two costs.
 double CoreNoise(std::span<const double> costs, const LearnedRules& rules);
 
-// Pulls each night to within `reach` of the median of itself and its neighbours. Needs three costs.
+// A median filter of width three: pulls each night to within `reach` of the median of itself and its neighbours. Needs
+// three costs.
 std::vector<double> WithoutSpikes(std::span<const double> costs, double reach);
 
 // Where the means before and after differ by the most standard errors, if by more than `limit` (in units of one
@@ -42,8 +43,9 @@ struct NoiseModel {
 // Needs three costs.
 NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules);
 
-// How many standard errors a rise of `shift` over the baseline is, as the mean of `nights` nights, on the normal scale.
-// No past outlier counts for more than `shift`: one wild night cannot blind the judge, but frequent ones do count.
+// Student's t test: how many standard errors a rise of `shift` over the baseline is, as the mean of `nights` nights, on
+// the normal scale. No past outlier counts for more than `shift`: one wild night cannot blind the judge, but frequent
+// ones do count.
 double ShiftScore(const NoiseModel& model, double shift, size_t nights, const LearnedRules& rules);
 
 }  // namespace nightjar

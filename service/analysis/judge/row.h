@@ -50,8 +50,7 @@ enum class Fallback : uint8_t { kNone, kPre, kPost };
 // One series on the two sides of a comparison. In method C, pre is the pool's median and post is the head.
 struct Row {
   SeriesId series = 0;
-  int pre_place = -1;  // -1 where the side is no nightly.
-  int post_place = -1;
+  std::optional<Place> pre_place, post_place;  // Empty where the side is no nightly.
   std::optional<double> pre, post, delta_pct, delta_abs;
   Status band = Status::kNoData;
   Status status = Status::kNoData;
@@ -68,6 +67,9 @@ struct Row {
   bool Moved() const { return IsFlagged(status) || improved; }
 };
 
+// kSummary keeps only the rows that moved or are missing. All else is the same.
+enum class Detail { kSummary, kFull };
+
 // A failure counter that is not zero.
 struct Failure {
   SeriesId series = 0;
@@ -75,7 +77,10 @@ struct Failure {
   double value = 0;
   bool preexisting = false;
   bool in_own_run = false;
-  std::string zero_at;  // A nightly that had the PR, and this counter still at zero.
+  std::optional<Place> zero_at;  // A nightly that had the PR, and this counter still at zero.
+
+  // It first shows in the first reading that has the PR.
+  bool IsNew() const { return !preexisting && !zero_at; }
 };
 
 }  // namespace nightjar

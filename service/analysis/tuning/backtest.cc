@@ -40,17 +40,17 @@ bool IsQuietAt(const SeriesStep& step, const Rules& rules) {
   return before > 0 && std::abs(Median({post, post + kQuietNights}) / before - 1) * 100 < kQuietPct;
 }
 
-std::vector<ReplayedWindow> WindowsEndingAt(const Project& project, int place) {
-  const Timeline& timeline = project.timeline();
-  std::map<std::pair<int, int>, ReplayedWindow> by_kind_and_pre;
-  for (const SeriesId id : project.catalog().SortedDeciding()) {
-    const SeriesInfo& series = project.catalog()[id];
+std::vector<ReplayedWindow> WindowsEndingAt(const Snapshot& snapshot, Place place) {
+  const Timeline& timeline = snapshot.timeline();
+  std::map<std::pair<int, Place>, ReplayedWindow> by_kind_and_pre;
+  for (const SeriesId id : snapshot.catalog().SortedDeciding()) {
+    const SeriesInfo& series = snapshot.catalog()[id];
     const Column& column = timeline[id];
-    const SeriesStep step{column.values, column.places, column.From(place), series.direction};
+    const SeriesStep step{column.values(), column.places(), column.From(place), series.direction};
     if (!series.band || series.band->in_points || step.post == 0 || !column.At(place)) continue;
-    const int pre = column.places[step.post - 1];
-    if (timeline.CountBefore(place) - timeline.CountBefore(pre) > project.rules().max_gap) continue;
-    by_kind_and_pre[{series.kind, pre}].push_back({id, step, IsQuietAt(step, project.rules())});
+    const Place pre = column.places()[step.post - 1];
+    if (timeline.Distance(pre, place) > snapshot.rules().max_gap) continue;
+    by_kind_and_pre[{series.kind, pre}].push_back({id, step, IsQuietAt(step, snapshot.rules())});
   }
   std::vector<ReplayedWindow> windows;
   windows.reserve(by_kind_and_pre.size());
@@ -59,11 +59,11 @@ std::vector<ReplayedWindow> WindowsEndingAt(const Project& project, int place) {
 }
 
 // One row for each step, as the judge of `score` saw it with that many nightlies at hand.
-std::vector<Row> Rejudge(const Project& project, const ReplayedWindow& window, const BacktestScore& score) {
+std::vector<Row> Rejudge(const Snapshot& snapshot, const ReplayedWindow& window, const BacktestScore& score) {
   std::vector<Row> rows;
   std::vector<SeriesStep> steps;
   for (const auto& [id, step, quiet] : window) {
-    Row row = CompareValues(id, project.catalog()[id], step.values[step.post - 1], step.values[step.post]);
+    Row row = CompareValues(id, snapshot.catalog()[id], step.values[step.post - 1], step.values[step.post]);
     row.pre_place = step.places[step.post - 1];
     row.post_place = step.places[step.post];
     rows.push_back(row);
@@ -71,7 +71,7 @@ std::vector<Row> Rejudge(const Project& project, const ReplayedWindow& window, c
     steps.push_back({step.values.first(at_hand), step.places.first(at_hand), step.post, step.better});
   }
   if (score.judge == JudgeKind::kBands) return rows;
-  const auto findings = JudgeSteps(steps, project.rules().learned);
+  const auto findings = JudgeSteps(steps, snapshot.rules().learned);
   for (size_t i = 0; i < rows.size(); ++i) {
     if (const auto& finding = findings[i]) rows[i].status = finding->StatusGiven(rows[i].band);
   }
@@ -79,25 +79,25 @@ std::vector<Row> Rejudge(const Project& project, const ReplayedWindow& window, c
 }
 
 // Witnesses and known confounds clear some alarms, whoever judges.
-void CheckReplayed(const Project& project, std::vector<Row>& rows) {
+void CheckReplayed(const Snapshot& snapshot, std::vector<Row>& rows) {
   std::vector<Row*> flagged;
   for (Row& row : rows) {
     if (!IsFlagged(row.status)) continue;
-    ReadWitness(project, row);
+    ReadWitness(snapshot, row);
     flagged.push_back(&row);
   }
   if (flagged.empty()) return;
   const Row& any = *flagged.front();
-  Window window = MakeWindow(project, project.catalog()[any.series].kind, any.pre_place, any.post_place);
-  CheckWindow(project, window, flagged);
+  Window window = MakeWindow(snapshot, snapshot.catalog()[any.series].kind, *any.pre_place, *any.post_place);
+  CheckWindow(snapshot, window, flagged);
 }
 
-void CountAlarms(const Project& project, const std::vector<ReplayedWindow>& windows, BacktestScore& score) {
+void CountAlarms(const Snapshot& snapshot, const std::vector<ReplayedWindow>& windows, BacktestScore& score) {
   Status worst = Status::kClean;
   Status worst_quiet = Status::kClean;
   for (const ReplayedWindow& window : windows) {
-    std::vector<Row> rows = Rejudge(project, window, score);
-    CheckReplayed(project, rows);
+    std::vector<Row> rows = Rejudge(snapshot, window, score);
+    CheckReplayed(snapshot, rows);
     for (size_t i = 0; i < rows.size(); ++i) {
       worst = std::max(worst, rows[i].status);
       if (window[i].quiet) worst_quiet = std::max(worst_quiet, rows[i].status);
@@ -109,7 +109,7 @@ void CountAlarms(const Project& project, const std::vector<ReplayedWindow>& wind
 }
 
 // A planted slowdown stands for a real one, which its witness would corroborate; so the checks do not run.
-void CountCatches(const Project& project, ReplayedWindow window, size_t target, Backtest& backtest) {
+void CountCatches(const Snapshot& snapshot, ReplayedWindow window, size_t target, Backtest& backtest) {
   SeriesStep& step = window[target].step;
   const std::span<const double> real = step.values;
   std::vector<double> planted(real.begin(), real.end());
@@ -118,21 +118,21 @@ void CountCatches(const Project& project, ReplayedWindow window, size_t target, 
     const double factor = 1 + (step.better == Direction::kHigher ? -1 : 1) * kPlantedPcts[size] / 100.0;
     for (size_t night = step.post; night < real.size(); ++night) planted[night] = real[night] * factor;
     for (BacktestScore& score : backtest.scores) {
-      score.caught[size] += Rejudge(project, window, score)[target].status == Status::kRegression ? 1 : 0;
+      score.caught[size] += Rejudge(snapshot, window, score)[target].status == Status::kRegression ? 1 : 0;
     }
   }
 }
 
 }  // namespace
 
-Backtest RunBacktest(const Project& project, const BacktestOptions& options) {
+Backtest RunBacktest(const Snapshot& snapshot, const BacktestOptions& options) {
   const StageTimer timer(Stage::kCompare);
-  const std::vector<Nightly>& nightlies = project.timeline().Nightlies();
+  const std::vector<Nightly>& nightlies = snapshot.timeline().Nightlies();
   Backtest backtest;
   std::set<SeriesId> ever_quiet;
   std::mt19937 random(options.seed);
   for (auto night = nightlies.rbegin(); night != nightlies.rend() && backtest.nights < options.nights; ++night) {
-    const std::vector<ReplayedWindow> windows = WindowsEndingAt(project, night->place);
+    const std::vector<ReplayedWindow> windows = WindowsEndingAt(snapshot, night->place);
     std::vector<std::pair<const ReplayedWindow*, size_t>> quiet;
     for (const ReplayedWindow& window : windows) {
       for (size_t i = 0; i < window.size(); ++i) {
@@ -144,16 +144,16 @@ Backtest RunBacktest(const Project& project, const BacktestOptions& options) {
     if (quiet.empty()) continue;
     if (backtest.nights++ == 0) backtest.last_place = night->place;
     backtest.first_place = night->place;
-    for (BacktestScore& score : backtest.scores) CountAlarms(project, windows, score);
+    for (BacktestScore& score : backtest.scores) CountAlarms(snapshot, windows, score);
     // The engine's numbers are the same with every standard library; a distribution's are not.
     const auto [window, target] = quiet[random() % quiet.size()];
-    CountCatches(project, *window, target, backtest);
+    CountCatches(snapshot, *window, target, backtest);
   }
   if (backtest.nights == 0) {
     throw InputError(fmt::format(
         "no night can be replayed: that takes a series, banded in percent, with {} nightlies or more and a level that "
         "holds for {} of them (nightlies in the results: {})",
-        NightsBeforeReplay(project.rules()) + kQuietNights, 2 * kQuietNights, nightlies.size()));
+        NightsBeforeReplay(snapshot.rules()) + kQuietNights, 2 * kQuietNights, nightlies.size()));
   }
   backtest.series = static_cast<int>(ever_quiet.size());
   return backtest;

@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdint>
 
-#include "analysis/history/project.h"
+#include "analysis/history/snapshot.h"
 
 namespace nightjar {
 
@@ -36,13 +36,13 @@ struct BacktestScore {
 struct Backtest {
   int nights = 0;
   int series = 0;  // That were quiet on some night.
-  int first_place = 0;
-  int last_place = 0;
+  Place first_place;
+  Place last_place;
   std::array<BacktestScore, 3> scores = {{{JudgeKind::kBands, 1}, {JudgeKind::kLearned, 1}, {JudgeKind::kLearned, 2}}};
 };
 
 // Replays each night that has a quiet series, showing the judges only the nightlies at hand. Metrics banded in points
 // are left out. Throws InputError if there is no such night.
-Backtest RunBacktest(const Project& project, const BacktestOptions& options);
+Backtest RunBacktest(const Snapshot& snapshot, const BacktestOptions& options);
 
 }  // namespace nightjar

@@ -58,17 +58,17 @@ ProposedBand Propose(ProposedBand band, double floor) {
   band.floor = floor;
   const bool falls = band.better == Direction::kHigher && !band.current.in_points;
   if (band.better == Direction::kUnknown) {
-    band.remark = "higher is better in some scenarios and lower in others";
+    band.remark = ProposedBand::Remark::kMixedDirections;
   } else if (floor == 0) {
-    band.remark = "it did not move";
+    band.remark = ProposedBand::Remark::kDidNotMove;
   } else if (floor >= (falls ? kWidestFallPct : kWidestFloor)) {
-    band.remark = "it swings too far for any band";
+    band.remark = ProposedBand::Remark::kSwingsTooFar;
   } else {
     const double clean = CleanEdge(floor, band.current.in_points);
     band.proposed = Band{clean, Rounded(kWatchFloors * clean), band.current.in_points};
     if (falls && band.proposed->watch > kWidestFallPct) {
       band.proposed->watch = kWidestFallPct;
-      band.remark = "watch is cut short, as a value cannot fall by more than 100 %";
+      band.remark = ProposedBand::Remark::kWatchCutShort;
     }
   }
   return band;
@@ -76,19 +76,18 @@ ProposedBand Propose(ProposedBand band, double floor) {
 
 }  // namespace
 
-std::vector<ProposedBand> CalibrateByControls(Verdicts& verdicts, const std::vector<int>& controls) {
+std::vector<ProposedBand> CalibrateByControls(Assessor& assessor, const std::vector<PrNumber>& controls) {
   const StageTimer timer(Stage::kCompare);
-  const Catalog& catalog = verdicts.project().catalog();
+  const Catalog& catalog = assessor.snapshot().catalog();
   Swings own;
   Swings shared;
-  for (const int number : controls) {
-    const PullVerdict control = verdicts.For(number, Detail::kFull);
+  for (const PrNumber number : controls) {
+    const Assessment control = assessor.Assess(number, Detail::kFull);
     for (const Row& row : control.isolated.rows) AddSwing(catalog, row, own);
-    if (!control.adjacent) continue;
     for (const Row& row : control.adjacent->rows) {
       const Window* window = row.compared ? control.adjacent->WindowOf(row, catalog) : nullptr;
       if (window == nullptr) continue;
-      const bool alone = window->other_commits == 0 && std::ranges::all_of(window->pulls, [&](int pr) {
+      const bool alone = window->other_commits == 0 && std::ranges::all_of(window->pulls, [&](PrNumber pr) {
                            return std::ranges::count(controls, pr) > 0;
                          });
       AddSwing(catalog, row, alone ? own : shared);
@@ -99,7 +98,7 @@ std::vector<ProposedBand> CalibrateByControls(Verdicts& verdicts, const std::vec
     if (own.contains(metric)) {
       bands.push_back(Propose(band, own[metric]));
     } else if (shared.contains(metric)) {
-      band.remark = "other changes share the control's nightlies, and may have moved it";
+      band.remark = ProposedBand::Remark::kSharedWindow;
       bands.push_back(Propose(band, shared[metric]));
     }
   }
@@ -112,24 +111,23 @@ std::vector<ProposedBand> CalibrateByControls(Verdicts& verdicts, const std::vec
   return bands;
 }
 
-std::vector<ProposedBand> CalibrateByHistory(Verdicts& verdicts) {
+std::vector<ProposedBand> CalibrateByHistory(Assessor& assessor) {
   const StageTimer timer(Stage::kCompare);
-  const Project& project = verdicts.project();
-  const LearnedRules& rules = project.rules().learned;
-  const std::vector<Nightly>& nightlies = project.timeline().Nightlies();
-  const int count = static_cast<int>(nightlies.size());
+  const Snapshot& snapshot = assessor.snapshot();
+  const LearnedRules& rules = snapshot.rules().learned;
+  const Timeline& timeline = snapshot.timeline();
   std::map<std::string, std::vector<double>> by_night;
-  for (int gap = std::max(1, count - rules.history); gap < count; ++gap) {
+  for (auto gap = std::max(NightlyIndex(1), timeline.End() - rules.history); gap < timeline.End(); ++gap) {
     Swings swings;
-    const auto adjacent = verdicts.ForGap(gap, Detail::kFull);
+    const auto adjacent = assessor.ForGap(gap, Detail::kFull);
     for (const Row& row : adjacent->rows) {
       // A row that bridges several gaps counts once.
-      if (row.post_place == nightlies[gap].place) AddSwing(project.catalog(), row, swings);
+      if (row.post_place == timeline.At(gap).place) AddSwing(snapshot.catalog(), row, swings);
     }
     for (const auto& [metric, swing] : swings) by_night[metric].push_back(swing);
   }
   std::vector<ProposedBand> bands;
-  for (const auto& [metric, band] : BandedMetrics(project.catalog())) {
+  for (const auto& [metric, band] : BandedMetrics(snapshot.catalog())) {
     std::vector<double>& swings = by_night[metric];
     if (std::ssize(swings) < rules.min_history) continue;
     bands.push_back(Propose(band, QuantileInPlace(swings, rules.usual_quantile)));

@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "forge/forge_repo.h"
+#include "forge/rest_forge.h"
 #include "formats/rules/rules_reader.h"
 #include "formats/rules/toml_table.h"
 #include "store/connection.h"

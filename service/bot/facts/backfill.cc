@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "bot/facts/backoff.h"
+#include "forge/rest_forge.h"
+#include "report/present/wording.h"
 
 namespace nightjar {
 
@@ -41,8 +43,8 @@ auto Backfill::WithRetries(const Call& call) {
 void Backfill::ImportPulls(ForgeClient& client, std::optional<Time> since) {
   // A PR that is updated meanwhile moves to the front and pushes the rest back, so going on from a page skips none.
   constexpr const char* kNextPage = "backfill page";
-  ForgeRepo forge(client, repo_.current_name);
-  const RepoDescription described = WithRetries([&] { return forge.Describe(repo_.forge_id); });
+  const auto forge = RestForge::Open(client, repo_.current_name);
+  const RepoDescription described = WithRetries([&] { return forge->Describe(repo_.forge_id); });
   if (!dry_run_) store_.IdentifyRepo(repo_.id, described.id, described.name);
   const std::string origin = ParseUrl(client.settings().api_url).origin;
   std::string next = store_.State(repo_.id, kNextPage);
@@ -50,7 +52,7 @@ void Backfill::ImportPulls(ForgeClient& client, std::optional<Time> since) {
   size_t seen = 0;
   size_t added = 0;
   do {
-    const PullPage page = WithRetries([&] { return forge.ClosedPulls(next.empty() ? "" : origin + next); });
+    const PullPage page = WithRetries([&] { return forge->ClosedPulls(next.empty() ? "" : origin + next, ""); });
     next = page.next.empty() || page.oldest_update < since ? "" : page.next.substr(origin.size());
     seen += page.merged.size();
     if (!dry_run_) {
@@ -69,7 +71,7 @@ void Backfill::Check(const Results& results, const std::string& name) {
     for (const Series& series : store_.KnownSeries(repo_.id)) catalog_->Intern(series);
   }
   for (const Series& series : results.series) {
-    if (const auto conflict = catalog_->Conflict(series)) throw ConflictError(fmt::format("{}: {}", name, *conflict));
+    RefuseConflicts(*catalog_, {&series, 1}, name);
     catalog_->Intern(series);
   }
 }

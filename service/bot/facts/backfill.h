@@ -6,7 +6,7 @@
 
 #include "analysis/history/catalog.h"
 #include "bot/config/config.h"
-#include "forge/forge_repo.h"
+#include "forge/client.h"
 #include "store/store.h"
 
 namespace nightjar {

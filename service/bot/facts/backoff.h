@@ -21,13 +21,17 @@ struct Backoff {
 
   bool Due(Instant now) const { return now >= not_before; }
 
-  // The first five retries come within the poll interval, and the rest within four, unless the other side `asked` for
-  // more.
+  // Exponential back-off. The first five retries come within half the poll interval, and the rest within four
+  // intervals, unless the other side `asked` for more.
   void Fail(Instant now, std::chrono::milliseconds poll_interval, std::chrono::milliseconds asked = {}) {
+    constexpr std::chrono::milliseconds kFirstWait(500);
+    constexpr int kMostDoublings = 20;
     constexpr int kPromptRetries = 5;
-    const std::chrono::milliseconds doubling(int64_t{500} << std::min(failures++, 20));
-    not_before =
-        now + std::max(asked, std::min(doubling, failures <= kPromptRetries ? poll_interval / 2 : poll_interval * 4));
+    constexpr int kLongestWaitInPolls = 4;
+    const std::chrono::milliseconds doubled = kFirstWait * (int64_t{1} << std::min(failures, kMostDoublings));
+    ++failures;
+    const auto longest = failures <= kPromptRetries ? poll_interval / 2 : poll_interval * kLongestWaitInPolls;
+    not_before = now + std::max(asked, std::min(doubled, longest));
   }
 };
 

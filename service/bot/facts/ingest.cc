@@ -11,6 +11,7 @@
 #include "bot/facts/repo_facts.h"
 #include "formats/text/bad_value.h"
 #include "formats/text/date_reader.h"
+#include "report/present/wording.h"
 
 namespace nightjar {
 namespace {
@@ -42,8 +43,7 @@ RunDefaults ReadRunDefaults(const Query& query) {
     }
     return text;
   };
-  RunDefaults defaults{Lower(query.Text("commit")), std::nullopt, name("run"), name("branch"),
-                       query.Integer("pr", 1, std::numeric_limits<int>::max())};
+  RunDefaults defaults{Lower(query.Text("commit")), std::nullopt, name("run"), name("branch"), query.Pull("pr")};
   if (defaults.branch.starts_with("refs/heads/")) defaults.branch.erase(0, std::string_view("refs/heads/").size());
   if (!defaults.commit.empty() && !IsCommitPrefix(defaults.commit)) {
     throw InputError(fmt::format("commit: {} is not 7 or more hexadecimal digits", Quoted(query.Text("commit"))));
@@ -67,7 +67,7 @@ std::vector<std::string> UploadWarnings(const RepoConfig& repo, const Results& r
   Catalog catalog(repo.rules);
   for (const Series& series : results.series) catalog.Intern(series);
   catalog.Refresh();
-  for (std::string& warning : catalog.UnjudgedWarnings()) warnings.push_back(std::move(warning));
+  for (std::string& warning : DescribeUnjudgedMetrics(catalog)) warnings.push_back(std::move(warning));
   const auto any_run = [&](const auto& is) { return std::any_of(results.runs.begin(), results.runs.end(), is); };
   if (!any_run([](const Run& run) { return !run.samples.empty(); })) {
     warnings.emplace_back("The upload holds no value.");

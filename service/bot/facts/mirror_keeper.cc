@@ -20,7 +20,7 @@ bool IsOnForge(const ForgeSettings& forge, const std::string& url) {
 
 }  // namespace
 
-FetchOptions FetchOptionsFor(const Config& config, const RepoConfig& repo, const std::string& url, ForgeRepo& forge) {
+FetchOptions FetchOptionsFor(const Config& config, const RepoConfig& repo, const std::string& url, Forge& forge) {
   FetchOptions options{url, repo.branches};
   if (IsHttpUrl(url)) {
     options.token = forge.GitToken();
@@ -28,15 +28,13 @@ FetchOptions FetchOptionsFor(const Config& config, const RepoConfig& repo, const
     options.proxy = config.forge.network.proxy;
   }
   // A server takes longer to prepare a pack than to answer a call.
-  options.timeout = 4 * config.forge.network.timeout;
+  constexpr int kFetchTimeouts = 4;
+  options.timeout = kFetchTimeouts * config.forge.network.timeout;
   return options;
 }
 
-MirrorKeeper::MirrorKeeper(WatchedRepo& repo, ForgeRepo& forge)
-    : repo_(repo),
-      forge_(forge),
-      fault_mark_(repo.shared.mirrors / fmt::format("{}.fault", repo.id)),
-      lines_(repo.config.branches.size()) {
+MirrorKeeper::MirrorKeeper(WatchedRepo& repo, Forge& forge)
+    : repo_(repo), forge_(forge), fault_mark_(repo.shared.mirrors / fmt::format("{}.fault", repo.id)) {
   // After a crash the next fetch opens it: a fault that it finds then stops no other repository.
   if (TakeFaultMark()) {
     DropDamaged();
@@ -52,7 +50,8 @@ bool MirrorKeeper::TakeFaultMark() {
   Log(LogLevel::kError, "restarted after a fault in the mirror", {{"repo", repo_.config.name}});
   // Every crash stops all repositories for a moment, so a fault that keeps coming must not make a tight loop.
   const fs::path previous = fault_mark_.string() + "-before";
-  const auto rest = std::chrono::ceil<std::chrono::seconds>(4 * repo_.shared.config.poll_interval);
+  constexpr int kRestPolls = 4;
+  const auto rest = std::chrono::ceil<std::chrono::seconds>(kRestPolls * repo_.shared.config.poll_interval);
   if (fs::exists(previous) && fs::last_write_time(fault_mark_) - fs::last_write_time(previous) < 2 * rest) {
     rest_until_ = Now() + rest.count();
   }
@@ -69,7 +68,7 @@ void MirrorKeeper::Open() {
   Repository mirror = open();
   damaged_pack_ = IsOwn() ? std::nullopt : mirror.FindDamagedPack();
   if (damaged_pack_) return;
-  repo_.facts.With([&](RepoFacts& facts) { facts.UseMirror(open()); });
+  repo_.facts.mirror().Use(open());
   mirror_ = std::move(mirror);
 }
 
@@ -77,7 +76,7 @@ void MirrorKeeper::DropDamaged() {
   Log(LogLevel::kWarning, "mirror damaged", {{"repo", repo_.config.name}});
   repo_.UpdateHealth([](RepoHealth& health) { health.errors["map"] = "the mirror is damaged"; });
   mirror_.reset();
-  repo_.facts.With([](RepoFacts& facts) { facts.UseMirror(std::nullopt); });
+  repo_.facts.mirror().Use(std::nullopt);
   if (IsOwn()) Repository::EmptyMirror(repo_.mirror);
 }
 
@@ -122,8 +121,7 @@ void MirrorKeeper::Fetch(Time now) {
   try {
     remote_branches_ = mirror_->Fetch(options);
   } catch (const std::exception&) {
-    // The token may have been revoked before its time.
-    repo_.shared.forge.ForgetToken(forge_.name());
+    forge_.ForgetGitToken();
     if (!repo_.Stopping() && !mirror_->IsSound()) DropDamaged();
     throw;
   }
@@ -132,44 +130,48 @@ void MirrorKeeper::Fetch(Time now) {
 
 void MirrorKeeper::NoteWhetherLost(bool fetched) {
   constexpr const char* kOnceCloned = "cloned";
-  const bool empty = std::ranges::all_of(lines_, [](const CommitLine& line) { return line.Size() == 0; });
+  const auto facts = repo_.facts.Current();
+  const bool empty =
+      std::ranges::all_of(facts->branches, [](const BranchView& branch) { return branch.snapshot->line().Empty(); });
   once_cloned_ = once_cloned_ || !repo_.shared.store.State(repo_.id, kOnceCloned).empty();
   lost_ = empty && once_cloned_ && !fetched;
   if (fetched && !empty && !once_cloned_) repo_.shared.store.SetState(repo_.id, kOnceCloned, "yes");
 }
 
-std::vector<std::optional<LineUpdate>> MirrorKeeper::WalkBranches(const Repository& mirror) const {
-  std::vector<std::optional<LineUpdate>> updates(lines_.size());
-  for (size_t i = 0; i < lines_.size(); ++i) {
+std::vector<std::optional<LineUpdate>> MirrorKeeper::WalkBranches(const Repository& mirror,
+                                                                  const RepoSnapshot& facts) const {
+  std::vector<std::optional<LineUpdate>> updates(repo_.config.branches.size());
+  for (size_t i = 0; i < updates.size(); ++i) {
     const auto tip = mirror.Resolve("refs/heads/" + repo_.config.branches[i]);
     if (!tip && !mirror.IsSound()) throw std::runtime_error("the mirror is damaged");
-    if (tip) updates[i] = mirror.Walk(*tip, lines_[i]);
+    if (tip) updates[i] = mirror.Walk(*tip, facts.branches[i].snapshot->line());
   }
   return updates;
 }
 
 std::vector<std::string> MirrorKeeper::Map(std::optional<int64_t> fetched_at) {
   const StageTimer timer(Stage::kMap);
-  std::vector<std::optional<LineUpdate>> updates(lines_.size());
+  std::vector<std::optional<LineUpdate>> updates(repo_.config.branches.size());
+  // Only this thread moves the lines, so they stay as they are here.
+  const auto facts = repo_.facts.Current();
   try {
-    if (mirror_) updates = WalkBranches(*mirror_);
+    if (mirror_) updates = WalkBranches(*mirror_, *facts);
   } catch (const std::runtime_error&) {
     DropDamaged();
     throw;
   }
   std::vector<std::string> absent;
-  for (size_t i = 0; i < lines_.size(); ++i) {
+  for (size_t i = 0; i < updates.size(); ++i) {
     const std::string& branch = repo_.config.branches[i];
     if (!updates[i] || (remote_branches_ && std::ranges::count(*remote_branches_, branch) == 0)) {
       absent.push_back(branch);
     }
     if (!updates[i]) continue;
-    if (updates[i]->rewritten && lines_[i].Size() > 0) {
+    if (updates[i]->rewritten && !facts->branches[i].snapshot->line().Empty()) {
       Log(LogLevel::kWarning, "branch rewritten", {{"repo", repo_.config.name}, {"branch", branch}});
     }
-    lines_[i].Apply(*updates[i]);
   }
-  repo_.facts.With([&](RepoFacts& facts) { facts.Advance(std::move(updates), fetched_at); });
+  repo_.facts.Advance(std::move(updates), fetched_at);
   NoteWhetherLost(fetched_at.has_value());
   return absent;
 }

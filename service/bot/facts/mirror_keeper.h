@@ -9,12 +9,12 @@
 
 namespace nightjar {
 
-// Fetches a repository's mirror and carries its branches' lines into the facts. The slow parts hold no lock.
+// Fetches a repository's mirror and carries its branches' lines into the facts.
 // A damaged mirror is cloned again if it is the service's own. The operator's is left unread until it is whole.
 class MirrorKeeper {
  public:
   // Throws InputError if the operator's mirror is no usable clone.
-  MirrorKeeper(WatchedRepo& repo, ForgeRepo& forge);
+  MirrorKeeper(WatchedRepo& repo, Forge& forge);
 
   // True if the forge's API says that every tracked branch is where the mirror has it. That costs one call a branch,
   // where a fetch lists every reference: megabytes, in a repository with many PRs. False if it cannot tell.
@@ -36,22 +36,21 @@ class MirrorKeeper {
   // Closes the mirror, and empties the service's own for the next fetch. The lines stay as they are meanwhile.
   void DropDamaged();
   void JoinPacks();
-  std::vector<std::optional<LineUpdate>> WalkBranches(const Repository& mirror) const;
+  std::vector<std::optional<LineUpdate>> WalkBranches(const Repository& mirror, const RepoSnapshot& facts) const;
   void NoteWhetherLost(bool fetched);
 
   WatchedRepo& repo_;
-  ForgeRepo& forge_;
+  Forge& forge_;
   const std::filesystem::path fault_mark_;
   std::optional<Repository> mirror_;                         // Empty while it must not be read.
   std::optional<std::filesystem::path> damaged_pack_;        // In the operator's mirror.
   Time rest_until_ = 0;                                      // After repeated crashes.
-  std::vector<CommitLine> lines_;                            // Copies of the facts' own, to walk against.
   std::optional<std::vector<std::string>> remote_branches_;  // At the last fetch.
   bool once_cloned_ = false;
   bool lost_ = false;
 };
 
 // How the service would fetch `repo`; the token is asked for only if the URL can use one.
-FetchOptions FetchOptionsFor(const Config& config, const RepoConfig& repo, const std::string& url, ForgeRepo& forge);
+FetchOptions FetchOptionsFor(const Config& config, const RepoConfig& repo, const std::string& url, Forge& forge);
 
 }  // namespace nightjar

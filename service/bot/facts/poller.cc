@@ -29,7 +29,7 @@ void Poller::PollMerges() {
   const Time horizon = cursor ? *cursor - kPollOverlapSeconds : repo_.comment_since - kPollLeadSeconds;
   const PullPage first = forge_.ClosedPulls("", cursor == etag_cursor_ ? etag_ : "");
   int found = 0;
-  for (PullPage page = first;; page = forge_.ClosedPulls(page.next)) {
+  for (PullPage page = first;; page = forge_.ClosedPulls(page.next, "")) {
     found += store.AddPulls(repo_.id, page.merged);
     if (page.next.empty() || page.oldest_update < horizon) break;
     if (repo_.Stopping()) return;
@@ -51,21 +51,20 @@ void Poller::PollCommands(Time now) {
   if (latest > since) store.SetState(repo_.id, kCommandsCursor, std::to_string(latest));
 }
 
-void Poller::Complete(const std::set<int>& numbers, int& learnt) {
+void Poller::Complete(const std::set<PrNumber>& numbers, int& learnt) {
   const StageTimer timer(Stage::kPoll);
-  std::vector<int> lacking;
-  repo_.facts.With([&](RepoFacts& facts) {
-    for (const int number : numbers) {
-      const TrackedBranch* branch = facts.BranchOf(number);
-      const PlacedPull* pull = branch == nullptr ? nullptr : branch->project->pulls().Find(number);
-      if (pull == nullptr || pull->merged_at < repo_.comment_since - kPollLeadSeconds) continue;
-      const bool uncounted = !pull->commit_count && MayBeRebased(*pull) && !counted_.contains(number);
-      if (pull->merge_commit.empty() || uncounted) lacking.push_back(number);
-    }
-  });
+  std::vector<PrNumber> lacking;
+  const auto facts = repo_.facts.Current();
+  for (const PrNumber number : numbers) {
+    const BranchView* branch = facts->FindBranchOf(number);
+    const PlacedPull* pull = branch == nullptr ? nullptr : branch->snapshot->pulls().Find(number);
+    if (pull == nullptr || pull->merged_at < repo_.comment_since - kPollLeadSeconds) continue;
+    const bool uncounted = !pull->commit_count && MayBeRebased(*pull) && !counted_.contains(number);
+    if (pull->merge_commit.empty() || uncounted) lacking.push_back(number);
+  }
   // One that keeps failing must not keep the others from being asked about.
   std::rotate(lacking.begin(), std::ranges::upper_bound(lacking, last_asked_), lacking.end());
-  for (const int number : lacking) {
+  for (const PrNumber number : lacking) {
     if (repo_.Stopping()) break;
     last_asked_ = number;
     IgnoringNotFound([&] {

@@ -11,7 +11,7 @@ namespace nightjar {
 // Learns from the forge what webhooks did not bring. Throws ForgeError and StoreError.
 class Poller {
  public:
-  Poller(WatchedRepo& repo, ForgeRepo& forge) : repo_(repo), forge_(forge) {}
+  Poller(WatchedRepo& repo, Forge& forge) : repo_(repo), forge_(forge) {}
 
   // Learns the repository's id and its current name.
   void Identify();
@@ -20,15 +20,15 @@ class Poller {
   void PollCommands(Time now);
   // Asks about those PRs that lack their merge commit, or whose commits only the forge can count.
   // Adds to `learnt` for each that it learns more of, also if it then throws.
-  void Complete(const std::set<int>& numbers, int& learnt);
+  void Complete(const std::set<PrNumber>& numbers, int& learnt);
 
  private:
   WatchedRepo& repo_;
-  ForgeRepo& forge_;
+  Forge& forge_;
   std::string etag_;
   std::optional<Time> etag_cursor_;  // In a store that was rolled back it differs, and the tag says nothing.
-  int last_asked_ = 0;
-  std::set<int> counted_;
+  PrNumber last_asked_;
+  std::set<PrNumber> counted_;
 };
 
 // PRs merged this long before the first commented one may still share its window.

@@ -1,144 +1,123 @@
 #include "bot/facts/repo_facts.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
-
-#include "base/error.h"
-#include "base/text.h"
+#include <functional>
 
 namespace nightjar {
 
-bool IsPrRun(const RepoConfig& config, const Run& run) {
-  return run.pr || (!run.branch.empty() && std::count(config.branches.begin(), config.branches.end(), run.branch) == 0);
+RepoFacts::RepoFacts(const RepoConfig& config, Store& store, RepoId id)
+    : config_(config),
+      store_(store),
+      id_(id),
+      project_(config.rules, config.branches, std::bind_front(&SharedRepository::ChangedPaths, mirror_)) {
+  untaken_.changed_from.resize(config.branches.size());
+  Publish({});
 }
 
-RepoFacts::RepoFacts(const RepoConfig& config, Store& store, RepoId id) : config_(config), store_(store), id_(id) {
-  for (const std::string& name : config.branches) branches_.push_back(MakeBranch(name));
+std::shared_ptr<const RepoSnapshot> RepoFacts::Current() const {
+  const std::lock_guard lock(published_mutex_);
+  return current_;
 }
 
-TrackedBranch RepoFacts::MakeBranch(const std::string& name) const {
-  const auto changed_paths = [this](const std::string& from, const std::string& to) {
-    return mirror_ ? mirror_->ChangedPaths(from, to) : std::nullopt;
-  };
-  TrackedBranch branch{std::make_unique<Project>(config_.rules, name, changed_paths)};
-  branch.verdicts = std::make_unique<Verdicts>(*branch.project);
-  return branch;
-}
-
-void RepoFacts::StartOver() {
-  // These name PRs, and a store that was rolled back may have lost them. Sync notes again those that it still has.
-  unfetched_.clear();
-  off_branch_.clear();
-  wants_fetch_at_ = 0;
-  for (TrackedBranch& branch : branches_) {
-    const CommitLine& line = branch.project->line();
-    LineUpdate same{.rewritten = true};
-    for (int place = 0; place < line.Size(); ++place) same.steps.push_back({line.At(place), line.MergedInAt(place)});
-    branch = MakeBranch(branch.project->branch());
-    branch.project->Advance(std::move(same));
+std::shared_ptr<const RepoSnapshot> RepoFacts::Latest() {
+  const FactsCursor stored = store_.LatestCursor(id_);
+  if (auto current = Current(); current->cursor == stored) return current;
+  const std::lock_guard lock(writer_mutex_);
+  if (auto facts = store_.FactsSince(id_, cursor_)) {
+    FactChanges changes;
+    TakeIn(std::move(*facts), changes);
+    Publish(std::move(changes));
   }
+  return Current();
 }
 
-void RepoFacts::AddResults(Results results) {
-  std::vector<Results> shares(branches_.size(), Results{results.series});
-  for (Run& run : results.runs) {
-    if (IsPrRun(config_, run)) {
-      for (Results& share : shares) share.runs.push_back(run);
-      continue;
+bool RepoFacts::LineHas(size_t branch, const std::string& commit) {
+  return project_.history().line(branch).Find(commit).Reachable();
+}
+
+void RepoFacts::TakeIn(NewFacts facts, FactChanges& changes) {
+  History& history = project_.history();
+  cursor_ = facts.cursor;
+  if (facts.from_scratch) {
+    history.ForgetStoredFacts();
+    unfetched_.clear();
+    wants_fetch_at_.reset();
+  }
+  changes.runs_withdrawn = facts.from_scratch || !facts.withdrawn_runs.empty();
+  history.WithdrawRuns(facts.withdrawn_runs);
+  if (facts.series_in_force) history.RestateSeries(*facts.series_in_force);
+  for (PullRequest& pull : facts.pulls) TakeInPull(std::move(pull), changes);
+  for (Results& results : facts.results) {
+    for (const Run& run : results.runs) {
+      const auto branch = NightlyBranchOf(run, config_.branches);
+      if (branch && !LineHas(*branch, run.commit)) wants_fetch_at_ = cursor_.seq;
     }
-    const size_t index = &Branch(run.branch) - branches_.data();
-    if (!branches_[index].project->line().Find(run.commit).Reachable()) wants_fetch_at_ = cursor_.seq;
-    shares[index].runs.push_back(std::move(run));
+    history.AddResults(std::move(results));
   }
-  for (size_t i = 0; i < branches_.size(); ++i) {
-    if (!shares[i].runs.empty()) branches_[i].project->AddResults(std::move(shares[i]));
-  }
+  for (Acknowledgement& acknowledgement : facts.acknowledgements) history.Acknowledge(std::move(acknowledgement));
+  for (const PrNumber pr : facts.reopened) history.Reopen(pr);
 }
 
-void RepoFacts::Sync() {
-  auto facts = store_.FactsSince(id_, cursor_);
-  if (!facts) return;
-  cursor_ = facts->cursor;
-  if (facts->from_scratch) StartOver();
-  for (const PullRequest& pull : facts->pulls) {
-    const auto has_it = [&](const TrackedBranch& branch) {
-      return branch.project->line().Find(pull.merge_commit).Reachable();
-    };
-    for (TrackedBranch& branch : branches_) branch.project->AddPull(pull);
-    const auto base = std::find(config_.branches.begin(), config_.branches.end(), pull.base);
-    // Its merge commit may be all that was lacking.
-    unfetched_.erase(pull.number);
-    if (base == config_.branches.end() || has_it(branches_[base - config_.branches.begin()])) continue;
-    unfetched_[pull.number] = wants_fetch_at_ = cursor_.seq;
-    if (pull.merge_commit.empty()) off_branch_.insert(pull.number);
+void RepoFacts::TakeInPull(PullRequest pull, FactChanges& changes) {
+  // Its merge commit may be all that was lacking.
+  unfetched_.erase(pull.number);
+  const size_t base = std::ranges::find(config_.branches, pull.base) - config_.branches.begin();
+  if (pull.Merged() && base < config_.branches.size() && !LineHas(base, pull.merge_commit)) {
+    wants_fetch_at_ = cursor_.seq;
+    unfetched_[pull.number] = {cursor_.seq, base, pull.merge_commit};
+    if (pull.merge_commit.empty()) changes.off_branch.insert(pull.number);
   }
-  for (Results& results : facts->results) AddResults(std::move(results));
-  for (TrackedBranch& branch : branches_) {
-    for (const Acknowledgement& acknowledgement : facts->acknowledgements) branch.project->Acknowledge(acknowledgement);
-    for (const int pr : facts->reopened) branch.project->Reopen(pr);
-  }
-  Refresh();
+  project_.history().AddPull(std::move(pull));
 }
 
 void RepoFacts::Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at) {
-  for (size_t i = 0; i < branches_.size(); ++i) {
-    if (updates[i]) branches_[i].project->Advance(std::move(*updates[i]));
+  const std::lock_guard lock(writer_mutex_);
+  for (size_t branch = 0; branch < updates.size(); ++branch) {
+    if (updates[branch]) project_.history().Advance(branch, std::move(*updates[branch]));
   }
-  if (fetched_at >= wants_fetch_at_) wants_fetch_at_ = 0;
+  if (fetched_at >= wants_fetch_at_) wants_fetch_at_.reset();
+  FactChanges changes;
   std::erase_if(unfetched_, [&](const auto& entry) {
-    const PlacedPull& pull = *branches_.front().project->pulls().Find(entry.first);
+    const UnfetchedPull& pull = entry.second;
     // A PR whose merge commit the forge has not told us yet cannot be looked for.
-    const bool looked_for = fetched_at >= entry.second && !pull.merge_commit.empty();
-    const bool found = Branch(pull.base).project->line().Find(pull.merge_commit).Reachable();
-    if (looked_for && !found) off_branch_.insert(pull.number);
+    const bool looked_for = fetched_at >= pull.learnt_at && !pull.merge_commit.empty();
+    const bool found = LineHas(pull.branch, pull.merge_commit);
+    if (looked_for && !found) changes.off_branch.insert(entry.first);
     return looked_for || found;
   });
-  Refresh();
+  Publish(std::move(changes));
 }
 
-void RepoFacts::Refresh() {
-  for (TrackedBranch& branch : branches_) {
-    if (const auto from = branch.project->Refresh()) {
-      branch.verdicts->ForgetFrom(*from);
-      branch.changed_from = std::min(*from, branch.changed_from.value_or(*from));
-    }
-    std::set<int> unfetched;
-    for (const auto& entry : unfetched_) unfetched.insert(unfetched.end(), entry.first);
-    branch.verdicts->SetUnfetched(std::move(unfetched));
+void RepoFacts::Publish(FactChanges changes) {
+  auto next =
+      std::make_shared<RepoSnapshot>(RepoSnapshot{.cursor = cursor_, .wants_fetch = wants_fetch_at_.has_value()});
+  for (const auto& entry : unfetched_) next->unfetched.insert(next->unfetched.end(), entry.first);
+  project_.history().SetUnfetched(next->unfetched);
+  const std::vector<Project::Revision> revisions = project_.Publish();
+  for (const Project::Revision& revision : revisions) next->branches.push_back(revision.view);
+
+  // Declared before the lock, so that the old snapshot is freed outside it.
+  std::shared_ptr<const RepoSnapshot> previous;
+  const std::lock_guard lock(published_mutex_);
+  previous = std::exchange(current_, std::move(next));
+  for (size_t branch = 0; branch < revisions.size(); ++branch) {
+    if (const auto from = revisions[branch].changed_from) KeepFirst(untaken_.changed_from[branch], *from);
   }
+  untaken_.off_branch.merge(changes.off_branch);
+  untaken_.runs_withdrawn = untaken_.runs_withdrawn || changes.runs_withdrawn;
 }
 
 void RepoFacts::MarkAllChanged() {
-  for (TrackedBranch& branch : branches_) branch.changed_from = 0;
+  const std::lock_guard lock(published_mutex_);
+  std::ranges::fill(untaken_.changed_from, Place(0));
+  untaken_.runs_withdrawn = true;
 }
 
-TrackedBranch& RepoFacts::Branch(const std::string& name) {
-  if (name.empty()) return branches_.front();
-  const auto found = std::find(config_.branches.begin(), config_.branches.end(), name);
-  if (found == config_.branches.end()) {
-    throw NotFoundError(
-        fmt::format("branch: {} is not tracked; these are: {}", Quoted(name), fmt::join(config_.branches, ", ")));
-  }
-  return branches_[found - config_.branches.begin()];
-}
-
-TrackedBranch* RepoFacts::BranchOf(int pr) {
-  TrackedBranch* first_with_it = nullptr;
-  for (TrackedBranch& branch : branches_) {
-    const PlacedPull* pull = branch.project->pulls().Find(pr);
-    if (pull == nullptr) return nullptr;
-    if (pull->base == branch.project->branch()) return &branch;
-    if (pull->Mapped() && first_with_it == nullptr) first_with_it = &branch;
-  }
-  return first_with_it;
-}
-
-PullVerdict RepoFacts::VerdictOf(int pr, Detail detail) {
-  TrackedBranch* branch = BranchOf(pr);
-  if (branch == nullptr) throw NotFoundError(fmt::format("no PR {} is known to be merged into a tracked branch", pr));
-  return branch->verdicts->For(pr, detail);
+std::pair<std::shared_ptr<const RepoSnapshot>, FactChanges> RepoFacts::TakeChanges() {
+  FactChanges none;
+  none.changed_from.resize(config_.branches.size());
+  const std::lock_guard lock(published_mutex_);
+  return {current_, std::exchange(untaken_, std::move(none))};
 }
 
 }  // namespace nightjar

@@ -1,108 +1,83 @@
 #pragma once
 
+// bot/facts: how facts get in. Handlers, the Poller and the WarehouseSource write them to the store, and the
+// MirrorKeeper reads the branches from git. RepoFacts follows both, and publishes a RepoSnapshot after each change.
+// A WatchedRepo is what the handlers and the reconciler of one repository share.
+
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
-#include <string>
-#include <utility>
 #include <vector>
 
-#include "analysis/assess/verdicts.h"
+#include "analysis/assess/project.h"
 #include "bot/config/config.h"
-#include "git/repository.h"
-#include "store/store.h"
+#include "bot/facts/repo_snapshot.h"
+#include "git/shared_repository.h"
 
 namespace nightjar {
 
-struct TrackedBranch {
-  std::unique_ptr<Project> project;
-  std::unique_ptr<Verdicts> verdicts;
-  std::optional<int> changed_from;  // The reconciler takes this.
+// What the reconciler has yet to look at.
+struct FactChanges {
+  std::vector<std::optional<Place>> changed_from;  // For each branch.
+  // PRs that came without a merge commit, or were found not to be on their branch.
+  std::set<PrNumber> off_branch;
+  bool runs_withdrawn = false;
 };
 
-// One repository's stored facts, in memory, for each of its tracked branches. Not thread-safe: see SharedFacts.
+// One repository's stored facts, in memory. Thread-safe. One thread at a time builds the next snapshot; the others go
+// on reading theirs meanwhile.
 class RepoFacts {
  public:
   RepoFacts(const RepoConfig& config, Store& store, RepoId id);
 
-  // Takes in what any process has stored since the last call.
-  void Sync();
+  // The last that was published. It never waits for a writer.
+  std::shared_ptr<const RepoSnapshot> Current() const;
+  // One with all that any process has stored so far. If the current one lacks some, this builds the next.
+  std::shared_ptr<const RepoSnapshot> Latest();
+
   // Takes in one update for each branch, in the order of the configuration; none for a branch that the mirror lacks.
-  // `fetched_at` is Seq() from before the fetch that they come from, if there was one.
+  // `fetched_at` is the cursor's `seq` from before the fetch that they come from, if there was one.
   void Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at);
+
   // Has the reconciler look at every post again.
   void MarkAllChanged();
+  // The current snapshot, and what has changed in it since the last call.
+  std::pair<std::shared_ptr<const RepoSnapshot>, FactChanges> TakeChanges();
 
-  int64_t Seq() const { return cursor_.seq; }
-  // True if facts that came after the last fetch name commits that the branches lack.
-  bool WantsFetch() const { return wants_fetch_at_ > 0; }
-  // The PRs that may be off their branch only because of that, each with Seq() from when it was learnt of.
-  const std::map<int, int64_t>& Unfetched() const { return unfetched_; }
-  // The PRs that have, since the last call, come without a merge commit or been found not to be on their branch.
-  std::set<int> TakeOffBranch() { return std::exchange(off_branch_, {}); }
-
-  std::vector<TrackedBranch>& Branches() { return branches_; }
-  // The first if `name` is empty. Throws NotFoundError.
-  TrackedBranch& Branch(const std::string& name);
-  // The branch that gives the PR its verdict: its base, else the first that has it. Null if none does.
-  TrackedBranch* BranchOf(int pr);
-  // The same, but throws NotFoundError.
-  PullVerdict VerdictOf(int pr, Detail detail);
-
-  // The mirror is the MirrorKeeper's to give, and to take away while it is damaged. Without one, these find nothing.
-  void UseMirror(std::optional<Repository> mirror) { mirror_ = std::move(mirror); }
-  std::optional<std::string> Resolve(const std::string& revision) const {
-    return mirror_ ? mirror_->Resolve(revision) : std::nullopt;
-  }
-  std::optional<int> LastContained(const std::string& commit, const CommitLine& line) const {
-    return mirror_ ? mirror_->LastContained(commit, line) : std::nullopt;
-  }
+  // The MirrorKeeper gives it a clone, and takes that away while it is damaged.
+  SharedRepository& mirror() { return *mirror_; }
 
  private:
-  TrackedBranch MakeBranch(const std::string& name) const;
-  void StartOver();
-  void AddResults(Results results);
-  void Refresh();
+  struct UnfetchedPull {
+    int64_t learnt_at = 0;  // A `seq`.
+    size_t branch = 0;
+    std::string merge_commit;
+  };
+
+  void TakeIn(NewFacts facts, FactChanges& changes);
+  void TakeInPull(PullRequest pull, FactChanges& changes);
+  bool LineHas(size_t branch, const std::string& commit);
+  void Publish(FactChanges changes);
 
   const RepoConfig& config_;
   Store& store_;
   const RepoId id_;
-  std::optional<Repository> mirror_;
-  std::vector<TrackedBranch> branches_;
+  const std::shared_ptr<SharedRepository> mirror_ = std::make_shared<SharedRepository>();
+
+  std::mutex writer_mutex_;  // Guards the next four.
+  Project project_;
   FactsCursor cursor_;
-  std::map<int, int64_t> unfetched_;
-  std::set<int> off_branch_;
-  int64_t wants_fetch_at_ = 0;
-};
+  std::map<PrNumber, UnfetchedPull> unfetched_;
+  std::optional<int64_t> wants_fetch_at_;  // A `seq`.
 
-// RepoFacts behind a lock, for the reconciler and the API. Webhooks never wait for it.
-class SharedFacts {
- public:
-  template <typename... Arguments>
-  explicit SharedFacts(Arguments&&... arguments) : facts_(std::forward<Arguments>(arguments)...) {}
-
-  template <typename Work>
-  auto With(const Work& work) {
-    const std::lock_guard lock(mutex_);
-    return work(facts_);
-  }
-
-  // The same, with all that has been acknowledged so far taken in.
-  template <typename Work>
-  auto WithLatest(const Work& work) {
-    const std::lock_guard lock(mutex_);
-    facts_.Sync();
-    return work(facts_);
-  }
-
- private:
-  std::mutex mutex_;
-  RepoFacts facts_;
+  mutable std::mutex published_mutex_;  // Guards the next two, and is held only to copy or swap them.
+  std::shared_ptr<const RepoSnapshot> current_;
+  FactChanges untaken_;
 };
 
 // True for a run that is not a nightly of a tracked branch.
-bool IsPrRun(const RepoConfig& config, const Run& run);
+inline bool IsPrRun(const RepoConfig& config, const Run& run) { return !NightlyBranchOf(run, config.branches); }
 
 }  // namespace nightjar

@@ -46,13 +46,13 @@ std::string WatchedRepo::CloneUrl() const {
                                   : config.clone_url;
 }
 
-ReportContext WatchedRepo::ReportContextFor(TrackedBranch& branch) const {
+ReportContext WatchedRepo::ReportContextFor(Assessor& assessor) const {
   Links links{fmt::format("{}/{}", shared.config.forge.web_url, Stored().current_name)};
   if (!shared.config.public_url.empty()) {
     links.dashboard_url = fmt::format("{}/?repo={}&branch={}", shared.config.public_url, config.name,
-                                      UrlEncode(branch.project->branch()));
+                                      UrlEncode(assessor.snapshot().branch()));
   }
-  return {*branch.verdicts, shared.templates, links, true, config.branches.size() > 1};
+  return {assessor, shared.templates, links, true, config.branches.size() > 1};
 }
 
 RepoHealth WatchedRepo::Health() const {

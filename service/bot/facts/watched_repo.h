@@ -11,8 +11,8 @@
 
 #include "bot/facts/backoff.h"
 #include "bot/facts/repo_facts.h"
-#include "forge/forge_repo.h"
-#include "report/present/comment.h"
+#include "forge/forge.h"
+#include "report/present/report_context.h"
 
 namespace nightjar {
 
@@ -21,10 +21,7 @@ struct Shared {
   const Config& config;
   const Templates& templates;
   Store& store;
-  ForgeClient& forge;
   std::filesystem::path mirrors;
-  // If set, it is shown what would be posted, and nothing is.
-  std::function<void(std::string_view what, std::string_view text)> dry_run;
 };
 
 struct RepoHealth {
@@ -45,7 +42,7 @@ class WatchedRepo {
   void Identify(int64_t forge_id, const std::string& name);
   bool HasName(std::string_view name) const;
   std::string CloneUrl() const;
-  ReportContext ReportContextFor(TrackedBranch& branch) const;
+  ReportContext ReportContextFor(Assessor& assessor) const;
 
   RepoHealth Health() const;
   void UpdateHealth(const std::function<void(RepoHealth&)>& update);
@@ -79,7 +76,7 @@ class WatchedRepo {
   const RepoId id;
   const Time comment_since;
   const std::filesystem::path mirror;
-  SharedFacts facts;
+  RepoFacts facts;
 };
 
 }  // namespace nightjar

@@ -2,44 +2,51 @@
 
 #include <fmt/format.h>
 
+#include "analysis/assess/acknowledgements.h"
 #include "analysis/assess/triage.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "report/posts/pull_posts.h"
 
 namespace nightjar {
 namespace {
 
-std::vector<int> Recheck(WatchedRepo& repo, Outbox& outbox, PullPublisher& publisher, int pr, const AuditStamp& stamp) {
-  std::vector<int> numbers;
-  repo.facts.WithLatest([&](RepoFacts& facts) {
-    if (pr != 0) return numbers.push_back(facts.VerdictOf(pr, Detail::kSummary).pull->number);
-    for (const auto& entry : facts.Branch("").project->pulls().All()) numbers.push_back(entry.first);
-  });
-  for (const int number : numbers) publisher.Refresh(number, pr != 0);
-  outbox.RetryGivenUp();
-  repo.shared.store.Audit(repo.id, "recheck", pr == 0 ? "every comment" : fmt::format("PR {}", pr), stamp);
+// With no `pr`, every comment that there is.
+std::vector<PrNumber> Recheck(WatchedRepo& repo, Publisher& publisher, std::optional<PrNumber> pr,
+                              const AuditStamp& stamp) {
+  const auto facts = repo.facts.Latest();
+  std::vector<PrNumber> numbers;
+  if (pr) {
+    facts->BranchOf(*pr);
+    numbers.push_back(*pr);
+    publisher.RequestComment(*pr);
+  } else {
+    for (const PlacedPull* pull : facts->Branch("").snapshot->pulls().Merged()) numbers.push_back(pull->number);
+    for (const PrNumber commented : publisher.Commented()) publisher.RequestComment(commented);
+  }
+  publisher.RetryGivenUp();
+  repo.shared.store.Audit(repo.id, "recheck", pr ? fmt::format("PR {}", *pr) : "every comment", stamp);
   return numbers;
 }
 
-std::vector<int> CarryOut(WatchedRepo& repo, Outbox& outbox, PullPublisher& publisher, const ChatCommand& command,
-                          Time now) {
+std::vector<PrNumber> CarryOut(WatchedRepo& repo, Publisher& publisher, const ChatCommand& command, Time now) {
   const std::string verb = Lower(command.line.substr(0, command.line.find(' ')));
   const AuditStamp stamp{command.who, std::string(Trim(command.line.substr(verb.size()))), now};
-  if (verb == "recheck") return Recheck(repo, outbox, publisher, command.pr, stamp);
+  if (verb == "recheck") return Recheck(repo, publisher, command.pr, stamp);
   if (verb == "ack" && stamp.why.empty()) throw InputError("say why, as in `/nightjar ack the price of checksums`");
   if (verb == "ack") {
-    AcknowledgePull(repo, command.pr, stamp);
+    AcknowledgePull(repo, command.pr.value(), stamp);
   } else if (verb != "reopen") {
     throw InputError("the commands are `/nightjar ack REASON`, `/nightjar reopen` and `/nightjar recheck`");
-  } else if (!repo.shared.store.Reopen(repo.id, command.pr, stamp)) {
+  } else if (!repo.shared.store.Reopen(repo.id, command.pr.value(), stamp)) {
     throw InputError("this PR has no acknowledgement to withdraw");
   }
-  return {command.pr};
+  return {command.pr.value()};
 }
 
 // Throws InputError if the forge will never say, so that the PR's later commands do not wait behind this one.
-bool MayCommand(ForgeRepo& forge, Outbox& outbox, const ChatCommand& command, Time now) {
+bool MayCommand(Forge& forge, Outbox& outbox, const ChatCommand& command, Time now) {
   bool allowed = false;
   const auto ask = [&] { allowed = forge.HasWriteAccess(command.who); };
   const std::string name = fmt::format("permission:{}", command.id);
@@ -49,31 +56,37 @@ bool MayCommand(ForgeRepo& forge, Outbox& outbox, const ChatCommand& command, Ti
   throw InputError("it may not look up who has write access here, which its operator can mend");
 }
 
-}  // namespace
-
-void AcknowledgePull(WatchedRepo& repo, int pr, const AuditStamp& stamp) {
-  const Acknowledgement made = repo.facts.WithLatest([&](RepoFacts& facts) {
-    const PullVerdict result = facts.VerdictOf(pr, Detail::kSummary);
-    return MakeAcknowledgement(*facts.BranchOf(pr)->project, result, stamp.who, stamp.why, stamp.at);
-  });
-  repo.shared.store.Acknowledge(repo.id, made);
+void Reply(const WatchedRepo& repo, Publisher& publisher, const ChatCommand& command, const std::string& why,
+           Instant now) {
+  const WantedComment reply{.key = {.kind = PostKind::kReply, .serial = command.id},
+                            .issue = command.pr->value(),
+                            .marker = ReplyMarker(command.id),
+                            .body = RenderReply(repo.shared.templates, command.id, why),
+                            .content = {PostContent::State::kFixed}};
+  publisher.outbox().CarryOut({.comment = reply}, now);
 }
 
-std::vector<int> RunChatCommand(WatchedRepo& repo, ForgeRepo& forge, Outbox& outbox, PullPublisher& publisher,
-                                const ChatCommand& command, Instant now) {
+}  // namespace
+
+void AcknowledgePull(WatchedRepo& repo, PrNumber pr, const AuditStamp& stamp) {
+  Assessor assessor(repo.facts.Latest()->BranchOf(pr));
+  const Assessment assessment = assessor.Assess(pr, Detail::kSummary);
+  repo.shared.store.Acknowledge(repo.id,
+                                MakeAcknowledgement(assessor.snapshot(), assessment, stamp.who, stamp.why, stamp.at));
+}
+
+std::vector<PrNumber> RunChatCommand(WatchedRepo& repo, Publisher& publisher, const ChatCommand& command, Instant now) {
   const bool from_comment = command.id > 0;
-  std::vector<int> changed;
+  std::vector<PrNumber> changed;
   try {
-    if (!from_comment || MayCommand(forge, outbox, command, SecondsOf(now))) {
-      changed = CarryOut(repo, outbox, publisher, command, SecondsOf(now));
+    if (!from_comment || MayCommand(publisher.forge(), publisher.outbox(), command, SecondsOf(now))) {
+      changed = CarryOut(repo, publisher, command, SecondsOf(now));
     } else {
-      Log(LogLevel::kInfo, "command ignored", {{"repo", repo.config.name}, {"pr", command.pr}, {"who", command.who}});
+      Log(LogLevel::kInfo, "command ignored",
+          {{"repo", repo.config.name}, {"pr", command.pr->value()}, {"who", command.who}});
     }
   } catch (const InputError& error) {
-    const std::string marker = fmt::format("<!-- nightjar:reply {} -->", command.id);
-    const std::string body = marker + "\n" + repo.shared.templates.Render("reply.md", View().Set("why", error.what()));
-    const WantedComment reply{fmt::format("reply:{}", command.id), command.pr, marker, body, "once"};
-    if (from_comment) TryEach({[&] { outbox.Publish(reply, now); }});
+    if (from_comment) Reply(repo, publisher, command, error.what(), now);
   }
   repo.shared.store.CloseCommand(repo.id, command.id);
   return changed;

@@ -5,6 +5,7 @@
 #include "base/crypto.h"
 #include "base/embedded.h"
 #include "base/log.h"
+#include "base/metrics.h"
 #include "base/text.h"
 
 namespace nightjar {
@@ -12,17 +13,16 @@ namespace {
 
 // Until a write has succeeded, the forge may hold either the old content or the new. A request stays open.
 void ForgetContent(Post& post) {
-  if (post.content_hash != kRequested) post.content_hash.clear();
+  if (!post.Requested()) post.content = {};
 }
 
 }  // namespace
 
-std::string ContentHash(std::string_view content) { return Sha256(Trim(content)).substr(0, 24); }
-
-Outbox::Outbox(WatchedRepo& repo, ForgeRepo& forge, Lease& lease)
+Outbox::Outbox(const WatchedRepo& repo, Outlets& outlets)
     : repo_(repo),
-      forge_(forge),
-      lease_(lease),
+      outlets_(outlets),
+      forge_(*outlets.forge),
+      log_(*outlets.log),
       // A new release or address changes the text as much as new rules do.
       settings_hash_(fmt::format(
           "{}-{}-{}", repo.config.rules.hash, repo.shared.templates.Hash(),
@@ -31,42 +31,69 @@ Outbox::Outbox(WatchedRepo& repo, ForgeRepo& forge, Lease& lease)
       // By then a poll has shown whether the whole repository is out of reach.
       refusals_(std::chrono::ceil<std::chrono::seconds>(2 * repo.shared.config.poll_interval)) {}
 
-std::optional<Post> Outbox::Find(const std::string& name) {
-  const auto found = unsaved_.find(name);
-  return found != unsaved_.end() ? found->second : repo_.shared.store.FindPost(repo_.id, name);
-}
+std::optional<Instant> Outbox::CarryOut(const Plan& plan, Instant now) {
+  for (const auto& [key, post] : plan.records) log_.Save(key, post);
+  bool sure = true;
+  const auto slack = [&] {
+    if (plan.slack)
+      SendOnce(
+          plan.slack->key, plan.slack->text, [&] { outlets_.slack(*plan.slack); }, now);
+  };
+  const auto comments = [&] {
+    if (plan.comment) sure = Publish(*plan.comment, now);
+    if (plan.follow_up) sure = FollowUp(*plan.follow_up, now) && sure;
+  };
+  const auto label = [&] {
+    if (!plan.label) return;
+    const WantedLabel& wanted = *plan.label;
+    Set(
+        {PostKind::kLabel, wanted.pr}, wanted.content,
+        [&] { forge_.SetLabel(wanted.pr, wanted.label, wanted.instead_of); }, now);
+  };
+  const auto check = [&] {
+    if (!plan.check) return;
+    const WantedCheck& wanted = *plan.check;
+    Set(
+        {PostKind::kCheck, wanted.check.pr}, wanted.content, [&] { forge_.PublishCheck(wanted.check); }, now);
+  };
+  const auto probe = [&] {
+    if (!plan.probe) return;
+    const WantedProbe& wanted = *plan.probe;
+    SendOnce(
+        wanted.key, wanted.inputs.at("scenarios"),
+        [&] { forge_.DispatchWorkflow(wanted.workflow, wanted.ref, wanted.inputs); }, now);
+  };
+  const bool all_done = TryEach({slack, comments, label, check, probe});
 
-void Outbox::Save(const std::string& name, const Post& post) {
-  if (repo_.shared.dry_run) {
-    unsaved_[name] = post;
-  } else {
-    repo_.shared.store.SavePost(repo_.id, name, post);
+  if (auto post = all_done && plan.evidence ? log_.Find(plan.evidence->first) : std::nullopt) {
+    post->evidence_hash = plan.evidence->second;
+    log_.Save(plan.evidence->first, *post);
   }
+  if (sure) return plan.again;
+  const Instant look_again =
+      now + std::min(repo_.shared.config.poll_interval, repo_.shared.config.forge.network.timeout);
+  return std::min(look_again, plan.again.value_or(look_again));
 }
 
-void Outbox::RetryGivenUp() {
-  if (refusals_.Forget()) repo_.facts.With([](RepoFacts& facts) { facts.MarkAllChanged(); });
-}
-
-void Outbox::CheckLease() {
-  if (!lease_.Held()) throw StoreError("another replica may be publishing now");
+void Outbox::RequireLead() {
+  if (!log_.StillLeads()) throw StoreError("another replica may be publishing now");
 }
 
 // A request that timed out can take effect for a while yet, so the thread is read until that is over.
 Instant Outbox::SureAt(const Post& post) const {
-  return InstantOf(post.posted_at + 1) + 2 * repo_.shared.config.forge.network.timeout;
+  return InstantOf(post.posted_at.value_or(0) + 1) + 2 * repo_.shared.config.forge.network.timeout;
 }
 
 bool Outbox::Adopt(const WantedComment& wanted, Post& post) {
   const std::vector<OwnComment> own = forge_.OwnComments(wanted.issue, wanted.marker, wanted.written_after);
   if (own.empty()) return false;
   for (size_t i = 1; i < own.size(); ++i) {
-    CheckLease();
-    forge_.DeleteComment(own[i].id);
-    Log(LogLevel::kWarning, "duplicate deleted", {{"repo", repo_.config.name}, {"post", wanted.name}});
+    RequireLead();
+    forge_.DeleteComment(wanted.issue, own[i].id);
+    Log(LogLevel::kWarning, "duplicate deleted", {{"repo", repo_.config.name}, {"post", Name(wanted.key)}});
   }
   if (own.front().id != post.remote_id) {
-    post.content_hash = Trim(own.front().body) == Trim(wanted.body) ? wanted.content_hash : "";
+    post.content = Trim(own.front().body) == Trim(wanted.body) ? wanted.content : PostContent();
   }
   post.remote_id = own.front().id;
   return true;
@@ -75,49 +102,56 @@ bool Outbox::Adopt(const WantedComment& wanted, Post& post) {
 void Outbox::Create(const WantedComment& wanted, Post& post, Instant now) {
   // An earlier request that had no clear outcome may yet take effect, whatever this one does.
   const bool earlier_unsure = post.unsure;
-  post = {0, post.content_hash, settings_hash_, wanted.announced, true, SecondsOf(now)};
+  post = {.content = post.content,
+          .settings_hash = settings_hash_,
+          .announced = wanted.verdict,
+          .unsure = true,
+          .posted_at = SecondsOf(now),
+          .evidence_hash = post.evidence_hash};
   ForgetContent(post);
-  Save(wanted.name, post);
-  CheckLease();
+  log_.Save(wanted.key, post);
+  RequireLead();
   try {
     post.remote_id = forge_.CreateComment(wanted.issue, wanted.body);
   } catch (const ForgeError& error) {
     post.unsure = earlier_unsure || error.kind == ForgeError::Kind::kUnsure;
-    Save(wanted.name, post);
+    log_.Save(wanted.key, post);
     throw;
   }
-  post.content_hash = wanted.content_hash;
+  post.content = wanted.content;
   post.unsure = earlier_unsure;
   Log(LogLevel::kInfo, "comment created",
-      {{"repo", repo_.config.name}, {"post", wanted.name}, {"verdict", wanted.announced}});
+      {{"repo", repo_.config.name},
+       {"post", Name(wanted.key)},
+       {"verdict", std::string(wanted.verdict ? Name(*wanted.verdict) : "")}});
 }
 
 void Outbox::Deliver(const WantedComment& wanted, Post& post, Instant now) {
   // The second round is for a comment that someone has deleted.
   for (int round = 0; round < 2; ++round) {
-    if (post.remote_id == 0 && !Adopt(wanted, post)) {
+    if (!post.remote_id && !Adopt(wanted, post)) {
       if (!wanted.only_edit) return Create(wanted, post, now);
       post.unsure = post.unsure && now < SureAt(post);
       return ForgetContent(post);
     }
-    if (post.announced.empty()) post.announced = wanted.announced;
-    if (post.content_hash == wanted.content_hash) return;
+    if (!post.announced) post.announced = wanted.verdict;
+    if (post.content == wanted.content) return;
     ForgetContent(post);
-    Save(wanted.name, post);
-    CheckLease();
-    if (IgnoringNotFound([&] { forge_.EditComment(post.remote_id, wanted.body); })) {
-      post.content_hash = wanted.content_hash;
+    log_.Save(wanted.key, post);
+    RequireLead();
+    if (IgnoringNotFound([&] { forge_.EditComment(wanted.issue, *post.remote_id, wanted.body); })) {
+      post.content = wanted.content;
       post.posted_at = SecondsOf(now);
-      return Log(LogLevel::kInfo, "comment edited", {{"repo", repo_.config.name}, {"post", wanted.name}});
+      return Log(LogLevel::kInfo, "comment edited", {{"repo", repo_.config.name}, {"post", Name(wanted.key)}});
     }
-    post.remote_id = 0;
+    post.remote_id.reset();
   }
   throw ForgeError(ForgeError::Kind::kRefused, "the forge lists our comment but will not edit it", {}, 404);
 }
 
 void Outbox::DeliverUnlessLocked(const WantedComment& wanted, Post& post, Instant now) {
   try {
-    if (post.unsure && post.remote_id != 0) {
+    if (post.unsure && post.remote_id) {
       Adopt(wanted, post);
       post.unsure = now < SureAt(post);
     }
@@ -125,61 +159,60 @@ void Outbox::DeliverUnlessLocked(const WantedComment& wanted, Post& post, Instan
   } catch (const ForgeError& error) {
     if (error.kind != ForgeError::Kind::kLocked) throw;
     // Noted as done, so that only other content brings another try.
-    Log(LogLevel::kWarning, "thread locked", {{"repo", repo_.config.name}, {"post", wanted.name}});
-    post.content_hash = wanted.content_hash;
+    Log(LogLevel::kWarning, "thread locked", {{"repo", repo_.config.name}, {"post", Name(wanted.key)}});
+    post.content = wanted.content;
     post.unsure = false;
   }
 }
 
-std::optional<Instant> Outbox::Publish(const WantedComment& wanted, Instant now) {
-  Post post = Find(wanted.name).value_or(Post());
-  if (repo_.shared.dry_run) {
-    if (post.content_hash != wanted.content_hash) {
-      repo_.shared.dry_run(fmt::format("{} {}#{}", post.remote_id == 0 ? "comment on" : "edit the comment on",
-                                       forge_.name(), wanted.issue),
-                           wanted.body);
-    }
-    Save(wanted.name,
-         {1, wanted.content_hash, settings_hash_, post.announced.empty() ? wanted.announced : post.announced});
-    return std::nullopt;
+bool Outbox::Publish(const WantedComment& wanted, Instant now) {
+  Post post = log_.Find(wanted.key).value_or(Post());
+  if (!post.Shows(wanted.content)) {
+    refusals_.Attempt(Name(wanted.key), wanted.content.fingerprint, SecondsOf(now),
+                      [&] { DeliverUnlessLocked(wanted, post, now); });
+    post.settings_hash = settings_hash_;
+    if (wanted.news_since) ProcessMetrics().CountComment(SecondsOf(now) - *wanted.news_since);
+  } else if (post.announced <= wanted.verdict) {
+    return true;
   }
-  if (post.content_hash == wanted.content_hash && !post.unsure) return std::nullopt;
-  refusals_.Attempt(wanted.name, wanted.content_hash, SecondsOf(now), [&] { DeliverUnlessLocked(wanted, post, now); });
-  post.settings_hash = settings_hash_;
-  Save(wanted.name, post);
-  if (!post.unsure) return std::nullopt;
-  return now + std::min(repo_.shared.config.poll_interval, repo_.shared.config.forge.network.timeout);
+  // Once bad news has been taken back, the next is news again.
+  post.announced = std::min(post.announced, wanted.verdict);
+  log_.Save(wanted.key, post);
+  return !post.unsure;
 }
 
-void Outbox::Set(const std::string& name, const std::string& content, const std::function<void()>& set, Instant now) {
-  const std::string hash = ContentHash(content);
-  if (const auto post = Find(name); post && post->content_hash == hash) return;
-  if (repo_.shared.dry_run) {
-    repo_.shared.dry_run(fmt::format("set {} in {}", name, forge_.name()), content);
-  } else {
-    // Until it has succeeded, the forge may hold either the old content or the new.
-    Save(name, {.settings_hash = settings_hash_});
-    CheckLease();
-    refusals_.Attempt(name, hash, SecondsOf(now), set);
-  }
-  Save(name, {.content_hash = hash, .settings_hash = settings_hash_, .posted_at = SecondsOf(now)});
+bool Outbox::FollowUp(const WantedComment& wanted, Instant now) {
+  const PostKey first_key{PostKind::kVerdict, wanted.key.pr};
+  Post first = log_.Find(first_key).value_or(Post());
+  // A comment that had to be created anew has notified everyone itself.
+  if (!NeedsAlert(first.announced, *wanted.verdict) && !log_.Find(wanted.key).value_or(Post()).unsure) return true;
+  const bool sure = Publish(wanted, now);
+  first.announced = wanted.verdict;
+  log_.Save(first_key, first);
+  return sure;
 }
 
-void Outbox::SendOnce(const std::string& name, const std::string& content, const std::function<void()>& send,
-                      Instant now) {
-  if (const auto post = Find(name); post && post->posted_at != 0) return;
-  if (!repo_.shared.dry_run) CheckLease();
-  Save(name, {.content_hash = ContentHash(content), .posted_at = SecondsOf(now)});
-  if (repo_.shared.dry_run) return repo_.shared.dry_run(fmt::format("send {} for {}", name, forge_.name()), content);
+void Outbox::Set(const PostKey& key, const PostContent& content, const std::function<void()>& set, Instant now) {
+  // Until it has succeeded, the forge may hold either the old content or the new.
+  log_.Save(key, {.settings_hash = settings_hash_});
+  RequireLead();
+  refusals_.Attempt(Name(key), content.fingerprint, SecondsOf(now), set);
+  log_.Save(key, {.content = content, .settings_hash = settings_hash_, .posted_at = SecondsOf(now)});
+}
+
+void Outbox::SendOnce(const PostKey& key, const std::string& text, const std::function<void()>& send, Instant now) {
+  RequireLead();
+  log_.Save(key, {.content = ContentOf(text), .posted_at = SecondsOf(now)});
   try {
-    refusals_.Attempt(name, ContentHash(content), SecondsOf(now), send);
-    Log(LogLevel::kInfo, "sent", {{"repo", repo_.config.name}, {"post", name}});
+    refusals_.Attempt(Name(key), ContentHash(text), SecondsOf(now), send);
+    Log(LogLevel::kInfo, "sent", {{"repo", repo_.config.name}, {"post", Name(key)}});
   } catch (const ForgeError& error) {
     if (error.kind != ForgeError::Kind::kUnsure) {
-      Save(name, {});
+      log_.Save(key, {});
       throw;
     }
-    Log(LogLevel::kError, "perhaps not sent", {{"repo", repo_.config.name}, {"post", name}, {"error", error.what()}});
+    Log(LogLevel::kError, "perhaps not sent",
+        {{"repo", repo_.config.name}, {"post", Name(key)}, {"error", error.what()}});
   }
 }
 

@@ -1,57 +1,39 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 
-#include "bot/facts/watched_repo.h"
+#include "bot/publish/outlets.h"
 #include "bot/publish/refusals.h"
-#include "store/lease.h"
 
 namespace nightjar {
 
-// A comment that should exist exactly once.
-struct WantedComment {
-  std::string name;  // In the store, such as "verdict:12".
-  int issue = 0;
-  std::string marker;  // Its first line.
-  std::string body;
-  std::string content_hash;           // It is edited when this differs from what was published.
-  std::string announced;              // Recorded when it is created.
-  std::optional<Time> written_after;  // Spares reading all of a long thread.
-  bool only_edit = false;             // It corrects a comment that may exist, and is not worth a new one.
-};
-
-// In place of a post's content hash: someone asked for this comment.
-inline constexpr std::string_view kRequested = "requested";
-
-// Makes each post happen once, across crashes and lost replies, by recording what is about to be sent.
-// Throws ForgeError and StoreError; every call is safe to repeat. One thread at a time.
+// Carries plans out, and makes each post happen once across crashes and lost replies. docs/development.md draws the
+// states of a post. Throws ForgeError and StoreError; every call is safe to repeat. One thread at a time.
 class Outbox {
  public:
-  Outbox(WatchedRepo& repo, ForgeRepo& forge, Lease& lease);
+  Outbox(const WatchedRepo& repo, Outlets& outlets);
 
-  std::optional<Post> Find(const std::string& name);
-  void Save(const std::string& name, const Post& post);
+  // Tries every part of the plan, even if one fails. Returns when to plan again, if there is something to wait for.
+  std::optional<Instant> CarryOut(const Plan& plan, Instant now);
 
-  // Creates, adopts or edits the comment. Returns when to call again, if a duplicate may still turn up.
-  std::optional<Instant> Publish(const WantedComment& wanted, Instant now);
-  // For what can be set any number of times, such as a label: calls `set` unless `content` was the last to be set.
-  void Set(const std::string& name, const std::string& content, const std::function<void()>& set, Instant now);
-  // For what cannot be looked up afterwards, such as a Slack message: after an unclear outcome it is not sent again.
-  void SendOnce(const std::string& name, const std::string& content, const std::function<void()>& send, Instant now);
-
-  // Every post goes through these.
+  // Every call that writes goes through these.
   Refusals& refusals() { return refusals_; }
-  // If any post was given up, has all of them looked at again.
-  void RetryGivenUp();
 
   // Of the rules and templates in force.
   const std::string& SettingsHash() const { return settings_hash_; }
 
  private:
-  void CheckLease();
+  // Creates, adopts or edits the comment. False if a duplicate may still turn up.
+  bool Publish(const WantedComment& wanted, Instant now);
+  bool FollowUp(const WantedComment& wanted, Instant now);
+  // For what can be set any number of times, such as a label.
+  void Set(const PostKey& key, const PostContent& content, const std::function<void()>& set, Instant now);
+  // For what cannot be looked up afterwards, such as a Slack message: after an unclear outcome it is not sent again.
+  void SendOnce(const PostKey& key, const std::string& text, const std::function<void()>& send, Instant now);
+
+  void RequireLead();
   Instant SureAt(const Post& post) const;
   // Adopts our oldest comment with the marker, and deletes the others. False if there is none.
   bool Adopt(const WantedComment& wanted, Post& post);
@@ -59,14 +41,12 @@ class Outbox {
   void Deliver(const WantedComment& wanted, Post& post, Instant now);
   void DeliverUnlessLocked(const WantedComment& wanted, Post& post, Instant now);
 
-  WatchedRepo& repo_;
-  ForgeRepo& forge_;
-  Lease& lease_;
+  const WatchedRepo& repo_;
+  Outlets& outlets_;
+  Forge& forge_;
+  PostLog& log_;
   const std::string settings_hash_;
   Refusals refusals_;
-  std::map<std::string, Post> unsaved_;  // In a dry run, in place of the store.
 };
-
-std::string ContentHash(std::string_view content);
 
 }  // namespace nightjar

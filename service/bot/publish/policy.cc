@@ -7,67 +7,100 @@
 #include <map>
 
 #include "analysis/assess/nightly_summary.h"
+#include "base/crypto.h"
+#include "base/text.h"
 
 namespace nightjar {
 
-Time SettlesAt(const Project& project, const Nightly& nightly, Time settle_seconds, Time now) {
-  // Arrival is known to the second only, so one more makes sure of the whole quiet time.
-  const Time quiet_at = nightly.received_at + settle_seconds + (settle_seconds > 0 ? 1 : 0);
-  return quiet_at <= now || IsComplete(project, nightly) ? std::min(quiet_at, now) : quiet_at;
+std::string ContentHash(std::string_view text) {
+  constexpr size_t kDigits = 24;
+  return Sha256(Trim(text)).substr(0, kDigits);
 }
 
-Time SettlesAt(const Project& project, const PullVerdict& result, Time settle_seconds, Time now) {
-  if (result.verdict == Verdict::kFailure || !result.adjacent->contained) return 0;
-  const Timeline& timeline = project.timeline();
-  const int first = timeline.CountBefore(result.pull->location.place);
-  const int end = std::min<int>(std::ssize(timeline.Nightlies()), first + project.rules().max_gap);
+std::string LabelOf(const RepoConfig& repo, Verdict verdict) { return repo.label_prefix + std::string(Name(verdict)); }
+
+std::vector<std::string> VerdictLabels(const RepoConfig& repo) {
+  std::vector<std::string> labels;
+  for (const Verdict verdict :
+       {Verdict::kClean, Verdict::kIncomplete, Verdict::kWatch, Verdict::kRegression, Verdict::kFailure}) {
+    labels.push_back(LabelOf(repo, verdict));
+  }
+  return labels;
+}
+
+CommitCheck::Conclusion ConclusionOf(const Assessment& assessment) {
+  using Conclusion = CommitCheck::Conclusion;
+  if (assessment.alarm) return Conclusion::kFailure;
+  if (assessment.verdict == Verdict::kClean) return Conclusion::kSuccess;
+  return assessment.verdict < Verdict::kWatch ? Conclusion::kUnknown : Conclusion::kWarning;
+}
+
+std::optional<Time> SilentFrom(const Snapshot& snapshot, const RepoConfig& repo) {
+  const std::vector<Nightly>& nightlies = snapshot.timeline().Nightlies();
+  // Imported history never arrived night by night, so it cannot have stopped.
+  if (repo.silence_seconds == 0 || nightlies.empty() || nightlies.back().received_at == 0) return std::nullopt;
+  return nightlies.back().received_at + repo.silence_seconds + 1;
+}
+
+Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, Time settle_seconds, Time now) {
+  // Arrival is known to the second only, so one more makes sure of the whole quiet time.
+  const Time quiet_at = nightly.received_at + settle_seconds + (settle_seconds > 0 ? 1 : 0);
+  return quiet_at <= now || IsComplete(snapshot, nightly) ? std::min(quiet_at, now) : quiet_at;
+}
+
+Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, Time settle_seconds, Time now) {
+  if (assessment.verdict == Verdict::kFailure || !assessment.adjacent->Contained()) return 0;
+  const Timeline& timeline = snapshot.timeline();
+  const NightlyIndex first = timeline.IndexFrom(assessment.pull->place());
+  const NightlyIndex end = std::min(timeline.End(), first + snapshot.rules().max_gap);
   Time latest = 0;
   uint32_t kinds_seen = 0;
-  for (int index = first; index < end; ++index) {
-    const Nightly& nightly = timeline.Nightlies()[index];
+  for (NightlyIndex index = first; index < end; ++index) {
+    const Nightly& nightly = timeline.At(index);
     // The first of a kind counts even with no window: what it lacks so far would be called missing.
-    if (nightly.place <= result.adjacent->last_place || (nightly.kinds & ~kinds_seen) != 0) {
-      latest = std::max(latest, SettlesAt(project, nightly, settle_seconds, now));
+    if (nightly.place <= assessment.adjacent->last_place || (nightly.kinds & ~kinds_seen) != 0) {
+      latest = std::max(latest, SettlesAt(snapshot, nightly, settle_seconds, now));
     }
     kinds_seen |= nightly.kinds;
   }
   return latest;
 }
 
-bool IsAnnounceable(const PullVerdict& result) {
-  if (result.verdict >= Verdict::kWatch) return true;
-  return result.final && (result.verdict == Verdict::kClean || result.verdict == Verdict::kIncomplete);
+bool IsAnnounceable(const Assessment& assessment) {
+  if (assessment.verdict >= Verdict::kWatch) return true;
+  return assessment.final && (assessment.verdict == Verdict::kClean || assessment.verdict == Verdict::kIncomplete);
 }
 
 bool NeedsAlert(std::optional<Verdict> announced, Verdict now) {
   return announced && now >= Verdict::kRegression && now > *announced;
 }
 
-std::string DescribeEvidence(const Project& project, const PlacedPull& pull) {
+std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull) {
   // Not the rules' max_gap, as a change of that must not pass for new evidence.
   constexpr int kReach = 14;
-  std::string text = fmt::format("{} {}", pull.Mapped(), project.FindAcknowledgement(pull.number) != nullptr);
-  const auto describe = [&](const std::string& commit, const std::vector<const Run*>& runs) {
+  std::string text = fmt::format("{} {}", pull.Mapped(), snapshot.FindAcknowledgement(pull.number) != nullptr);
+  const auto describe = [&](const std::string& commit, const std::vector<SharedRun>& runs) {
     Time received_at = 0;
-    for (const Run* run : runs) received_at = std::max(received_at, run->received_at);
+    for (const SharedRun& run : runs) received_at = std::max(received_at, run->received_at);
     text += fmt::format(" {} {} {}", commit, CountSamples(runs), received_at);
   };
-  std::map<std::string, std::vector<const Run*>> own;
-  for (const PrRun* run : project.pr_runs().OwnedBy(pull)) {
+  std::map<std::string, std::vector<SharedRun>> own;
+  for (const PrRun* run : snapshot.pr_runs().OwnedBy(pull)) {
     own[run->commit].insert(own[run->commit].end(), run->runs.begin(), run->runs.end());
   }
   for (const auto& [commit, runs] : own) describe(commit, runs);
   if (!pull.Mapped()) return text;
 
   // The nearest nightly of each kind, on either side, and the next after it, which confirms or withdraws a finding.
-  const std::vector<Nightly>& nightlies = project.timeline().Nightlies();
-  const int first = project.timeline().CountBefore(pull.location.place);
+  const Timeline& timeline = snapshot.timeline();
+  const NightlyIndex first = timeline.IndexFrom(pull.place());
   for (const int step : {-1, 1}) {
     uint32_t kinds_seen = 0, kinds_done = 0;
-    for (int index = step < 0 ? first - 1 : first;
-         index >= 0 && index < std::ssize(nightlies) && std::abs(index - first) <= kReach; index += step) {
-      const Nightly& nightly = nightlies[index];
-      if ((nightly.kinds & ~kinds_done) != 0) describe(project.CommitAt(nightly.place), nightly.runs);
+    for (NightlyIndex index = step < 0 ? first - 1 : first;
+         index >= NightlyIndex(0) && index < timeline.End() && std::abs(index - first) <= kReach;
+         index = index + step) {
+      const Nightly& nightly = timeline.At(index);
+      if ((nightly.kinds & ~kinds_done) != 0) describe(snapshot.CommitAt(nightly.place), nightly.runs);
       kinds_done |= step < 0 ? nightly.kinds : nightly.kinds & kinds_seen;
       kinds_seen |= nightly.kinds;
     }
@@ -75,10 +108,10 @@ std::string DescribeEvidence(const Project& project, const PlacedPull& pull) {
   return text;
 }
 
-bool TouchesCommentPaths(const Project& project, const PlacedPull& pull) {
-  const std::vector<std::string>& wanted = project.rules().comment_paths;
-  if (wanted.empty() || !pull.Mapped()) return true;
-  const auto paths = project.PathsChanged(pull.first_place - 1, pull.location.place);
+bool TouchesCommentPaths(const Snapshot& snapshot, const PlacedPull& pull) {
+  const std::vector<std::string>& wanted = snapshot.rules().comment_paths;
+  if (wanted.empty() || !pull.Mapped() || pull.first_place == Place(0)) return true;
+  const auto paths = snapshot.PathsChanged(pull.first_place - 1, pull.place());
   return !paths ||
          std::any_of(paths->begin(), paths->end(), [&](const std::string& path) { return MatchesPath(wanted, path); });
 }

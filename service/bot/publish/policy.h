@@ -1,29 +1,57 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
-#include "analysis/assess/verdicts.h"
+#include "analysis/assess/assessment.h"
+#include "bot/config/config.h"
+#include "forge/forge.h"
+#include "model/post.h"
 
 // When a verdict is worth someone's attention. No I/O.
 namespace nightjar {
 
+// The settings that a plan follows.
+struct Policy {
+  const RepoConfig& repo;
+  Time comment_since = 0;
+  Time settle_seconds = 0;
+  std::chrono::milliseconds poll_interval{};
+  std::string settings_hash;  // Of the rules, templates and release in force.
+  bool checks_have_summary = false;
+  bool mirror_behind = false;  // Fetches are failing.
+};
+
+// A short hash of a text, as posts record it.
+std::string ContentHash(std::string_view text);
+inline PostContent ContentOf(std::string_view text) { return {PostContent::State::kCurrent, ContentHash(text)}; }
+
+// The label of a verdict, and every label that one can bring.
+std::string LabelOf(const RepoConfig& repo, Verdict verdict);
+std::vector<std::string> VerdictLabels(const RepoConfig& repo);
+
+CommitCheck::Conclusion ConclusionOf(const Assessment& assessment);
+
+// When the branch counts as silent, if no more results come. Empty if it never will.
+std::optional<Time> SilentFrom(const Snapshot& snapshot, const RepoConfig& repo);
+
 // From when a nightly may be reported: at once if no shard is due, else after `settle_seconds` of quiet.
-Time SettlesAt(const Project& project, const Nightly& nightly, Time settle_seconds, Time now);
+Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, Time settle_seconds, Time now);
 
 // The same for all the nightlies that a verdict rests on. A failure counter does not wait.
-Time SettlesAt(const Project& project, const PullVerdict& result, Time settle_seconds, Time now);
+Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, Time settle_seconds, Time now);
 
 // Whether a settled verdict may start a comment. There is no placeholder, and good news waits until it is final.
-bool IsAnnounceable(const PullVerdict& result);
+bool IsAnnounceable(const Assessment& assessment);
 
 // Whether a comment that people were notified of as `announced` now needs a follow-up.
 bool NeedsAlert(std::optional<Verdict> announced, Verdict now);
 
 // A text that changes with the facts that a PR's verdict rests on, but not with the bands or the templates.
-std::string DescribeEvidence(const Project& project, const PlacedPull& pull);
+std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull);
 
 // False if the rules limit comments to paths that the PR is known not to touch.
-bool TouchesCommentPaths(const Project& project, const PlacedPull& pull);
+bool TouchesCommentPaths(const Snapshot& snapshot, const PlacedPull& pull);
 
 }  // namespace nightjar

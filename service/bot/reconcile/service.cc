@@ -51,13 +51,14 @@ std::filesystem::path Service::LockDataFolder() {
                   config_.data_dir.string()));
 }
 
-Service::Service(Config config, DryRun dry_run)
+Service::Service(Config config, DryRunSink dry_run)
     : config_(std::move(config)),
       templates_(LoadTemplates(config_.templates)),
       mirrors_(LockDataFolder()),
       store_(config_.database),
       forge_(config_.forge),
-      shared_{config_, templates_, store_, forge_, mirrors_, std::move(dry_run)} {
+      dry_run_(std::move(dry_run)),
+      shared_{config_, templates_, store_, mirrors_} {
   if (!config_.forge.network.ca_file.empty()) Repository::TrustCaFile(config_.forge.network.ca_file);
   for (const RepoConfig& repo : config_.repos) {
     auto watched = std::make_unique<WatchedRepo>(shared_, repo, Now());
@@ -72,20 +73,24 @@ Service::Service(Config config, DryRun dry_run)
   }
 }
 
+Outlets Service::OutletsFor(WatchedRepo& repo) {
+  return dry_run_ ? DryRunOutlets(repo, forge_, dry_run_) : LiveOutlets(repo, forge_);
+}
+
 void Service::Start() {
   // A pass rests as long as it took, up to this, so that a flood of webhooks leaves the handlers their share of CPU.
   constexpr std::chrono::milliseconds kShortestRest(5), kLongestRest(100);
   for (const auto& repo : repos_) {
     PassHost host;
     NIGHTJAR_PERF(host.sink = WritePerfEvent);
-    threads_.emplace_back(
-        [&watched = *repo, reconciler = std::make_unique<Reconciler>(*repo, host), kShortestRest, kLongestRest] {
-          while (!watched.Stopping()) {
-            const Instant began = InstantNow();
-            const Instant next = reconciler->Reconcile(began);
-            watched.Sleep(std::clamp(InstantNow() - began, kShortestRest, kLongestRest), next);
-          }
-        });
+    threads_.emplace_back([&watched = *repo, reconciler = std::make_unique<Reconciler>(*repo, OutletsFor(*repo), host),
+                           kShortestRest, kLongestRest] {
+      while (!watched.Stopping()) {
+        const Instant began = InstantNow();
+        const Instant next = reconciler->Reconcile(began);
+        watched.Sleep(std::clamp(InstantNow() - began, kShortestRest, kLongestRest), next);
+      }
+    });
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bot/facts/watched_repo.h"
+#include "bot/publish/outlets.h"
 
 namespace nightjar {
 
@@ -25,16 +26,18 @@ class FileLock {
 // The store, the forge and the repositories of one running service.
 class Service {
  public:
-  using DryRun = decltype(Shared::dry_run);
-
   // Locks the data folder and opens the store. Throws InputError if another service is using them.
-  explicit Service(Config config, DryRun dry_run = {});
+  // With `dry_run`, that is shown what would be posted, and nothing is.
+  explicit Service(Config config, DryRunSink dry_run = {});
   ~Service() { Stop(); }
 
   // Starts a reconciler for each repository, on a thread of its own, so that a slow one stalls no other.
   void Start();
   // Lets each finish the call that it is making.
   void Stop();
+
+  // The live ones, or those of a dry run.
+  Outlets OutletsFor(WatchedRepo& repo);
 
   const Config& config() const { return config_; }
   Store& store() { return store_; }
@@ -52,6 +55,7 @@ class Service {
   const std::filesystem::path mirrors_;
   Store store_;
   ForgeClient forge_;
+  const DryRunSink dry_run_;
   Shared shared_;
   std::vector<std::unique_ptr<WatchedRepo>> repos_;
   std::vector<std::thread> threads_;

@@ -116,7 +116,7 @@ KindRule ReadKindRule(TomlTable& table, const std::vector<KindRule>& earlier) {
 }
 
 Confound ReadConfound(TomlTable& table) {
-  Confound confound{.pr = table.Integer("pr", 1, std::numeric_limits<int>::max()),
+  Confound confound{.pr = PrNumber::IfAny(table.Integer("pr", 1, std::numeric_limits<int>::max())),
                     .commit = Lower(table.String("commit").value_or(""))};
   Override(confound.metrics, table.Strings("metrics"));
   Override(confound.scenarios, table.Strings("scenarios"));

@@ -113,7 +113,7 @@ class ResultsTablePass {
     if (same) return;
     has_run_ = true;
     builder_.SelectRun({table_.Read(commit_, ReadCommit), ReadTime(), std::string(table_.Cell(run_)),
-                        std::string(table_.Cell(branch_)), table_.Read(pr_, ReadCount)});
+                        std::string(table_.Cell(branch_)), PrNumber::IfAny(table_.Read(pr_, ReadCount))});
   }
 
   SeriesName RowName() const {

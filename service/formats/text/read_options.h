@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/time.h"
+#include "model/numbers.h"
 
 namespace nightjar {
 
@@ -14,7 +15,7 @@ struct RunDefaults {
   std::optional<Time> time;
   std::string id;
   std::string branch;
-  std::optional<int> pr;
+  std::optional<PrNumber> pr;
 };
 
 // How to read cells that are ambiguous by themselves. Empty: work it out from the file, or refuse.

@@ -46,7 +46,7 @@ void ResultsBuilder::SelectRun(RunDefaults run) {
   CheckName("branch", run.branch);
   key_.clear();
   fmt::format_to(std::back_inserter(key_), "{}\n{}\n{}\n{}\n{}", run.commit,
-                 run.time.value_or(std::numeric_limits<Time>::min()), run.id, run.branch, run.pr.value_or(0));
+                 run.time.value_or(std::numeric_limits<Time>::min()), run.id, run.branch, run.pr.value_or(PrNumber()));
   std::vector<Run>& runs = state_.results.runs;
   const auto [found, is_new] = state_.runs_by_key.try_emplace(key_, runs.size());
   state_.run = found->second;

@@ -13,7 +13,7 @@ RunDefaults ReadRunFields(const JsonNode& node, RunDefaults run) {
   if (!node["time"].IsNull()) run.time = node["time"].Read(ReadLoneTime);
   if (!node["run"].IsNull()) run.id = node["run"].Text();
   if (!node["branch"].IsNull()) run.branch = node["branch"].Text();
-  if (!node["pr"].IsNull()) run.pr = node["pr"].Read(ReadCount);
+  if (!node["pr"].IsNull()) run.pr = PrNumber::IfAny(node["pr"].Read(ReadCount));
   CheckName("run", run.id);
   CheckName("branch", run.branch);
   return run;

@@ -25,7 +25,7 @@ std::vector<std::pair<std::string, double>> RatesOf(const BacktestScore& score, 
 }
 
 void WriteBacktestJson(AnswerContext& context, const Backtest& backtest, uint32_t seed) {
-  ReportJson json(context.out, context.project());
+  ReportJson json(context.out, context.snapshot());
   json.BeginObject().Field("nights", backtest.nights).Field("series", backtest.series).Field("seed", seed);
   json.CommitField("first_commit", backtest.first_place);
   json.CommitField("last_commit", backtest.last_place);
@@ -54,7 +54,7 @@ View BacktestView(const Presenter& show, const Backtest& backtest, uint32_t seed
   view.Set("nights", Counted(backtest.nights, "night")).Count("series", backtest.series);
   view.Set("first", show.NightlyLink(backtest.first_place)).Set("last", show.NightlyLink(backtest.last_place));
   view.Set("seed", std::to_string(seed)).Count("quiet_nights", kQuietNights).Count("quiet_pct", kQuietPct);
-  view.Set("in_use", std::string(Name(show.project.rules().judge)));
+  view.Set("in_use", std::string(Name(show.snapshot.rules().judge)));
   show.SetList(view, "judges", backtest.scores, [&](const BacktestScore& score) {
     View item;
     item.Set("judge", std::string(Name(score.judge))).Count("nightlies", score.nightlies);
@@ -70,16 +70,16 @@ Outcome AnswerBacktest(AnswerContext& context) {
   BacktestOptions options;
   options.nights = context.query.Integer("nights", 1, 100'000).value_or(options.nights);
   options.seed = context.query.Integer("seed", 0, std::numeric_limits<int>::max()).value_or(options.seed);
-  const Backtest backtest = RunBacktest(context.project(), options);
+  const Backtest backtest = RunBacktest(context.snapshot(), options);
   if (context.format == Format::kJson) {
     WriteBacktestJson(context, backtest, options.seed);
   } else if (context.format == Format::kTsv) {
     WriteBacktestTsv(context.out, backtest);
   } else {
-    const Presenter show{context.project(), context.links};
+    const Presenter show{context.snapshot(), context.links};
     context.out += context.templates.Render("backtest.md", BacktestView(show, backtest, options.seed));
   }
-  return {.warnings = context.project().Warnings()};
+  return {.warnings = DescribeDataWarnings(context.snapshot())};
 }
 
 }  // namespace nightjar

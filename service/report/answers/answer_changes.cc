@@ -3,6 +3,7 @@
 #include "analysis/assess/explanation.h"
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/diff.h"
+#include "analysis/compare/noise.h"
 #include "base/markdown.h"
 #include "report/answers/json.h"
 #include "report/answers/questions.h"
@@ -16,7 +17,7 @@ namespace {
 // Failures, then rows under the name of their part; every line has the PRs that share it.
 void WriteChangesTsv(AnswerContext& context, const Landed& landed, const std::vector<Failure>& failures,
                      std::initializer_list<std::pair<std::string_view, std::span<const Row>>> parts) {
-  const Catalog& catalog = context.project().catalog();
+  const Catalog& catalog = context.snapshot().catalog();
   TsvWriter tsv(context.out, "part " + kRowColumns + " pulls other_commits commit");
   for (const Failure& failure : failures) {
     tsv.Text("failure")
@@ -32,17 +33,17 @@ void WriteChangesTsv(AnswerContext& context, const Landed& landed, const std::ve
   }
 }
 
-View BetweenView(const Presenter& show, int pre, int post, const Landed& landed) {
+View BetweenView(const Presenter& show, Place pre, Place post, const Landed& landed) {
   View view;
   view.Set("pre", show.NightlyLink(pre)).Set("post", show.NightlyLink(post));
   view.Set("landed", Presenter::CountLanded(landed.pulls.size(), landed.other_commits));
-  view.Flag("joint", landed.pulls.size() + landed.other_commits > 1);
+  view.Flag("joint", landed.Changes() > 1);
   show.SetPulls(view, "pulls", landed.pulls);
   return view;
 }
 
 View DiffView(const Presenter& show, const Diff& diff) {
-  const Catalog& catalog = show.project.catalog();
+  const Catalog& catalog = show.snapshot.catalog();
   View view = BetweenView(show, diff.a, diff.b, diff.landed);
   view.Flag("counters_reported", diff.counters_reported);
   show.SetFailures(view, diff.failures);
@@ -53,22 +54,22 @@ View DiffView(const Presenter& show, const Diff& diff) {
   view.Count("rest_count", rest.size());
   view.Flag("any_compared",
             std::any_of(diff.rows.begin(), diff.rows.end(), [](const Row& row) { return IsJudged(row.status); }));
-  show.SetDeeper(view, diff.rows);
-  show.SetCaveats(view, diff.warnings);
+  show.SetRows(view, "deeper", DeeperMovesOfFlagged(show.snapshot, diff.rows, show.most));
+  show.SetCaveats(view, DescribeCaveats(show.snapshot, diff.caveats));
   return view;
 }
 
 View ExplanationView(const Presenter& show, const Explanation& explanation) {
-  const Project& project = show.project;
+  const Snapshot& snapshot = show.snapshot;
   const Row& row = explanation.row;
-  const SeriesInfo& series = project.catalog()[row.series];
-  View view = BetweenView(show, row.pre_place, row.post_place, explanation.window);
+  const SeriesInfo& series = snapshot.catalog()[row.series];
+  View view = BetweenView(show, *row.pre_place, *row.post_place, explanation.window);
   view.Set("series", Code(SeriesLabel(series))).Set("likely", show.PullLinks(explanation.likely));
   show.SetRows(view, "row", {&row, 1});
-  show.SetList(view, "points", explanation.around, [&](int place) {
+  show.SetList(view, "points", explanation.around, [&](Place place) {
     View item;
     item.Set("nightly", show.NightlyLink(place))
-        .Set("value", FormatValue(project.timeline()[row.series].At(place), series.Unit()));
+        .Set("value", FormatValue(snapshot.timeline()[row.series].At(place), series.Unit()));
     item.Flag("is_post", place == row.post_place);
     return item;
   });
@@ -76,26 +77,26 @@ View ExplanationView(const Presenter& show, const Explanation& explanation) {
     View item;
     item.Set("change", confound->pr ? show.links.Pull(*confound->pr) : show.links.Commit(confound->commit));
     item.Set("reason", confound->reason.empty() ? "" : Code(confound->reason));
-    item.Flag("applies", Explains(*confound, series, project.rules()));
+    item.Flag("applies", Explains(*confound, series, snapshot.rules()));
     return item;
   });
   show.SetRows(view, "moves", explanation.moved_with);
   show.SetRows(view, "deeper", explanation.deeper);
   show.SetFailures(view, explanation.failures);
-  show.SetCaveats(view, explanation.warnings, {&explanation.window, 1});
+  show.SetCaveats(view, DescribeCaveats(snapshot, explanation.caveats), {&explanation.window, 1});
   return view;
 }
 
 void WriteExplanationJson(AnswerContext& context, const Explanation& explanation) {
-  const Project& project = context.project();
-  ReportJson json(context.out, project);
+  const Snapshot& snapshot = context.snapshot();
+  ReportJson json(context.out, snapshot);
   json.BeginObject().Key("row");
   json.WriteRow(explanation.row);
-  json.Array("points", explanation.around, [&](int place) {
+  json.Array("points", explanation.around, [&](Place place) {
     json.BeginObject()
-        .Field("commit", project.CommitAt(place))
-        .Field("time", FormatTime(project.timeline().Find(place)->time));
-    json.Field("value", project.timeline()[explanation.row.series].At(place)).EndObject();
+        .Field("commit", snapshot.CommitAt(place))
+        .Field("time", FormatTime(snapshot.timeline().Find(place)->time));
+    json.Field("value", snapshot.timeline()[explanation.row.series].At(place)).EndObject();
   });
   json.LandedFields(explanation.window);
   json.Field("likely", explanation.likely);
@@ -103,45 +104,47 @@ void WriteExplanationJson(AnswerContext& context, const Explanation& explanation
   json.RowsField("moved_with", explanation.moved_with);
   json.RowsField("deeper", explanation.deeper);
   json.FailuresField(explanation.failures);
-  json.Field("warnings", explanation.warnings).EndObject();
+  json.Field("warnings", DescribeCaveats(snapshot, explanation.caveats)).EndObject();
 }
 
 }  // namespace
 
 Outcome AnswerDiff(AnswerContext& context) {
-  const Project& project = context.project();
-  const int a = context.Place("a");
-  const Diff diff = CompareNightlies(project, a, context.Place("b"));
+  const Snapshot& snapshot = context.snapshot();
+  const Place a = context.PlaceOf("a");
+  const Diff diff = CompareNightlies(snapshot, a, context.PlaceOf("b"));
   if (context.format == Format::kJson) {
-    ReportJson json(context.out, project);
+    ReportJson json(context.out, snapshot);
     json.BeginObject();
     json.CommitField("a", diff.a);
     json.CommitField("b", diff.b);
     json.RowsField("rows", diff.rows);
     json.FailuresField(diff.failures);
     json.LandedFields(diff.landed);
-    json.Field("counters_reported", diff.counters_reported).Field("warnings", diff.warnings).EndObject();
+    json.Field("counters_reported", diff.counters_reported)
+        .Field("warnings", DescribeCaveats(snapshot, diff.caveats))
+        .EndObject();
   } else if (context.format == Format::kTsv) {
     WriteChangesTsv(context, diff.landed, diff.failures, {{"row", diff.rows}});
   } else {
-    context.out += context.templates.Render("diff.md", DiffView({project, context.links}, diff));
+    context.out += context.templates.Render("diff.md", DiffView({snapshot, context.links}, diff));
   }
   Outcome outcome;
   for (const Row& row : diff.rows) {
-    const bool missing = row.notes.Has(Note::kMissing) && project.catalog()[row.series].Decides();
+    const bool missing = row.notes.Has(Note::kMissing) && snapshot.catalog()[row.series].Decides();
     outcome.worst = std::max(outcome.worst, row.status == Status::kRegression ? Verdict::kRegression
                                             : row.status == Status::kWatch    ? Verdict::kWatch
                                             : missing                         ? Verdict::kIncomplete
                                                                               : Verdict::kClean);
   }
-  if (!diff.failures.empty() && diff.failures.front().commit == project.CommitAt(diff.b)) {
+  if (!diff.failures.empty() && diff.failures.front().commit == snapshot.CommitAt(diff.b)) {
     outcome.worst = Verdict::kFailure;
   }
   return outcome;
 }
 
 Outcome AnswerExplain(AnswerContext& context) {
-  const Explanation explanation = Explain(context.verdicts, context.query.Filter(), context.Moment("at"));
+  const Explanation explanation = Explain(context.assessor, context.query.Filter(), context.Moment("at"));
   if (context.format == Format::kJson) {
     WriteExplanationJson(context, explanation);
   } else if (context.format == Format::kTsv) {
@@ -150,7 +153,7 @@ Outcome AnswerExplain(AnswerContext& context) {
         {{"row", {&explanation.row, 1}}, {"moved_with", explanation.moved_with}, {"deeper", explanation.deeper}});
   } else {
     context.out +=
-        context.templates.Render("explain.md", ExplanationView({context.project(), context.links}, explanation));
+        context.templates.Render("explain.md", ExplanationView({context.snapshot(), context.links}, explanation));
   }
   return {};
 }

@@ -9,14 +9,14 @@
 #include "report/answers/questions.h"
 #include "report/answers/tsv.h"
 #include "report/present/presenter.h"
-#include "report/present/summary_post.h"
+#include "report/present/summary.h"
 
 namespace nightjar {
 namespace {
 
 void NightlyFields(ReportJson& json, const NightlySummary& summary) {
   std::set<std::string> runs;
-  for (const Run* run : summary.nightly->runs) runs.insert(NameOf(*run));
+  for (const SharedRun& run : summary.nightly->runs) runs.insert(NameOf(*run));
   json.CommitField("commit", summary.nightly->place);
   json.CommitField("previous_commit", summary.previous);
   json.Field("time", FormatTime(summary.nightly->time)).Field("verdict", Name(summary.verdict));
@@ -24,15 +24,24 @@ void NightlyFields(ReportJson& json, const NightlySummary& summary) {
   json.Field("counters_reported", summary.counters_reported);
   json.LandedFields(summary.landed);
   json.FailuresField(summary.failures);
+  json.Key("failure_window");
+  if (!summary.failures_since) {
+    json.Null();
+    return;
+  }
+  json.BeginObject();
+  json.CommitField("pre_commit", summary.failures_since);
+  json.LandedFields(summary.landed_with_failures);
+  json.EndObject();
 }
 
 void WriteSummaryJson(AnswerContext& context, const NightlySummary& summary) {
-  ReportJson json(context.out, context.project());
+  ReportJson json(context.out, context.snapshot());
   json.BeginObject();
   NightlyFields(json, summary);
   json.RowsField("rows", summary.moved);
   json.Array("windows", summary.windows, [&](const Window& window) {
-    json.BeginObject().Field("kind", context.project().rules().kinds[window.kind].name);
+    json.BeginObject().Field("kind", context.snapshot().rules().kinds[window.kind].name);
     json.CommitField("pre_commit", window.pre);
     json.LandedFields(window);
     json.EndObject();
@@ -44,20 +53,25 @@ void WriteSummaryJson(AnswerContext& context, const NightlySummary& summary) {
   });
   json.RegressionsField("open_regressions", summary.open);
   json.DriftsField(summary.drifts);
-  json.Field("likely", summary.likely).Field("warnings", summary.warnings).EndObject();
+  json.Field("likely", summary.likely)
+      .Field("warnings", DescribeCaveats(context.snapshot(), summary.caveats))
+      .EndObject();
 }
 
 void WriteSummaryTsv(AnswerContext& context, const NightlySummary& summary) {
-  const Catalog& catalog = context.project().catalog();
+  const Catalog& catalog = context.snapshot().catalog();
   TsvWriter tsv(context.out, "verdict part " + kRowColumns + " pulls");
   const auto line = [&](std::string_view part) -> TsvWriter& { return tsv.Text(Name(summary.verdict)).Text(part); };
   line("nightly").EndLine();
   for (const Failure& failure : summary.failures) {
-    line("failure").FailureCells(failure, catalog[failure.series]).EndLine();
+    line("failure")
+        .FailureCells(failure, catalog[failure.series])
+        .Numbers(summary.landed_with_failures.pulls)
+        .EndLine();
   }
   for (const Row& row : summary.moved) {
     line("row").RowCells(row, catalog[row.series]);
-    tsv.Numbers(context.project().pulls().LandedBetween(row.pre_place, row.post_place).pulls).EndLine();
+    tsv.Numbers(context.snapshot().pulls().LandedBetween(row.pre_place, *row.post_place).pulls).EndLine();
   }
   for (const SeriesId id : summary.missing) line("missing").SeriesName(catalog[id]).EndLine();
 }
@@ -65,17 +79,17 @@ void WriteSummaryTsv(AnswerContext& context, const NightlySummary& summary) {
 }  // namespace
 
 Outcome AnswerNightlies(AnswerContext& context) {
-  const Project& project = context.project();
-  std::vector<int> places = NightliesIn(project, context.Start("since"), context.End("until"));
+  const Snapshot& snapshot = context.snapshot();
+  std::vector<Place> places = NightliesIn(snapshot, context.Start("since"), context.End("until"));
   std::reverse(places.begin(), places.end());
-  Outcome outcome{.last_page = KeepPage(context.query, places), .warnings = project.Warnings()};
+  Outcome outcome{.last_page = KeepPage(context.query, places), .warnings = DescribeDataWarnings(snapshot)};
   std::vector<NightlySummary> summaries;
   summaries.reserve(places.size());
-  for (const int place : places) {
-    summaries.push_back(SummariseNightly(context.verdicts, NightlyAt(project, place), Detail::kSummary));
+  for (const Place place : places) {
+    summaries.push_back(SummariseNightly(context.assessor, NightlyAt(snapshot, place), Detail::kSummary));
   }
   if (context.format == Format::kJson) {
-    ReportJson json(context.out, project);
+    ReportJson json(context.out, snapshot);
     json.BeginObject().Array("nightlies", summaries, [&](const NightlySummary& summary) {
       json.BeginObject();
       NightlyFields(json, summary);
@@ -85,19 +99,19 @@ Outcome AnswerNightlies(AnswerContext& context) {
   } else if (context.format == Format::kTsv) {
     TsvWriter tsv(context.out, "commit time verdict judged failures pulls other_commits");
     for (const NightlySummary& summary : summaries) {
-      tsv.Text(project.CommitAt(summary.nightly->place))
+      tsv.Text(snapshot.CommitAt(summary.nightly->place))
           .Text(FormatTime(summary.nightly->time))
           .Text(Name(summary.verdict));
       tsv.Number(summary.judged).Number(summary.failures.size()).Numbers(summary.landed.pulls);
       tsv.Number(summary.landed.other_commits).EndLine();
     }
   } else {
-    const Presenter show{project, context.links};
+    const Presenter show{snapshot, context.links};
     View view;
     show.SetList(view, "nightlies", summaries, [&](const NightlySummary& summary) {
       View item = Presenter::OfVerdict(summary.verdict);
       item.Set("nightly", show.NightlyLink(summary.nightly->place)).Set("judged", std::to_string(summary.judged));
-      item.Set("pulls", show.PullLinks(summary.landed.pulls, 8));
+      item.Set("pulls", show.PullLinks(summary.landed.pulls, kPullsInCell));
       return item;
     });
     context.out += context.templates.Render("nightlies.md", view);
@@ -106,11 +120,12 @@ Outcome AnswerNightlies(AnswerContext& context) {
 }
 
 Outcome AnswerNightly(AnswerContext& context) {
-  const std::vector<Nightly>& nightlies = context.project().timeline().Nightlies();
+  const std::vector<Nightly>& nightlies = context.snapshot().timeline().Nightlies();
   if (nightlies.empty()) throw NotFoundError("the branch has no nightly yet");
-  const Nightly& nightly =
-      context.query.Text("commit").empty() ? nightlies.back() : NightlyAt(context.project(), context.Place("commit"));
-  const NightlySummary summary = SummariseNightly(context.verdicts, nightly, Detail::kFull);
+  const Nightly& nightly = context.query.Text("commit").empty()
+                               ? nightlies.back()
+                               : NightlyAt(context.snapshot(), context.PlaceOf("commit"));
+  const NightlySummary summary = SummariseNightly(context.assessor, nightly, Detail::kFull);
   if (context.format == Format::kJson) {
     WriteSummaryJson(context, summary);
   } else if (context.format == Format::kTsv) {

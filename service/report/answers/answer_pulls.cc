@@ -13,6 +13,7 @@
 #include "report/answers/json.h"
 #include "report/answers/questions.h"
 #include "report/answers/tsv.h"
+#include "report/present/comment.h"
 #include "report/present/presenter.h"
 
 namespace nightjar {
@@ -21,98 +22,99 @@ namespace {
 using PullList = std::vector<const PlacedPull*>;
 
 // Every PR of the branch if `numbers` is empty.
-PullList PullsNumbered(AnswerContext& context, const std::vector<int>& numbers) {
+PullList PullsNumbered(AnswerContext& context, const std::vector<PrNumber>& numbers) {
   PullList pulls;
   pulls.reserve(numbers.size());
-  for (const int number : numbers) pulls.push_back(context.verdicts.For(number, Detail::kSummary).pull);
+  for (const PrNumber number : numbers) pulls.push_back(context.assessor.Assess(number, Detail::kSummary).pull);
   if (!numbers.empty()) return pulls;
-  for (const auto& [number, pull] : context.project().pulls().All()) {
-    if (context.project().Concerns(pull)) pulls.push_back(&pull);
+  for (const PlacedPull* pull : context.snapshot().pulls().Merged()) {
+    if (context.snapshot().Concerns(*pull)) pulls.push_back(pull);
   }
   return pulls;
 }
 
-TsvWriter& PullCells(TsvWriter& tsv, const PullVerdict& result) {
-  tsv.Number(result.pull->number)
-      .Text(result.pull->title)
-      .Text(Name(result.verdict))
-      .Text(result.final ? "true" : "false");
-  return tsv.Text(result.attribution ? Name(*result.attribution) : "");
+TsvWriter& PullCells(TsvWriter& tsv, const Assessment& assessment) {
+  tsv.Pull(assessment.pull->number)
+      .Text(assessment.pull->title)
+      .Text(Name(assessment.verdict))
+      .Text(assessment.final ? "true" : "false");
+  return tsv.Text(assessment.attribution ? Name(*assessment.attribution) : "");
 }
 
 // One line for each failure and row. The PRs that a line shows are those that share its own delta.
-void WritePullLines(TsvWriter& tsv, const Project& project, const PullVerdict& result) {
-  const Catalog& catalog = project.catalog();
-  const auto commit = [&](int place) { return place < 0 ? std::string_view() : project.CommitAt(place); };
-  for (const Failure& failure : result.failures) {
-    PullCells(tsv, result)
-        .Numbers(result.co_merged)
+void WritePullLines(TsvWriter& tsv, const Snapshot& snapshot, const Assessment& assessment) {
+  const Catalog& catalog = snapshot.catalog();
+  const auto commit = [&](std::optional<Place> place) {
+    return place ? snapshot.CommitAt(*place) : std::string_view();
+  };
+  for (const Failure& failure : assessment.failures) {
+    PullCells(tsv, assessment)
+        .Numbers(assessment.co_merged)
         .Text("")
         .Text("counter")
         .FailureCells(failure, catalog[failure.series]);
-    tsv.Text("").Text("").Text(failure.commit).EndLine();
+    tsv.Text("").Text("").Text(failure.commit).EndWithConclusion(assessment);
   }
-  for (const Row& row : result.adjacent->rows) {
-    const Window* window = result.adjacent->WindowOf(row, catalog);
-    PullCells(tsv, result).Numbers(window ? Without(window->pulls, result.pull->number) : result.co_merged);
+  for (const Row& row : assessment.adjacent->rows) {
+    const Window* window = assessment.adjacent->WindowOf(row, catalog);
+    PullCells(tsv, assessment).Numbers(window ? Without(window->pulls, assessment.pull->number) : assessment.co_merged);
     tsv.Number(window ? std::optional<double>(window->other_commits) : std::nullopt).Text("adjacent");
-    tsv.RowCells(row, catalog[row.series]).Text(BaselineKind(project, row));
-    tsv.Text(commit(row.pre_place)).Text(commit(row.post_place)).EndLine();
+    tsv.RowCells(row, catalog[row.series]).Text(BaselineKind(snapshot, row));
+    tsv.Text(commit(row.pre_place)).Text(commit(row.post_place)).EndWithConclusion(assessment);
   }
-  for (const Row& row : result.isolated.rows) {
-    PullCells(tsv, result).Numbers(result.co_merged).Text("").Text("isolated").RowCells(row, catalog[row.series]);
-    tsv.Text("").Text("").Text(result.isolated.head->commit).Number(row.pool_size).EndLine();
+  for (const Row& row : assessment.isolated.rows) {
+    PullCells(tsv, assessment)
+        .Numbers(assessment.co_merged)
+        .Text("")
+        .Text("isolated")
+        .RowCells(row, catalog[row.series]);
+    tsv.Text("").Text("").Text(assessment.isolated.own_run->commit).Number(row.pool_size).EndWithConclusion(assessment);
   }
-  if (result.failures.empty() && result.adjacent->rows.empty() && result.isolated.rows.empty()) {
-    PullCells(tsv, result).Numbers(result.co_merged).EndLine();
+  if (assessment.failures.empty() && assessment.adjacent->rows.empty() && assessment.isolated.rows.empty()) {
+    PullCells(tsv, assessment).Numbers(assessment.co_merged).EndWithConclusion(assessment);
   }
-}
-
-// What is left of a verdict for --fail-on. As in the gate, an acknowledgement does not end the wait for a nightly.
-Verdict Unaccepted(const Project& project, const PullVerdict& result) {
-  if (StandingAcknowledgement(project, result) == nullptr) return result.verdict;
-  return result.final || result.verdict == Verdict::kUnmapped ? Verdict::kClean : Verdict::kPending;
 }
 
 Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail) {
-  const Project& project = context.project();
-  Outcome outcome{.warnings = project.Warnings()};
+  const Snapshot& snapshot = context.snapshot();
+  Outcome outcome{.warnings = DescribeDataWarnings(snapshot)};
   const auto each = [&](const auto& write) {
     for (const PlacedPull* pull : pulls) {
-      const PullVerdict result = context.verdicts.For(*pull, detail);
-      if (result.verdict > outcome.worst) outcome.worst = std::max(outcome.worst, Unaccepted(project, result));
-      write(result);
+      const Assessment assessment = context.assessor.Assess(*pull, detail);
+      outcome.worst = std::max(outcome.worst, assessment.Outstanding());
+      write(assessment);
       if (context.flush) context.flush(context.out);
     }
   };
   if (context.format == Format::kJson) {
-    ReportJson json(context.out, project);
+    ReportJson json(context.out, snapshot);
     json.BeginObject().Key("pulls").BeginArray();
-    each([&](const PullVerdict& result) { json.WritePull(result, detail); });
+    each([&](const Assessment& assessment) { json.WritePull(assessment, detail); });
     json.EndArray().Field("warnings", std::exchange(outcome.warnings, {}));
     json.RulesField();
     json.EndObject();
   } else if (context.format == Format::kTsv && detail == Detail::kFull) {
     TsvWriter tsv(context.out, "pr title verdict final attribution co_merged other_commits method " + kRowColumns +
-                                   " baseline_kind pre_commit post_commit pool_size");
-    each([&](const PullVerdict& result) { WritePullLines(tsv, project, result); });
+                                   " baseline_kind pre_commit post_commit pool_size " + kConclusionColumns);
+    each([&](const Assessment& assessment) { WritePullLines(tsv, snapshot, assessment); });
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, "pr title verdict final attribution co_merged likely failures");
-    each([&](const PullVerdict& result) {
-      PullCells(tsv, result).Numbers(result.co_merged).Numbers(result.likely).Number(result.failures.size()).EndLine();
+    TsvWriter tsv(context.out, "pr title verdict final attribution co_merged likely failures " + kConclusionColumns);
+    each([&](const Assessment& assessment) {
+      PullCells(tsv, assessment).Numbers(assessment.co_merged).Numbers(assessment.adjacent->likely);
+      tsv.Number(assessment.failures.size()).EndWithConclusion(assessment);
     });
   } else if (detail == Detail::kFull && !pulls.empty()) {
-    each([&](const PullVerdict& result) {
+    each([&](const Assessment& assessment) {
       if (pulls.size() > 1) {
-        context.out += fmt::format("## PR {}: {}\n\n", result.pull->number, Code(result.pull->title));
+        context.out += fmt::format("## PR {}: {}\n\n", assessment.pull->number, Code(assessment.pull->title));
       }
-      context.out += RenderComment(context, result) + (result.pull == pulls.back() ? "" : "\n");
+      context.out += RenderComment(context, assessment) + (assessment.pull == pulls.back() ? "" : "\n");
     });
   } else {
-    std::vector<PullVerdict> results;
-    each([&](const PullVerdict& result) { results.push_back(result); });
+    std::vector<Assessment> results;
+    each([&](const Assessment& assessment) { results.push_back(assessment); });
     View view;
-    Presenter{project, context.links}.SetPullTable(view, results);
+    Presenter{snapshot, context.links}.SetPullTable(view, results);
     context.out += context.templates.Render("pulls.md", view);
   }
   return outcome;
@@ -133,8 +135,6 @@ std::set<Verdict> WantedVerdicts(const Query& query) {
   return wanted;
 }
 
-int OnePullNumber(const Query& query) { return query.Integer("pr", 1, std::numeric_limits<int>::max()).value_or(0); }
-
 }  // namespace
 
 Outcome AnswerVerdicts(AnswerContext& context) {
@@ -143,10 +143,10 @@ Outcome AnswerVerdicts(AnswerContext& context) {
 }
 
 Outcome AnswerPull(AnswerContext& context) {
-  const PullVerdict result = context.verdicts.For(OnePullNumber(context.query), Detail::kFull);
-  if (context.format != Format::kJson) return WritePulls(context, {result.pull}, Detail::kFull);
-  ReportJson(context.out, context.project()).WritePull(result, Detail::kFull);
-  return {result.verdict};
+  const Assessment assessment = context.assessor.Assess(context.query.Pull("pr").value_or(PrNumber()), Detail::kFull);
+  if (context.format != Format::kJson) return WritePulls(context, {assessment.pull}, Detail::kFull);
+  ReportJson(context.out, context.snapshot()).WritePull(assessment, Detail::kFull);
+  return {assessment.Outstanding()};
 }
 
 Outcome AnswerPullList(AnswerContext& context) {
@@ -155,8 +155,8 @@ Outcome AnswerPullList(AnswerContext& context) {
   const RangeBound until = context.End("until");
   PullList pulls = PullsNumbered(context, context.query.PullNumbers("numbers"));
   std::erase_if(pulls, [&](const PlacedPull* pull) {
-    return !HoldsPull(context.project(), since, until, *pull) ||
-           (!wanted.empty() && !wanted.contains(context.verdicts.For(*pull, Detail::kSummary).verdict));
+    return !HoldsPull(context.snapshot(), since, until, *pull) ||
+           (!wanted.empty() && !wanted.contains(context.assessor.Assess(*pull, Detail::kSummary).verdict));
   });
   const auto last_page = KeepPage(context.query, pulls);
   Outcome outcome = WritePulls(context, pulls, Detail::kSummary);
@@ -165,12 +165,13 @@ Outcome AnswerPullList(AnswerContext& context) {
 }
 
 Outcome AnswerBisect(AnswerContext& context) {
-  const Project& project = context.project();
-  const PullVerdict result = context.verdicts.For(OnePullNumber(context.query), Detail::kSummary);
-  const auto probe = SuggestProbe(project, *result.adjacent);
+  const Snapshot& snapshot = context.snapshot();
+  const Assessment assessment =
+      context.assessor.Assess(context.query.Pull("pr").value_or(PrNumber()), Detail::kSummary);
+  const auto probe = SuggestProbe(snapshot, *assessment.adjacent);
   if (context.format == Format::kJson) {
-    ReportJson json(context.out, project);
-    json.BeginObject().Field("pr", result.pull->number).Field("verdict", Name(result.verdict)).Key("next");
+    ReportJson json(context.out, snapshot);
+    json.BeginObject().Field("pr", assessment.pull->number).Field("verdict", Name(assessment.verdict)).Key("next");
     if (probe) {
       json.BeginObject();
       json.CommitField("commit", probe->place);
@@ -187,20 +188,21 @@ Outcome AnswerBisect(AnswerContext& context) {
   } else if (context.format == Format::kTsv) {
     TsvWriter tsv(context.out, "commit scenario suspects most_runs");
     for (size_t i = 0; probe && i < probe->scenarios.size(); ++i) {
-      tsv.Text(project.CommitAt(probe->place))
+      tsv.Text(snapshot.CommitAt(probe->place))
           .Text(probe->scenarios[i])
           .Number(probe->suspects)
           .Number(probe->most_runs)
           .EndLine();
     }
   } else {
-    View view = Presenter::OfVerdict(result.verdict);
-    view.Set("link", context.links.Pull(result.pull->number));
+    constexpr size_t kMostScenarios = 20;
+    View view = Presenter::OfVerdict(assessment.verdict);
+    view.Flag("acknowledged", assessment.acknowledgement != nullptr)
+        .Set("link", context.links.Pull(assessment.pull->number));
     if (probe) {
-      view.Set("commit", Code(project.CommitAt(probe->place))).Set("scenarios", ListOfNames(probe->scenarios, 20));
-      view.Count("suspects", probe->suspects)
-          .Set("runs", Counted(probe->most_runs, "run"))
-          .Flag("last_run", probe->most_runs == 1);
+      view.Set("commit", Code(snapshot.CommitAt(probe->place)))
+          .Set("scenarios", ListOfNames(probe->scenarios, kMostScenarios));
+      Presenter::SetProbe(view, *probe);
     }
     context.out += context.templates.Render("bisect.md", view);
   }

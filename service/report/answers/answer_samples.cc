@@ -26,12 +26,12 @@ struct SourcedSample : TracedSample {
 
 class SampleCollector {
  public:
-  SampleCollector(const Project& project, const SeriesFilter& filter)
-      : project_(project), wanted_(project.catalog().Size()) {
-    for (const SeriesId id : SelectSeries(project, filter)) wanted_[id] = true;
+  SampleCollector(const Snapshot& snapshot, const SeriesFilter& filter)
+      : snapshot_(snapshot), wanted_(snapshot.catalog().Size()) {
+    for (const SeriesId id : SelectSeries(snapshot, filter)) wanted_[id] = true;
   }
 
-  void Add(std::string_view role, const std::vector<const Run*>& runs, const std::function<bool(SeriesId)>& also = {}) {
+  void Add(std::string_view role, const std::vector<SharedRun>& runs, const std::function<bool(SeriesId)>& also = {}) {
     for (const TracedSample& traced : DistinctSamples(runs)) {
       if (wanted_[traced.sample.series] && (!also || also(traced.sample.series))) samples_.push_back({traced, role});
     }
@@ -42,7 +42,7 @@ class SampleCollector {
     std::map<std::tuple<Time, std::string, const PrRun*>, std::set<SeriesId>> members;
     for (const Sample& own : head.values) {
       if (!wanted_[own.series]) continue;
-      for (const PrRun* run : PoolOf(project_, pull, head, own.series)) {
+      for (const PrRun* run : PoolOf(snapshot_, pull, head, own.series)) {
         members[{run->time, run->commit, run}].insert(own.series);
       }
     }
@@ -53,35 +53,36 @@ class SampleCollector {
 
   std::vector<SourcedSample> Sorted() && {
     std::stable_sort(samples_.begin(), samples_.end(), [&](const auto& a, const auto& b) {
-      return project_.catalog().Before(a.sample.series, b.sample.series);
+      return snapshot_.catalog().Before(a.sample.series, b.sample.series);
     });
     return std::move(samples_);
   }
 
  private:
-  const Project& project_;
+  const Snapshot& snapshot_;
   std::vector<bool> wanted_;
   std::vector<SourcedSample> samples_;
 };
 
 std::vector<SourcedSample> WantedSamples(AnswerContext& context) {
-  const Project& project = context.project();
+  const Snapshot& snapshot = context.snapshot();
   const std::string commit = Lower(context.query.Text("commit"));
-  const auto pr = context.query.Integer("pr", 1, std::numeric_limits<int>::max());
+  const auto pr = context.query.Pull("pr");
   if (commit.empty() != pr.has_value()) throw InputError("give either commit or pr");
-  SampleCollector collector(project, context.query.Filter());
+  SampleCollector collector(snapshot, context.query.Filter());
   if (pr) {
-    const PullVerdict result = context.verdicts.For(*pr, Detail::kSummary);
-    if (result.isolated.head != nullptr) collector.AddPool(*result.pull, *result.isolated.head);
+    const Assessment assessment = context.assessor.Assess(*pr, Detail::kSummary);
+    if (assessment.isolated.own_run != nullptr) collector.AddPool(*assessment.pull, *assessment.isolated.own_run);
     return std::move(collector).Sorted();
   }
-  std::vector<const Run*> left_out;
-  std::copy_if(project.timeline().Unplaced().begin(), project.timeline().Unplaced().end(), std::back_inserter(left_out),
-               [&](const Run* run) { return IsCommitPrefix(commit) && SameCommit(run->commit, commit); });
-  const std::vector<const PrRun*> pr_runs = project.pr_runs().AtCommit(commit);
-  const CommitLocation location = project.line().Find(commit);
-  if ((left_out.empty() && pr_runs.empty()) || (location.OnLine() && project.timeline().Find(location.place))) {
-    collector.Add("nightly", NightlyAt(project, context.Place("commit")).runs);
+  std::vector<SharedRun> left_out;
+  std::copy_if(snapshot.timeline().Unplaced().begin(), snapshot.timeline().Unplaced().end(),
+               std::back_inserter(left_out),
+               [&](const SharedRun& run) { return IsCommitPrefix(commit) && SameCommit(run->commit, commit); });
+  const std::vector<const PrRun*> pr_runs = snapshot.pr_runs().AtCommit(commit);
+  const CommitLocation location = snapshot.line().Find(commit);
+  if ((left_out.empty() && pr_runs.empty()) || (location.OnLine() && snapshot.timeline().Find(*location.place))) {
+    collector.Add("nightly", NightlyAt(snapshot, context.PlaceOf("commit")).runs);
   }
   for (const PrRun* run : pr_runs) collector.Add(run->undated ? "left-out" : "pr-run", run->runs);
   collector.Add("left-out", left_out);
@@ -93,11 +94,11 @@ std::string TimeOfRun(const Run& run) { return run.time ? FormatTime(*run.time) 
 }  // namespace
 
 Outcome AnswerSamples(AnswerContext& context) {
-  const Project& project = context.project();
+  const Snapshot& snapshot = context.snapshot();
   std::vector<SourcedSample> samples = WantedSamples(context);
   Outcome outcome{.last_page = KeepPage(context.query, samples)};
   if (context.format == Format::kJson) {
-    ReportJson json(context.out, project);
+    ReportJson json(context.out, snapshot);
     json.BeginObject().Array("samples", samples, [&](const SourcedSample& one) {
       json.BeginObject();
       json.SeriesFields(one.sample.series);
@@ -114,14 +115,14 @@ Outcome AnswerSamples(AnswerContext& context) {
   } else if (context.format == Format::kTsv) {
     TsvWriter tsv(context.out, "scenario backend metric value role commit run time branch pr");
     for (const SourcedSample& one : samples) {
-      tsv.SeriesName(project.catalog()[one.sample.series])
+      tsv.SeriesName(snapshot.catalog()[one.sample.series])
           .Number(one.sample.value)
           .Text(one.role)
           .Text(one.run->commit);
-      tsv.Text(NameOf(*one.run)).Text(TimeOfRun(*one.run)).Text(one.run->branch).Number(one.run->pr).EndLine();
+      tsv.Text(NameOf(*one.run)).Text(TimeOfRun(*one.run)).Text(one.run->branch).Pull(one.run->pr).EndLine();
     }
   } else {
-    const Presenter show{project, context.links};
+    const Presenter show{snapshot, context.links};
     View view;
     show.SetList(view, "samples", samples, [&](const SourcedSample& one) {
       View item = show.OfSeries(one.sample.series);

@@ -21,45 +21,45 @@ constexpr int kSeriesWithPoints = 50;
 // One nightly of a series, and the step that led to it.
 struct SeriesPoint {
   const Nightly* nightly = nullptr;
-  double value = 0;
+  Point measured;
   Row step;
   Window window;
   std::vector<const Confound*> confounds;
 };
 
-std::vector<SeriesPoint> PointsOf(AnswerContext& context, SeriesId id, const std::vector<int>& in_range) {
-  const Project& project = context.project();
-  const Timeline& timeline = project.timeline();
+std::vector<SeriesPoint> PointsOf(AnswerContext& context, SeriesId id, const std::vector<Place>& in_range) {
+  const Snapshot& snapshot = context.snapshot();
+  const Timeline& timeline = snapshot.timeline();
   const Column& column = timeline[id];
   const size_t most = context.query.Integer("last", 1, 100'000).value_or(kUsualPoints);
   std::vector<SeriesPoint> points;
-  for (size_t i = column.places.size(); i-- > 0 && points.size() < most;) {
-    const int place = column.places[i];
+  for (size_t i = column.size(); i-- > 0 && points.size() < most;) {
+    const Place place = column.places()[i];
     if (!std::binary_search(in_range.begin(), in_range.end(), place)) continue;
-    SeriesPoint& point = points.emplace_back(SeriesPoint{timeline.Find(place), column.values[i], Row{.series = id}});
-    const int gap = timeline.CountBefore(place);
-    if (i == 0 || gap - timeline.CountBefore(column.places[i - 1]) > project.rules().max_gap) continue;
+    SeriesPoint& point = points.emplace_back(SeriesPoint{timeline.Find(place), column.PointAt(i), Row{.series = id}});
+    const NightlyIndex gap = timeline.IndexFrom(place);
+    if (i == 0 || gap - timeline.IndexFrom(column.places()[i - 1]) > snapshot.rules().max_gap) continue;
     // The summary keeps the rows that moved; a banded one that it lacks is clean.
-    point.step = CompareValues(id, project.catalog()[id], column.values[i - 1], column.values[i]);
+    point.step = CompareValues(id, snapshot.catalog()[id], column.values()[i - 1], column.values()[i]);
     point.step.status = std::min(point.step.status, Status::kClean);
     point.step.improved = false;
-    for (const Row& row : context.verdicts.ForGap(gap, Detail::kSummary)->rows) {
+    for (const Row& row : context.assessor.ForGap(gap, Detail::kSummary)->rows) {
       if (row.series == id) point.step = row;
     }
-    point.window = MakeWindow(project, 0, column.places[i - 1], place);
-    point.confounds = ConfoundsIn(project, point.window);
+    point.window = MakeWindow(snapshot, 0, column.places()[i - 1], place);
+    point.confounds = ConfoundsIn(snapshot, point.window);
     std::erase_if(point.confounds,
-                  [&](const Confound* one) { return !Explains(*one, project.catalog()[id], project.rules()); });
+                  [&](const Confound* one) { return !Explains(*one, snapshot.catalog()[id], snapshot.rules()); });
   }
   std::reverse(points.begin(), points.end());
   return points;
 }
 
-void WriteSeriesJson(ReportJson& json, const Project& project, SeriesId id, const std::vector<SeriesPoint>* points) {
-  const SeriesInfo& series = project.catalog()[id];
+void WriteSeriesJson(ReportJson& json, const Snapshot& snapshot, SeriesId id, const std::vector<SeriesPoint>* points) {
+  const SeriesInfo& series = snapshot.catalog()[id];
   json.BeginObject();
   json.SeriesFields(id);
-  json.Field("n", project.timeline()[id].values.size()).Field("counter", series.counter != nullptr).Key("band");
+  json.Field("n", snapshot.timeline()[id].size()).Field("counter", series.counter != nullptr).Key("band");
   if (series.band) {
     json.BeginObject().Field("clean", series.band->clean).Field("watch", series.band->watch);
     json.Field("scale", series.band->in_points ? "points" : "percent").EndObject();
@@ -68,8 +68,11 @@ void WriteSeriesJson(ReportJson& json, const Project& project, SeriesId id, cons
   }
   if (points != nullptr) {
     json.Array("points", *points, [&](const SeriesPoint& point) {
-      json.BeginObject().Field("commit", project.CommitAt(point.nightly->place));
-      json.Field("time", FormatTime(point.nightly->time)).Field("value", point.value).Field("pre", point.step.pre);
+      json.BeginObject().Field("commit", snapshot.CommitAt(point.nightly->place));
+      json.Field("time", FormatTime(point.nightly->time))
+          .Field("value", point.measured.value)
+          .Field("pre", point.step.pre);
+      json.Field("count", point.measured.count).Field("spread", point.measured.spread);
       json.JudgementFields(point.step);
       json.LandedFields(point.window);
       json.ConfoundsField("confounds", point.confounds);
@@ -80,14 +83,15 @@ void WriteSeriesJson(ReportJson& json, const Project& project, SeriesId id, cons
 }
 
 View SeriesView(const Presenter& show, SeriesId id, const std::vector<SeriesPoint>& points) {
-  const SeriesInfo& series = show.project.catalog()[id];
+  const SeriesInfo& series = show.snapshot.catalog()[id];
   View view = show.OfSeries(id);
-  view.Set("n", std::to_string(show.project.timeline()[id].values.size()));
+  view.Set("n", std::to_string(show.snapshot.timeline()[id].size()));
   view.Set("role", series.band ? "judged" : series.counter != nullptr ? "failure counter" : "info");
   show.SetList(view, "points", points, [&](const SeriesPoint& point) {
     View item = show.OfRow(point.step);
-    item.Set("nightly", show.NightlyLink(point.nightly->place)).Set("value", FormatValue(point.value, series.Unit()));
-    item.Set("pulls", show.PullLinks(point.window.pulls, 8));
+    item.Set("nightly", show.NightlyLink(point.nightly->place))
+        .Set("value", FormatValue(point.measured.value, series.Unit()));
+    item.Set("pulls", show.PullLinks(point.window.pulls, kPullsInCell));
     return item;
   });
   return view;
@@ -96,45 +100,48 @@ View SeriesView(const Presenter& show, SeriesId id, const std::vector<SeriesPoin
 }  // namespace
 
 Outcome AnswerSeries(AnswerContext& context) {
-  const Project& project = context.project();
+  const Snapshot& snapshot = context.snapshot();
   const SeriesFilter filter = context.query.Filter();
   const bool with_points = !filter.scenario.empty() || !filter.metric.empty();
-  std::vector<SeriesId> ids = SelectSeries(project, filter);
-  std::erase_if(ids, [&](SeriesId id) { return project.timeline()[id].values.empty(); });
+  std::vector<SeriesId> ids = SelectSeries(snapshot, filter);
+  std::erase_if(ids, [&](SeriesId id) { return snapshot.timeline()[id].values().empty(); });
   if (with_points && context.query.Integer("per_page", 1, 1000) > kSeriesWithPoints) {
     context.query.values["per_page"] = std::to_string(kSeriesWithPoints);
   }
   Outcome outcome{.last_page = KeepPage(context.query, ids)};
-  const std::vector<int> in_range = NightliesIn(project, context.Start("since"), context.End("until"));
+  const std::vector<Place> in_range = NightliesIn(snapshot, context.Start("since"), context.End("until"));
   const auto points = [&](SeriesId id) {
     return with_points ? PointsOf(context, id, in_range) : std::vector<SeriesPoint>();
   };
   if (context.format == Format::kJson) {
-    ReportJson json(context.out, project);
+    ReportJson json(context.out, snapshot);
     json.BeginObject().Array("series", ids, [&](SeriesId id) {
       const std::vector<SeriesPoint> own = points(id);
-      WriteSeriesJson(json, project, id, with_points ? &own : nullptr);
+      WriteSeriesJson(json, snapshot, id, with_points ? &own : nullptr);
     });
     json.RulesField();
     json.EndObject();
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, with_points ? "scenario backend metric commit time value delta_pct status pulls"
-                                           : "scenario backend metric n");
+    TsvWriter tsv(context.out, with_points
+                                   ? "scenario backend metric commit time value delta_pct status pulls count spread"
+                                   : "scenario backend metric n");
     for (const SeriesId id : ids) {
-      if (!with_points) tsv.SeriesName(project.catalog()[id]).Number(project.timeline()[id].values.size()).EndLine();
+      if (!with_points) tsv.SeriesName(snapshot.catalog()[id]).Number(snapshot.timeline()[id].size()).EndLine();
       for (const SeriesPoint& point : points(id)) {
-        tsv.SeriesName(project.catalog()[id])
-            .Text(project.CommitAt(point.nightly->place))
+        tsv.SeriesName(snapshot.catalog()[id])
+            .Text(snapshot.CommitAt(point.nightly->place))
             .Text(FormatTime(point.nightly->time));
-        tsv.Number(point.value)
+        tsv.Number(point.measured.value)
             .Number(point.step.delta_pct)
             .Text(Name(point.step.status))
             .Numbers(point.window.pulls)
+            .Number(point.measured.count)
+            .Number(point.measured.spread)
             .EndLine();
       }
     }
   } else {
-    const Presenter show{project, context.links};
+    const Presenter show{snapshot, context.links};
     View view;
     show.SetList(view.Flag("with_points", with_points), "series", ids,
                  [&](SeriesId id) { return SeriesView(show, id, points(id)); });
@@ -144,10 +151,10 @@ Outcome AnswerSeries(AnswerContext& context) {
 }
 
 Outcome AnswerNoise(AnswerContext& context) {
-  const Project& project = context.project();
-  const std::vector<SeriesNoise> all = MeasureNoise(project, SelectSeries(project, context.query.Filter()));
+  const Snapshot& snapshot = context.snapshot();
+  const std::vector<SeriesNoise> all = MeasureNoise(snapshot, SelectSeries(snapshot, context.query.Filter()));
   if (context.format == Format::kJson) {
-    ReportJson json(context.out, project);
+    ReportJson json(context.out, snapshot);
     json.BeginObject().Array("series", all, [&](const SeriesNoise& noise) {
       json.BeginObject();
       json.SeriesFields(noise.series);
@@ -158,14 +165,14 @@ Outcome AnswerNoise(AnswerContext& context) {
   } else if (context.format == Format::kTsv) {
     TsvWriter tsv(context.out, "scenario backend metric n median stddev cv p95");
     for (const SeriesNoise& noise : all) {
-      tsv.SeriesName(project.catalog()[noise.series]).Number(noise.n).Number(noise.median).Number(noise.stddev);
+      tsv.SeriesName(snapshot.catalog()[noise.series]).Number(noise.n).Number(noise.median).Number(noise.stddev);
       tsv.Number(noise.cv).Number(noise.p95).EndLine();
     }
   } else {
-    const Presenter show{project, context.links};
+    const Presenter show{snapshot, context.links};
     View view;
     show.SetList(view, "series", all, [&](const SeriesNoise& noise) {
-      const std::string& unit = project.catalog()[noise.series].Unit();
+      const std::string& unit = snapshot.catalog()[noise.series].Unit();
       View item = show.OfSeries(noise.series);
       item.Count("n", noise.n)
           .Set("median", FormatValue(noise.median, unit))
@@ -175,7 +182,7 @@ Outcome AnswerNoise(AnswerContext& context) {
     });
     context.out += context.templates.Render("noise.md", view);
   }
-  return {.warnings = project.Warnings()};
+  return {.warnings = DescribeDataWarnings(snapshot)};
 }
 
 }  // namespace nightjar

@@ -19,7 +19,7 @@ std::string RenderConversion(const Results& results, const Rules& rules, const T
   for (const Series& series : results.series) ids.push_back(catalog.Intern(series));
   catalog.Refresh();
   warnings = results.warnings;
-  for (std::string& warning : catalog.UnjudgedWarnings()) warnings.push_back(std::move(warning));
+  for (std::string& warning : DescribeUnjudgedMetrics(catalog)) warnings.push_back(std::move(warning));
   const auto each = [&](const auto& write) {
     for (const Run& run : results.runs) {
       const std::string time = run.time ? FormatTime(*run.time) : "";
@@ -47,7 +47,7 @@ std::string RenderConversion(const Results& results, const Rules& rules, const T
     TsvWriter tsv(out, "commit time scenario backend metric value unit direction run branch pr");
     each([&](const Run& run, const std::string& time, const Series& series, double value) {
       tsv.Text(run.commit).Text(time).SeriesName(series).Number(value).Text(series.unit);
-      tsv.Text(DirectionName(series.direction).value_or("")).Text(run.id).Text(run.branch).Number(run.pr).EndLine();
+      tsv.Text(DirectionName(series.direction).value_or("")).Text(run.id).Text(run.branch).Pull(run.pr).EndLine();
     });
   } else {
     std::vector<View> samples;

@@ -17,20 +17,20 @@ std::optional<std::string_view> IfKnown(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-std::string BaselineKind(const Project& project, const Row& row) {
-  const std::string& kind = project.rules().kinds[project.catalog()[row.series].kind].name;
+std::string BaselineKind(const Snapshot& snapshot, const Row& row) {
+  const std::string& kind = snapshot.rules().kinds[snapshot.catalog()[row.series].kind].name;
   if (row.fallback == Fallback::kNone) return kind;
   return kind + (row.fallback == Fallback::kPre ? "(fallback-primary-pre)" : "(fallback-primary-post)");
 }
 
 void ReportJson::SeriesFields(SeriesId id) {
-  const SeriesInfo& series = project_.catalog()[id];
+  const SeriesInfo& series = snapshot_.catalog()[id];
   Field("scenario", series.scenario).Field("backend", series.backend).Field("metric", series.metric);
   Field("unit", IfKnown(series.Unit())).Field("direction", DirectionName(series.direction));
 }
 
-void ReportJson::CommitField(std::string_view key, int place) {
-  Field(key, IfKnown(place < 0 ? std::string_view() : project_.CommitAt(place)));
+void ReportJson::CommitField(std::string_view key, std::optional<Place> place) {
+  Field(key, IfKnown(place ? snapshot_.CommitAt(*place) : std::string_view()));
 }
 
 void ReportJson::LandedFields(const Landed& landed) {
@@ -41,23 +41,23 @@ void ReportJson::JudgementFields(const Row& row) {
   Field("delta_pct", row.delta_pct).Field("delta_abs", row.delta_abs);
   Field("band", Name(row.band)).Field("status", Name(row.status)).Field("notes", row.notes.Names());
   Field("improved", row.improved);
-  if (const auto& band = project_.catalog()[row.series].band; band && band->in_points) Field("in_points", true);
-  if (const auto witness = WitnessOf(project_.catalog(), row.series)) {
-    Key("witness").BeginObject().Field("metric", project_.catalog()[*witness].metric);
+  if (const auto& band = snapshot_.catalog()[row.series].band; band && band->in_points) Field("in_points", true);
+  if (const auto witness = WitnessOf(snapshot_.catalog(), row.series)) {
+    Key("witness").BeginObject().Field("metric", snapshot_.catalog()[*witness].metric);
     Field("pre", row.witness_pre).Field("post", row.witness_post).EndObject();
   }
 }
 
 void ReportJson::RulesField() {
-  const Rules& rules = project_.rules();
-  Field("branch", project_.branch()).Key("rules").BeginObject().Field("name", rules.name).Field("hash", rules.hash);
+  const Rules& rules = snapshot_.rules();
+  Field("branch", snapshot_.branch()).Key("rules").BeginObject().Field("name", rules.name).Field("hash", rules.hash);
   Field("judge", Name(rules.judge)).EndObject();
 }
 
 void ReportJson::WriteRow(const Row& row) {
   BeginObject();
   SeriesFields(row.series);
-  Field("baseline_kind", BaselineKind(project_, row));
+  Field("baseline_kind", BaselineKind(snapshot_, row));
   CommitField("pre_commit", row.pre_place);
   CommitField("post_commit", row.post_place);
   Field("pre", row.pre).Field("post", row.post);
@@ -65,10 +65,10 @@ void ReportJson::WriteRow(const Row& row) {
   Field("usual_pct", row.usual_pct)
       .Field("usual_level", row.baseline)
       .Field("confirmation", NameIfAny(row.confirmation));
-  if (IsFlagged(row.status) && row.pre_place >= 0) {
+  if (IsFlagged(row.status) && row.pre_place) {
     const auto [known, is_new] =
-        deeper_.try_emplace({project_.catalog()[row.series].group, row.pre_place, row.post_place});
-    if (is_new) known->second = DeeperMoves(project_, row);
+        deeper_.try_emplace({snapshot_.catalog()[row.series].group, *row.pre_place, *row.post_place});
+    if (is_new) known->second = DeeperMoves(snapshot_, row);
     RowsField("deeper", known->second);
   }
   EndObject();
@@ -88,10 +88,12 @@ void ReportJson::RowsField(std::string_view key, std::span<const Row> rows) {
 
 void ReportJson::FailuresField(std::span<const Failure> failures) {
   Array("failures", failures, [&](const Failure& failure) {
-    const SeriesInfo& series = project_.catalog()[failure.series];
+    const SeriesInfo& series = snapshot_.catalog()[failure.series];
     BeginObject().Field("counter", series.metric).Field("scenario", series.scenario).Field("backend", series.backend);
     Field("commit", failure.commit).Field("value", failure.value).Field("preexisting", failure.preexisting);
-    Field("in_own_run", failure.in_own_run).Field("zero_at", IfKnown(failure.zero_at)).EndObject();
+    Field("in_own_run", failure.in_own_run);
+    CommitField("zero_at", failure.zero_at);
+    EndObject();
   });
 }
 
@@ -111,7 +113,7 @@ void ReportJson::RegressionsField(std::string_view key, std::span<const Regressi
     BeginObject().Field("state", Name(regression.state)).Field("own_run", regression.own_run);
     CommitField("pre_commit", regression.pre);
     CommitField("post_commit", regression.post);
-    Field("since", IfKnown(regression.own_run ? "" : FormatTime(project_.timeline().Find(regression.post)->time)));
+    Field("since", IfKnown(regression.post ? FormatTime(snapshot_.timeline().Find(*regression.post)->time) : ""));
     LandedFields(regression.landed);
     Field("likely", regression.likely);
     AcknowledgementField(regression.acknowledgement);
@@ -138,33 +140,55 @@ void ReportJson::ConfoundsField(std::string_view key, std::span<const Confound* 
   });
 }
 
-void ReportJson::WriteWindow(const Window& window, int own) {
-  BeginObject().Field("kind", project_.rules().kinds[window.kind].name);
+void ReportJson::WriteWindow(const Window& window, PrNumber own) {
+  BeginObject().Field("kind", snapshot_.rules().kinds[window.kind].name);
   CommitField("pre_commit", window.pre);
   CommitField("post_commit", window.post);
   Field("co_merged", Without(window.pulls, own)).Field("other_commits", window.other_commits);
-  Array("rules_entries", window.suspected, [&](const SuspectedConfound& one) { Value(RulesEntry(project_, one)); });
+  Array("rules_entries", window.suspected, [&](const SuspectedConfound& one) { Value(RulesEntry(snapshot_, one)); });
   EndObject();
 }
 
-void ReportJson::WritePull(const PullVerdict& result, Detail detail) {
-  const PlacedPull& pull = *result.pull;
-  BeginObject().Field("pr", pull.number).Field("title", pull.title).Field("merged_at", FormatTime(pull.merged_at));
+void ReportJson::PullWarningsField(const Assessment& assessment) {
+  if (described_ != assessment.adjacent) {
+    described_ = assessment.adjacent;
+    described_caveats_ = DescribeCaveats(snapshot_, described_->caveats);
+  }
+  Key("warnings").BeginArray();
+  for (const std::string& sentence : described_caveats_) Value(sentence);
+  for (const std::string& sentence : DescribeCaveats(snapshot_, assessment.own_caveats)) Value(sentence);
+  EndArray();
+}
+
+void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
+  const PlacedPull& pull = *assessment.pull;
+  BeginObject().Field("pr", pull.number).Field("title", pull.title).Field("merged_at", FormatTime(*pull.merged_at));
   Field("merge_commit", IfKnown(pull.Mapped() ? pull.location.commit->id : pull.merge_commit));
-  Field("verdict", Name(result.verdict))
-      .Field("final", result.final)
-      .Field("attribution", NameIfAny(result.attribution));
-  Field("co_merged", result.co_merged).Field("likely", result.likely);
-  Field("counters_reported", result.adjacent->counters_reported).Field("rules_hash", project_.rules().hash);
-  FailuresField(result.failures);
-  AcknowledgementField(project_.FindAcknowledgement(pull.number));
+  Field("verdict", Name(assessment.verdict))
+      .Field("final", assessment.final)
+      .Field("attribution", NameIfAny(assessment.attribution));
+  Field("blame", NameIfAny(assessment.blame)).Field("next_step", Name(assessment.next_step)).Key("shared_with");
+  if (assessment.blame) {
+    BeginObject();
+    LandedFields(assessment.sharers);
+    EndObject();
+  } else {
+    Null();
+  }
+  Field("co_merged", assessment.co_merged).Field("likely", assessment.adjacent->likely);
+  Field("counters_reported", assessment.adjacent->counters_reported).Field("rules_hash", snapshot_.rules().hash);
+  FailuresField(assessment.failures);
+  AcknowledgementField(assessment.acknowledgement);
   Key("adjacent").BeginObject();
-  Array("windows", result.adjacent->windows, [&](const Window& window) { WriteWindow(window, pull.number); });
-  if (detail == Detail::kFull) RowsField("rows", result.adjacent->rows);
+  Array("windows", assessment.adjacent->windows, [&](const Window& window) { WriteWindow(window, pull.number); });
+  if (detail == Detail::kFull) RowsField("rows", assessment.adjacent->rows);
   EndObject().Key("isolated").BeginObject();
-  Field("head_commit", IfKnown(result.isolated.head == nullptr ? std::string_view() : result.isolated.head->commit));
-  if (detail == Detail::kFull) Array("rows", result.isolated.rows, [&](const Row& row) { WritePoolRow(row); });
-  EndObject().Field("warnings", result.warnings).EndObject();
+  Field("head_commit",
+        IfKnown(assessment.isolated.own_run == nullptr ? std::string_view() : assessment.isolated.own_run->commit));
+  if (detail == Detail::kFull) Array("rows", assessment.isolated.rows, [&](const Row& row) { WritePoolRow(row); });
+  EndObject();
+  PullWarningsField(assessment);
+  EndObject();
 }
 
 }  // namespace nightjar

@@ -9,17 +9,18 @@
 #include "analysis/assess/triage.h"
 #include "analysis/compare/series_drift.h"
 #include "base/json_writer.h"
+#include "report/present/wording.h"
 
 namespace nightjar {
 
 // Writes the JSON objects that several answers share. docs/api.md and the OpenAPI document describe them.
 class ReportJson : public JsonWriter {
  public:
-  ReportJson(std::string& out, const Project& project) : JsonWriter(out), project_(project) {}
+  ReportJson(std::string& out, const Snapshot& snapshot) : JsonWriter(out), snapshot_(snapshot) {}
 
   // Fields of the object that is open.
   void SeriesFields(SeriesId id);
-  void CommitField(std::string_view key, int place);
+  void CommitField(std::string_view key, std::optional<Place> place);
   void LandedFields(const Landed& landed);
   void JudgementFields(const Row& row);
   void RulesField();
@@ -30,20 +31,24 @@ class ReportJson : public JsonWriter {
   void ConfoundsField(std::string_view key, std::span<const Confound* const> confounds);
 
   void WriteRow(const Row& row);
-  void WritePull(const PullVerdict& result, Detail detail);
+  void WritePull(const Assessment& assessment, Detail detail);
 
  private:
-  void WriteWindow(const Window& window, int own);
+  void WriteWindow(const Window& window, PrNumber own);
   void WritePoolRow(const Row& row);
+  void PullWarningsField(const Assessment& assessment);
   void AcknowledgementField(const Acknowledgement* acknowledgement);
 
-  const Project& project_;
+  const Snapshot& snapshot_;
   // By scenario and window: searching again for each flagged row would be quadratic in a scenario's metrics.
-  std::map<std::tuple<int, int, int>, std::vector<Row>> deeper_;
+  std::map<std::tuple<int, Place, Place>, std::vector<Row>> deeper_;
+  // The PRs of a gap come in a row, and share its caveats.
+  std::shared_ptr<const Adjacent> described_;
+  std::vector<std::string> described_caveats_;
 };
 
 // The kind, with "(fallback-primary-pre)" or "(fallback-primary-post)" where one applies.
-std::string BaselineKind(const Project& project, const Row& row);
+std::string BaselineKind(const Snapshot& snapshot, const Row& row);
 
 // Null for empty text.
 std::optional<std::string_view> IfKnown(std::string_view text);

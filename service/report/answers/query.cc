@@ -20,7 +20,7 @@ constexpr std::string_view kNorDate = ", nor a date like 2026-05-04";
 std::optional<std::string> CommitNamed(const AnswerContext& context, const std::string& key) {
   const std::string revision = context.query.Text(key);
   // The line comes first: git also calls a prefix ambiguous if a file's content shares it.
-  const CommitLocation location = context.project().line().Find(Lower(revision));
+  const CommitLocation location = context.snapshot().line().Find(Lower(revision));
   if (location.state == CommitLocation::State::kAmbiguous) {
     throw InputError(fmt::format("{}: the prefix {} is ambiguous; give more digits", key, Quoted(revision)));
   }
@@ -30,18 +30,18 @@ std::optional<std::string> CommitNamed(const AnswerContext& context, const std::
 
 // Throws unless the branch contains the tag or commit in `key`. `nor` names what else would have done.
 CommitLocation Locate(const AnswerContext& context, const std::string& key, std::string_view nor) {
-  const Project& project = context.project();
+  const Snapshot& snapshot = context.snapshot();
   const std::string revision = context.query.Text(key);
   const auto resolved = CommitNamed(context, key);
-  const CommitLocation location = project.line().Find(resolved.value_or(""));
+  const CommitLocation location = snapshot.line().Find(resolved.value_or(""));
   if (location.Reachable()) return location;
 
   std::vector<std::string> latest;
-  const std::vector<Nightly>& nightlies = project.timeline().Nightlies();
+  const std::vector<Nightly>& nightlies = snapshot.timeline().Nightlies();
   for (auto one = nightlies.rbegin(); one != nightlies.rend() && latest.size() < 3; ++one) {
-    latest.push_back(fmt::format("{} ({})", project.CommitAt(one->place), FormatDate(one->time)));
+    latest.push_back(fmt::format("{} ({})", snapshot.CommitAt(one->place), FormatDate(one->time)));
   }
-  const std::string cause = resolved ? fmt::format("is not on {}; name the branch that has it", project.branch())
+  const std::string cause = resolved ? fmt::format("is not on {}; name the branch that has it", snapshot.branch())
                                      : fmt::format("is no tag or commit of the clone{}; check it, or fetch", nor);
   throw NotFoundError(fmt::format("{}: {} {}{}{}", key, Quoted(revision), cause,
                                   latest.empty() ? "" : ". The latest measured commits: ", fmt::join(latest, ", ")));
@@ -78,48 +78,52 @@ std::optional<int> Query::Integer(const std::string& key, int least, int most) c
   return static_cast<int>(*number);
 }
 
-std::vector<int> Query::PullNumbers(const std::string& key) const {
+std::optional<PrNumber> Query::Pull(const std::string& key) const {
+  return PrNumber::IfAny(Integer(key, 1, std::numeric_limits<int>::max()));
+}
+
+std::vector<PrNumber> Query::PullNumbers(const std::string& key) const {
   std::string text = Text(key);
   std::replace(text.begin(), text.end(), ' ', ',');
-  std::set<int> numbers;
+  std::set<PrNumber> numbers;
   for (const std::string_view item : Split(text, ',')) {
     if (item.empty()) continue;
     const auto number = ParseInteger(item.substr(item.starts_with('#') ? 1 : 0));
     if (!number || *number < 1 || *number > std::numeric_limits<int>::max()) {
       throw InputError(fmt::format("{}: {} is not a PR number", key, Quoted(item)));
     }
-    numbers.insert(static_cast<int>(*number));
+    numbers.emplace(static_cast<int>(*number));
   }
   return {numbers.begin(), numbers.end()};
 }
 
-int AnswerContext::Place(const std::string& key) const {
+Place AnswerContext::PlaceOf(const std::string& key) const {
   const CommitLocation location = Locate(*this, key, "");
-  if (location.OnLine()) return location.place;
+  if (location.OnLine()) return *location.place;
   throw NotFoundError(
       fmt::format("{}: {} is not on the first-parent line of {}, so it has no nightly; it was merged in by {}", key,
-                  Quoted(query.Text(key)), project().branch(), project().CommitAt(location.place)));
+                  Quoted(query.Text(key)), snapshot().branch(), snapshot().CommitAt(*location.place)));
 }
 
 RangeBound AnswerContext::Moment(const std::string& key) const {
   const std::string text = query.Text(key);
   if (text.empty()) return {};
   const auto time = ParseIsoTime(text);
-  return {text, time, time ? -1 : Locate(*this, key, kNorDate).place};
+  return {text, time, time ? std::nullopt : Locate(*this, key, kNorDate).place};
 }
 
 RangeBound AnswerContext::Start(const std::string& key) const {
   const std::string text = query.Text(key);
   const auto commit = text.empty() || ParseIsoTime(text) ? std::nullopt : CommitNamed(*this, key);
-  if (commit && last_contained && !project().line().Find(*commit).OnLine()) {
-    if (const auto fork = last_contained(*commit, project().line())) return {text, std::nullopt, *fork, true};
+  if (commit && last_contained && !snapshot().line().Find(*commit).OnLine()) {
+    if (const auto fork = last_contained(*commit, snapshot().line())) return {text, std::nullopt, *fork, true};
   }
   return Moment(key);
 }
 
 RangeBound AnswerContext::End(const std::string& key) const {
   RangeBound bound = Start(key);
-  if (bound.label.empty()) bound.place = project().line().Size() - 1;
+  if (bound.label.empty()) bound.place = snapshot().line().Tip();
   if (bound.time && bound.label.size() == kDateLength) *bound.time += kSecondsPerDay - 1;
   return bound;
 }

@@ -9,7 +9,7 @@
 
 #include "analysis/assess/explanation.h"
 #include "analysis/assess/range.h"
-#include "report/present/comment.h"
+#include "report/present/report_context.h"
 
 namespace nightjar {
 
@@ -26,8 +26,9 @@ struct Query {
   std::string Text(const std::string& key) const;
   bool Flag(const std::string& key) const;
   std::optional<int> Integer(const std::string& key, int least, int most) const;
+  std::optional<PrNumber> Pull(const std::string& key) const;
   // Separated by commas or spaces; a "#" may lead. Ascending, each once.
-  std::vector<int> PullNumbers(const std::string& key) const;
+  std::vector<PrNumber> PullNumbers(const std::string& key) const;
   SeriesFilter Filter() const { return {Text("scenario"), Text("backend"), Text("metric")}; }
 };
 
@@ -42,10 +43,10 @@ struct AnswerContext : ReportContext {
   std::string out;
   std::function<void(std::string& out)> flush;  // If set, may take what `out` holds so far.
   // The place of the last commit of the line that a commit off it contains.
-  std::function<std::optional<int>(const std::string& commit, const CommitLine& line)> last_contained;
+  std::function<std::optional<Place>(const std::string& commit, const CommitLine& line)> last_contained;
 
   // The place of the tag or commit in `key`, which must be on the first-parent line.
-  int Place(const std::string& key) const;
+  Place PlaceOf(const std::string& key) const;
   // A date, time, tag or commit. One that was merged in stands for its merge.
   RangeBound Moment(const std::string& key) const;
   // The same, but one on a side branch stands for where that left the line. Absent, it is that end of the history.

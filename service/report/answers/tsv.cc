@@ -32,7 +32,7 @@ TsvWriter& TsvWriter::Number(std::optional<double> number) {
   return Cell(number && std::isfinite(*number) ? fmt::format("{}", *number + 0.0) : "");
 }
 
-TsvWriter& TsvWriter::Numbers(const std::vector<int>& numbers) {
+TsvWriter& TsvWriter::Numbers(const std::vector<PrNumber>& numbers) {
   return Cell(fmt::format("{}", fmt::join(numbers, " ")));
 }
 
@@ -44,6 +44,18 @@ TsvWriter& TsvWriter::RowCells(const Row& row, const Series& series) {
 TsvWriter& TsvWriter::FailureCells(const Failure& failure, const Series& series) {
   SeriesName(series).Cell("").Number(failure.value).Cell("").Cell("").Cell("");
   return Cell("failure").Cell(failure.preexisting ? "preexisting" : "");
+}
+
+TsvWriter& TsvWriter::Pull(std::optional<PrNumber> number) {
+  return Cell(number ? std::to_string(number->value()) : "");
+}
+
+void TsvWriter::EndWithConclusion(const Assessment& assessment) {
+  static const size_t kCells = Split(kConclusionColumns, ' ').size();
+  while (written_ + kCells < columns_) Cell("");
+  Cell(assessment.blame ? Name(*assessment.blame) : "").Numbers(assessment.sharers.pulls);
+  Pull(assessment.acknowledgement == nullptr ? std::nullopt : std::optional(assessment.acknowledgement->pr));
+  Cell(Name(assessment.next_step)).EndLine();
 }
 
 void TsvWriter::EndLine() {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/assess/assessment.h"
 #include "analysis/judge/row.h"
 
 namespace nightjar {
@@ -18,12 +19,16 @@ class TsvWriter {
 
   TsvWriter& Text(std::string_view text);
   TsvWriter& Number(std::optional<double> number);
-  TsvWriter& Numbers(const std::vector<int>& numbers);
+  TsvWriter& Numbers(const std::vector<PrNumber>& numbers);
   TsvWriter& SeriesName(const Series& series) { return Text(series.scenario).Text(series.backend).Text(series.metric); }
   // The cells of kRowColumns.
   TsvWriter& RowCells(const Row& row, const Series& series);
   // The same cells for a failure counter, whose value stands under post.
   TsvWriter& FailureCells(const Failure& failure, const Series& series);
+  TsvWriter& Pull(std::optional<PrNumber> number);
+  // Ends the line with the cells of kConclusionColumns.
+  void EndWithConclusion(const Assessment& assessment);
+
   // Fills the line up with blank cells.
   void EndLine();
 
@@ -36,5 +41,7 @@ class TsvWriter {
 };
 
 inline const std::string kRowColumns = "scenario backend metric pre post delta_pct delta_abs band status notes";
+
+inline const std::string kConclusionColumns = "blame shared_with acknowledged_on next_step";
 
 }  // namespace nightjar

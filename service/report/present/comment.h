@@ -3,32 +3,24 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/assess/verdicts.h"
-#include "report/present/links.h"
-#include "report/present/templates.h"
+#include "report/present/report_context.h"
+
+// In all of these, `assessment` must have Detail::kFull.
 
 namespace nightjar {
 
 // The first line of every verdict comment, whatever the template.
 inline constexpr std::string_view kVerdictMarker = "<!-- nightjar:verdict -->";
-std::string AlertMarker(Verdict verdict);
 
-// What every report is made from.
-struct ReportContext {
-  Verdicts& verdicts;
-  const Templates& templates;
-  Links links;
-  bool takes_commands = false;  // A service is listening for "/nightjar".
-  bool shares_issue = false;    // Other branches' summaries go to the same place.
+// What the templates of templates/comment/ see. No list is longer than `most`.
+View CommentView(const ReportContext& context, const Assessment& assessment, size_t most);
 
-  const Project& project() const { return verdicts.project(); }
-};
+// `marker`, then the template `name`, within kMaxCommentBytes.
+std::string RenderMarked(const ReportContext& context, const Assessment& assessment, const std::string& name,
+                         std::string_view marker);
 
-// `result` must have Detail::kFull. All are within kMaxCommentBytes.
-std::string RenderComment(const ReportContext& context, const PullVerdict& result);
-// The follow-up that announces a verdict which has worsened, since an edit notifies nobody.
-std::string RenderAlert(const ReportContext& context, const PullVerdict& result);
-// One line of plain text, for a check run or a commit status.
-std::string RenderHeadline(const ReportContext& context, const PullVerdict& result);
+inline std::string RenderComment(const ReportContext& context, const Assessment& assessment) {
+  return RenderMarked(context, assessment, "comment.md", kVerdictMarker);
+}
 
 }  // namespace nightjar

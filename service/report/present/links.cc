@@ -19,7 +19,7 @@ std::string Links::Compare(std::string_view from, std::string_view to, std::stri
   return repo_url.empty() ? std::string(text) : fmt::format("[{}]({}/compare/{}...{})", text, repo_url, from, to);
 }
 
-std::string Links::Pull(int number) const {
+std::string Links::Pull(PrNumber number) const {
   constexpr std::string_view kGitHub = "https://github.com/";
   if (repo_url.starts_with(kGitHub)) {
     return fmt::format("[#{0}](https://redirect.github.com/{1}/pull/{0})", number, repo_url.substr(kGitHub.size()));
@@ -32,6 +32,8 @@ std::string Links::Pull(int number) const {
 std::string Links::Page(std::string_view parameters) const {
   return dashboard_url.empty() ? "" : fmt::format("{}&{}", dashboard_url, parameters);
 }
+
+std::string Links::PullPage(PrNumber number) const { return Page(fmt::format("page=pull&pr={}", number)); }
 
 std::string WebUrlOf(std::string_view clone_url) {
   const bool http = clone_url.starts_with("http://") || clone_url.starts_with("https://");

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/numbers.h"
+
 namespace nightjar {
 
 // Where things are on the web. With no address, they are named without a link.
@@ -13,9 +15,10 @@ struct Links {
   std::string Commit(std::string_view commit) const;
   std::string Compare(std::string_view from, std::string_view to, std::string_view text) const;
   // Names a PR without leaving a backlink on it.
-  std::string Pull(int number) const;
+  std::string Pull(PrNumber number) const;
   // The address of a dashboard page, such as "page=pull&pr=12"; empty without a dashboard.
   std::string Page(std::string_view parameters) const;
+  std::string PullPage(PrNumber number) const;
 };
 
 // The web page of a clone URL, without any credentials; empty if it has none.

@@ -18,7 +18,18 @@ namespace {
 // Each has its own shape, and a word stands beside it, so that colour is never the only signal.
 constexpr std::array kVerdictIcons = {"✅", "⏳", "❓", "❓", "⚠️", "🔴", "🚨"};
 constexpr std::array kStatusIcons = {"", "", "", "⚠️", "🔴"};
-constexpr std::array kCauses = {"from this PR", "likely from this PR", "probably not from this PR", "shared"};
+// By Blame.
+constexpr std::array kCauses = {"from this PR",    "likely from this PR",       "in its branch run",
+                                "shared",          "probably not from this PR", "explained by a harness change",
+                                "since recovered", "as before this PR",         "probably from a later change"};
+
+constexpr size_t kTitleBytesInList = 120;
+constexpr size_t kTitleBytesInCell = 80;
+constexpr size_t kPullsOfRegression = 6;
+// However little room is left, a list of PRs names this many.
+constexpr size_t kLeastPullLinks = 3;
+// A level this near to pre is not worth a remark.
+constexpr double kSameLevelShare = 0.02;
 
 std::string UsualNoise(double percent) {
   return percent < 0.1 ? "usually within 0.1\u00A0%"
@@ -29,7 +40,7 @@ std::string RemarksOn(const Catalog& catalog, const Row& row) {
   std::vector<std::string> remarks;
   if (row.confirmation) remarks.emplace_back(Name(*row.confirmation));
   if (row.usual_pct) remarks.push_back(UsualNoise(*row.usual_pct));
-  if (row.baseline && row.pre && std::abs(*row.baseline - *row.pre) > 0.02 * std::abs(*row.pre)) {
+  if (row.baseline && row.pre && std::abs(*row.baseline - *row.pre) > kSameLevelShare * std::abs(*row.pre)) {
     remarks.push_back("usual level " + FormatValue(row.baseline, catalog[row.series].Unit()));
   }
   for (const std::string_view note : row.notes.Names()) {
@@ -45,41 +56,29 @@ std::string RemarksOn(const Catalog& catalog, const Row& row) {
   return fmt::format("{}", fmt::join(remarks, "; "));
 }
 
-std::string WorstChange(const Project& project, const PullVerdict& result) {
-  const Catalog& catalog = project.catalog();
-  if (!result.failures.empty()) {
-    const Failure& failure = result.failures.front();
+std::string WorstChange(const Snapshot& snapshot, const Assessment& assessment) {
+  const Catalog& catalog = snapshot.catalog();
+  if (!assessment.failures.empty()) {
+    const Failure& failure = assessment.failures.front();
     return fmt::format("{} = {}", CodeCell(SeriesLabel(catalog[failure.series])), FormatValue(failure.value, ""));
   }
-  const bool own_run = result.isolated.worst > result.adjacent->worst && IsFlagged(result.isolated.worst);
-  const std::vector<Row> flagged = FlaggedRows(catalog, own_run ? result.isolated.rows : result.adjacent->rows);
-  if (flagged.empty()) return "";
-  const SeriesInfo& series = catalog[flagged.front().series];
-  return fmt::format("{} {}{}", CodeCell(SeriesLabel(series)), FormatChange(flagged.front(), series),
-                     own_run ? " (own run)" : "");
+  if (assessment.LeadingRows().empty()) return "";
+  const Row& worst = assessment.LeadingRows().front();
+  return fmt::format("{} {}{}", CodeCell(SeriesLabel(catalog[worst.series])),
+                     FormatChange(worst, catalog[worst.series]), assessment.own_run_leads ? " (own run)" : "");
 }
 
 }  // namespace
 
-std::vector<Row> FlaggedRows(const Catalog& catalog, const std::vector<Row>& rows) {
-  return WorstWhere(catalog, rows, [](const Row& row) { return IsFlagged(row.status); });
-}
-
-std::vector<Row> ImprovedRows(const Catalog& catalog, const std::vector<Row>& rows) {
-  std::vector<Row> improved = WorstWhere(catalog, rows, [](const Row& row) { return row.improved; });
-  std::reverse(improved.begin(), improved.end());
-  return improved;
-}
-
-std::string Presenter::NightlyLink(int place) const {
-  const Nightly* nightly = project.timeline().Find(place);
-  const std::string link = links.Commit(project.CommitAt(place));
+std::string Presenter::NightlyLink(Place place) const {
+  const Nightly* nightly = snapshot.timeline().Find(place);
+  const std::string link = links.Commit(snapshot.CommitAt(place));
   return nightly == nullptr ? link : fmt::format("{} ({})", link, FormatDate(nightly->time));
 }
 
-std::string Presenter::PullLinks(const std::vector<int>& numbers, size_t at_most) const {
+std::string Presenter::PullLinks(const std::vector<PrNumber>& numbers, size_t at_most) const {
   std::string list;
-  const size_t shown = std::min({numbers.size(), at_most, std::max<size_t>(most, 3)});
+  const size_t shown = std::min({numbers.size(), at_most, std::max<size_t>(most, kLeastPullLinks)});
   for (size_t i = 0; i < shown; ++i) list += (i == 0 ? "" : ", ") + links.Pull(numbers[i]);
   return shown < numbers.size() ? fmt::format("{} and {} more", list, numbers.size() - shown) : list;
 }
@@ -99,20 +98,20 @@ View Presenter::OfVerdict(Verdict verdict) {
 }
 
 View Presenter::OfSeries(SeriesId id) const {
-  const SeriesInfo& series = project.catalog()[id];
+  const SeriesInfo& series = snapshot.catalog()[id];
   View view;
   view.Set("scenario", CodeCell(ScenarioLabel(series))).Set("metric", CodeCell(series.metric));
   return view.Set("series", Code(SeriesLabel(series)));
 }
 
 View Presenter::OfRow(const Row& row) const {
-  const SeriesInfo& series = project.catalog()[row.series];
+  const SeriesInfo& series = snapshot.catalog()[row.series];
   View view = OfSeries(row.series);
   view.Set("before", FormatValue(row.pre, series.Unit())).Set("after", FormatValue(row.post, series.Unit()));
   view.Set("change", FormatChange(row, series)).Flag("moved", row.Moved()).Set("band", std::string(Name(row.band)));
   view.Set("status", row.improved ? "improved" : std::string(Name(row.status)));
   view.Set("icon", row.improved ? "🚀" : kStatusIcons[static_cast<size_t>(row.status)]);
-  view.Set("remarks", RemarksOn(project.catalog(), row));
+  view.Set("remarks", RemarksOn(snapshot.catalog(), row));
   return view;
 }
 
@@ -123,10 +122,10 @@ void Presenter::SetRows(View& view, const std::string& key, std::span<const Row>
 void Presenter::SetFailures(View& view, std::span<const Failure> failures) const {
   // Nobody sent these, so a bare "zero" would seem to speak for counters that the rules do not know.
   std::vector<std::string> implied;
-  for (const CounterRule& rule : project.rules().counters) {
+  for (const CounterRule& rule : snapshot.rules().counters) {
     if (rule.zero_if_ran) implied.push_back(rule.name);
   }
-  view.Set("only_counters", implied.size() == project.rules().counters.size() ? ListOfNames(implied) : "");
+  view.Set("only_counters", implied.size() == snapshot.rules().counters.size() ? ListOfNames(implied) : "");
   // New ones first: they are the ones that someone must act on.
   std::vector<Failure> sorted(failures.begin(), failures.end());
   std::stable_partition(sorted.begin(), sorted.end(), [](const Failure& failure) { return !failure.preexisting; });
@@ -134,16 +133,16 @@ void Presenter::SetFailures(View& view, std::span<const Failure> failures) const
     View item = OfSeries(failure.series);
     item.Set("value", FormatValue(failure.value, "")).Set("commit", links.Commit(failure.commit));
     item.Flag("preexisting", failure.preexisting).Flag("in_own_run", failure.in_own_run);
-    item.Set("zero_at", failure.zero_at.empty() ? "" : links.Commit(failure.zero_at));
+    item.Set("zero_at", failure.zero_at ? links.Commit(snapshot.CommitAt(*failure.zero_at)) : "");
     return item;
   });
 }
 
-void Presenter::SetPulls(View& view, const std::string& key, std::span<const int> numbers) const {
-  SetList(view, key, numbers, [&](int number) {
-    const std::string& title = project.pulls().Find(number)->title;
+void Presenter::SetPulls(View& view, const std::string& key, std::span<const PrNumber> numbers) const {
+  SetList(view, key, numbers, [&](PrNumber number) {
+    const std::string& title = snapshot.pulls().Find(number)->title;
     View item;
-    item.Set("link", links.Pull(number)).Set("title", title.empty() ? "" : Code(title, 120));
+    item.Set("link", links.Pull(number)).Set("title", title.empty() ? "" : Code(title, kTitleBytesInList));
     return item;
   });
 }
@@ -151,14 +150,14 @@ void Presenter::SetPulls(View& view, const std::string& key, std::span<const int
 void Presenter::SetRegressions(View& view, const std::string& key, std::span<const Regression> regressions) const {
   SetList(view, key, regressions, [&](const Regression& regression) {
     const Row& worst = regression.rows.front();
-    const SeriesInfo& series = project.catalog()[worst.series];
+    const SeriesInfo& series = snapshot.catalog()[worst.series];
     View item;
     item.Set("series", Code(SeriesLabel(series))).Set("change", FormatChange(worst, series));
     item.Count("more_rows", regression.rows.size() - 1).Set("state", std::string(Name(regression.state)));
-    item.Set("since", regression.own_run ? "" : NightlyLink(regression.post));
-    item.Set("pulls", PullLinks(regression.landed.pulls, 6))
+    item.Set("since", regression.post ? NightlyLink(*regression.post) : "");
+    item.Set("pulls", PullLinks(regression.landed.pulls, kPullsOfRegression))
         .Set("other_commits", CountLanded(0, regression.landed.other_commits));
-    const bool joint = regression.landed.pulls.size() + regression.landed.other_commits > 1;
+    const bool joint = regression.landed.Changes() > 1;
     item.Flag("joint", joint).Set("likely", joint ? PullLinks(regression.likely) : "");
     const Acknowledgement* acknowledgement = regression.acknowledgement;
     item.Set("who", acknowledgement ? Code(acknowledgement->who) : "")
@@ -169,7 +168,7 @@ void Presenter::SetRegressions(View& view, const std::string& key, std::span<con
 
 void Presenter::SetDrifts(View& view, std::span<const SeriesDrift> drifts) const {
   SetList(view, "drifts", drifts, [&](const SeriesDrift& drift) {
-    const SeriesInfo& series = project.catalog()[drift.series];
+    const SeriesInfo& series = snapshot.catalog()[drift.series];
     View item;
     item.Set("series", Code(SeriesLabel(series))).Set("change", FormatPercent(drift.change_pct));
     item.Set("before", FormatValue(drift.from, series.Unit())).Set("after", FormatValue(drift.to, series.Unit()));
@@ -178,19 +177,18 @@ void Presenter::SetDrifts(View& view, std::span<const SeriesDrift> drifts) const
   });
 }
 
-void Presenter::SetPullTable(View& view, std::span<const PullVerdict> pulls) const {
-  SetList(view, "pulls", pulls, [&](const PullVerdict& result) {
-    View item = OfVerdict(result.verdict);
-    item.Set("link", links.Pull(result.pull->number))
-        .Set("title", result.pull->title.empty() ? "" : CodeCell(result.pull->title, 80));
-    item.Flag("final", result.final)
-        .Set("attribution", result.attribution ? std::string(Name(*result.attribution)) : "");
-    item.Set("cause", result.attribution ? kCauses[static_cast<size_t>(*result.attribution)] : "");
-    item.Flag("acknowledged", StandingAcknowledgement(project, result) != nullptr);
-    item.Set("worst", WorstChange(project, result)).Set("co_merged", PullLinks(result.co_merged, 8));
-    int other_commits = 0;
-    for (const Window& window : result.adjacent->windows) other_commits = std::max(other_commits, window.other_commits);
-    item.Set("other_commits", CountLanded(0, other_commits));
+void Presenter::SetPullTable(View& view, std::span<const Assessment> pulls) const {
+  SetList(view, "pulls", pulls, [&](const Assessment& assessment) {
+    View item = OfVerdict(assessment.verdict);
+    item.Set("link", links.Pull(assessment.pull->number))
+        .Set("title", assessment.pull->title.empty() ? "" : CodeCell(assessment.pull->title, kTitleBytesInCell));
+    item.Flag("final", assessment.final)
+        .Set("attribution", assessment.attribution ? std::string(Name(*assessment.attribution)) : "");
+    item.Set("cause", assessment.blame ? kCauses.at(static_cast<size_t>(*assessment.blame)) : "");
+    item.Flag("acknowledged", assessment.acknowledgement != nullptr);
+    item.Set("worst", WorstChange(snapshot, assessment))
+        .Set("co_merged", PullLinks(assessment.co_merged, kPullsInCell));
+    item.Set("other_commits", CountLanded(0, assessment.adjacent->landed.other_commits));
     return item;
   });
 }
@@ -199,26 +197,21 @@ void Presenter::SetCaveats(View& view, const std::vector<std::string>& warnings,
                            std::span<const Window> windows) const {
   SetList(view, "caveats", warnings, [](const std::string& text) { return View().Set("text", text); });
   view.Set("caveat_count", warnings.empty() ? "" : Counted(warnings.size(), "caveat"));
+  // An entry takes the room of several items of a list.
+  constexpr size_t kMostEntries = 4;
   std::vector<std::string> entries;
   for (const Window& window : windows) {
     for (const SuspectedConfound& suspected : window.suspected) {
-      if (entries.size() < std::min<size_t>(most / 4, 4)) entries.push_back(RulesEntry(project, suspected));
+      if (entries.size() < std::min(most / kMostEntries, kMostEntries))
+        entries.push_back(RulesEntry(snapshot, suspected));
     }
   }
   view.Texts("rules_entries", entries);
 }
 
-void Presenter::SetDeeper(View& view, std::span<const Row> rows) const {
-  std::vector<Row> deeper;
-  std::set<int> groups;
-  for (const Row& row : rows) {
-    if (deeper.size() >= most || !IsFlagged(row.status) || !groups.insert(project.catalog()[row.series].group).second) {
-      continue;
-    }
-    const std::vector<Row> moves = DeeperMoves(project, row);
-    deeper.insert(deeper.end(), moves.begin(), moves.end());
-  }
-  SetRows(view, "deeper", deeper);
+void Presenter::SetProbe(View& view, const NextProbe& probe) {
+  view.Count("suspects", probe.suspects).Set("runs", Counted(probe.most_runs, "run"));
+  view.Flag("last_run", probe.most_runs == 1);
 }
 
 }  // namespace nightjar

@@ -15,20 +15,29 @@
 #include "analysis/judge/bands.h"
 #include "report/present/links.h"
 #include "report/present/view.h"
+#include "report/present/wording.h"
 
 namespace nightjar {
 
+// The most PRs that are linked in a sentence, and in a table's cell.
+inline constexpr size_t kPullsInSentence = 12;
+inline constexpr size_t kPullsInCell = 8;
+
 // Turns the parts that many reports share into views and markdown. No list is longer than `most`.
 struct Presenter {
-  const Project& project;
+  const Snapshot& snapshot;
   const Links& links;
   size_t most = std::numeric_limits<size_t>::max();
 
   // "[`1a2b3c4d`](…) (2026-05-04)"
-  std::string NightlyLink(int place) const;
-  std::string PullLinks(const std::vector<int>& numbers, size_t at_most = 12) const;
+  std::string NightlyLink(Place place) const;
+  std::string PullLinks(const std::vector<PrNumber>& numbers, size_t at_most = kPullsInSentence) const;
   // "3 PRs and 1 other commit"
   static std::string CountLanded(size_t pulls, int other_commits, std::string_view noun = "PR");
+
+  static std::string CountOthers(const Landed& others) {
+    return CountLanded(others.pulls.size(), others.other_commits, "other PR");
+  }
 
   static View OfVerdict(Verdict verdict);
   View OfSeries(SeriesId id) const;
@@ -37,14 +46,14 @@ struct Presenter {
   // Each sets the list `key`, and "KEY_left_out" to the number of items that did not fit.
   void SetRows(View& view, const std::string& key, std::span<const Row> rows) const;
   void SetFailures(View& view, std::span<const Failure> failures) const;
-  void SetPulls(View& view, const std::string& key, std::span<const int> numbers) const;
+  void SetPulls(View& view, const std::string& key, std::span<const PrNumber> numbers) const;
   void SetRegressions(View& view, const std::string& key, std::span<const Regression> regressions) const;
   void SetDrifts(View& view, std::span<const SeriesDrift> drifts) const;
-  void SetPullTable(View& view, std::span<const PullVerdict> pulls) const;
+  void SetPullTable(View& view, std::span<const Assessment> pulls) const;
   void SetCaveats(View& view, const std::vector<std::string>& warnings, std::span<const Window> windows = {}) const;
 
-  // The deeper metrics of each scenario that has a flagged row in `rows`.
-  void SetDeeper(View& view, std::span<const Row> rows) const;
+  // Sets "suspects", "runs" and "last_run".
+  static void SetProbe(View& view, const NextProbe& probe);
 
   template <typename Items, typename Make>
   void SetList(View& view, const std::string& key, const Items& items, Make make) const {
@@ -57,18 +66,5 @@ struct Presenter {
     view.List(key, std::move(views));
   }
 };
-
-// The rows that `wanted` accepts, worst first.
-template <typename Predicate>
-std::vector<Row> WorstWhere(const Catalog& catalog, const std::vector<Row>& rows, Predicate wanted) {
-  std::vector<Row> kept;
-  std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), wanted);
-  SortWorstFirst(kept, catalog);
-  return kept;
-}
-
-std::vector<Row> FlaggedRows(const Catalog& catalog, const std::vector<Row>& rows);
-// Best first.
-std::vector<Row> ImprovedRows(const Catalog& catalog, const std::vector<Row>& rows);
 
 }  // namespace nightjar

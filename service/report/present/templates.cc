@@ -16,12 +16,29 @@
 
 namespace nightjar {
 
-struct Templates::Parsed {
-  explicit Parsed(const std::string& text) : mustache(text) {}
+// Rendering writes to the library's own error state, so each render borrows a copy that no other thread has.
+class Templates::Parsed {
+ public:
+  using Mustache = kainjow::mustache::mustache;
 
-  // Rendering writes to the template's own error state.
-  mutable std::mutex mutex;
-  mutable kainjow::mustache::mustache mustache;
+  explicit Parsed(Mustache original) : original_(std::move(original)) {}
+
+  std::string Render(const kainjow::mustache::data& data) {
+    std::unique_lock lock(mutex_);
+    if (idle_.empty()) idle_.push_back(std::make_unique<Mustache>(original_));
+    std::unique_ptr<Mustache> borrowed = std::move(idle_.back());
+    idle_.pop_back();
+    lock.unlock();
+    std::string text = borrowed->render(data);
+    lock.lock();
+    idle_.push_back(std::move(borrowed));
+    return text;
+  }
+
+ private:
+  const Mustache original_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Mustache>> idle_;
 };
 
 namespace {
@@ -95,6 +112,13 @@ std::string EscapeForSlack(const std::string& text) {
   return escaped;
 }
 
+kainjow::mustache::mustache ParseTemplate(const std::string& name, const std::string& text) {
+  kainjow::mustache::mustache parsed(text);
+  if (!parsed.is_valid()) throw InputError(fmt::format("{}: {}", name, parsed.error_message()));
+  parsed.set_custom_escape(name.ends_with(".slack") ? EscapeForSlack : +[](const std::string& same) { return same; });
+  return parsed;
+}
+
 // Sections that render nothing leave runs of blank lines.
 std::string Tidy(std::string text) {
   std::replace(text.begin(), text.end(), kLineEnd, '\n');
@@ -127,31 +151,23 @@ Templates::Templates(const std::map<std::string, std::string>& overrides) {
     texts[name] = text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
     std::erase(texts[name], '\r');
     // By itself, so that an error in a part names the part.
-    if (const Parsed alone(texts[name]); !alone.mustache.is_valid()) {
-      throw InputError(fmt::format("{}: {}", name, alone.mustache.error_message()));
-    }
+    ParseTemplate(name, texts[name]);
   }
   for (const auto& [name, text] : texts) {
-    auto parsed = std::make_shared<Parsed>(MarkLineEnds(JoinLines(WithParts(texts, name, 0))));
-    if (!parsed->mustache.is_valid()) throw InputError(fmt::format("{}: {}", name, parsed->mustache.error_message()));
-    parsed->mustache.set_custom_escape(name.ends_with(".slack") ? EscapeForSlack
-                                                                : +[](const std::string& same) { return same; });
-    parsed_[name] = std::move(parsed);
+    parsed_[name] = std::make_shared<Parsed>(ParseTemplate(name, MarkLineEnds(JoinLines(WithParts(texts, name, 0)))));
     hash_ = Sha256(hash_ + text).substr(0, 12);
   }
 }
 
 std::string Templates::Render(const std::string& name, const View& view) const {
   const StageTimer timer(Stage::kRender);
-  const Parsed& parsed = *parsed_.at(name);
-  const kainjow::mustache::data data = ToMustache(view);
-  const std::lock_guard lock(parsed.mutex);
-  return Tidy(parsed.mustache.render(data));
+  return Tidy(parsed_.at(name)->Render(ToMustache(view)));
 }
 
 std::string Templates::RenderWithin(const std::string& name, size_t max_bytes,
                                     const std::function<View(size_t most)>& make_view) const {
-  for (size_t most = 256;; most /= 2) {
+  constexpr size_t kMostItems = 256;
+  for (size_t most = kMostItems;; most /= 2) {
     std::string text = Render(name, make_view(most));
     if (text.size() <= max_bytes) return text;
     // Cut between lines, as half a code span would let a user's text out.

@@ -28,9 +28,9 @@ class Templates {
   const std::string& Hash() const { return hash_; }
 
  private:
-  struct Parsed;
+  class Parsed;
 
-  std::map<std::string, std::shared_ptr<const Parsed>> parsed_;
+  std::map<std::string, std::shared_ptr<Parsed>> parsed_;
   std::string hash_;
 };
 

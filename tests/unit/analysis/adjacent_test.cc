@@ -18,12 +18,12 @@ TEST_CASE("a scenario that skips a night is bridged, in a window of its own") {
 
   world.Merge(2);
   world.Night({{"rps", 1000}, {"rps", 4500, kRead}});
-  const PullVerdict result = world.Of(1);
-  CHECK(result.verdict == Verdict::kRegression);
-  REQUIRE(result.adjacent->windows.size() == 2);
-  CHECK(result.adjacent->windows[0].pulls == Numbers{1});
-  CHECK(result.adjacent->windows[1].pulls == Numbers{1, 2});
-  CHECK(result.co_merged == Numbers{2});
+  const Assessment assessment = world.Of(1);
+  CHECK(assessment.verdict == Verdict::kRegression);
+  REQUIRE(assessment.adjacent->windows.size() == 2);
+  CHECK(assessment.adjacent->windows[0].pulls == Prs(1));
+  CHECK(assessment.adjacent->windows[1].pulls == Prs(1, 2));
+  CHECK(assessment.co_merged == Prs(2));
 }
 
 TEST_CASE("pre and post may be 14 nightlies apart, and no more") {
@@ -79,17 +79,17 @@ TEST_CASE("a kind that returns without a series makes it missing, however late")
     world.Push();
     world.Night({{"rps", 1000}});
   }
-  CHECK(world.verdicts().For(1, Detail::kSummary).verdict == Verdict::kClean);
+  CHECK(world.Of(1, Detail::kSummary).verdict == Verdict::kClean);
   world.Push();
   world.Night({{"rps", 400, "churn-fault"}});
-  CHECK(world.verdicts().For(1, Detail::kSummary).verdict == Verdict::kIncomplete);
+  CHECK(world.Of(1, Detail::kSummary).verdict == Verdict::kIncomplete);
 }
 
 TEST_CASE("a new series is kept and not judged; a new kind falls back to the primary nightly") {
   World world;
-  const PullVerdict result = world.Step(
+  const Assessment assessment = world.Step(
       {{"rps", 1000}}, {{"rps", 1000}, {"rps", 5, kRead}, {"rps", 400, kMixFault}, {"rps", 7, "churn-fault"}});
-  CHECK(result.verdict == Verdict::kClean);
+  CHECK(assessment.verdict == Verdict::kClean);
   CHECK(world.RowOf(1, "rps", kRead).fallback == Fallback::kNone);
   CHECK(NotesOf(world.RowOf(1, "rps", kRead)) == "new");
   CHECK(world.RowOf(1, "rps", kMixFault).fallback == Fallback::kPre);
@@ -131,12 +131,12 @@ TEST_CASE("kinds that alternate have their own windows") {
   world.Night({{"rps", 400, kMixFault}});
   world.Merge(3);
   world.Night({{"rps", 1000}});
-  const PullVerdict result = world.Of(2);
-  REQUIRE(result.adjacent->windows.size() == 2);
-  CHECK(result.adjacent->windows[0].pulls == Numbers{1, 2});
-  CHECK(result.adjacent->windows[1].pulls == Numbers{2, 3});
-  CHECK(result.co_merged == Numbers{1, 3});
-  CHECK(result.final);
+  const Assessment assessment = world.Of(2);
+  REQUIRE(assessment.adjacent->windows.size() == 2);
+  CHECK(assessment.adjacent->windows[0].pulls == Prs(1, 2));
+  CHECK(assessment.adjacent->windows[1].pulls == Prs(2, 3));
+  CHECK(assessment.co_merged == Prs(1, 3));
+  CHECK(assessment.final);
 }
 
 TEST_CASE("an info metric makes no window") {
@@ -150,9 +150,10 @@ TEST_CASE("an info metric makes no window") {
 }  // namespace
 TEST_CASE("a renamed scenario keeps its history") {
   World world("[renames]\n\"Benchmark*\" = \"kv.Benchmark*-8\"\nold = \"new\"\n\"ab*ba\" = \"x\"");
-  const PullVerdict result = world.Step({{"rps", 1000, "BenchmarkGet"}, {"rps", 1000, "old"}, {"rps", 5, "aba"}},
-                                        {{"rps", 500, "kv.BenchmarkGet-8"}, {"rps", 1000, "new"}, {"rps", 5, "aba"}});
-  CHECK(result.adjacent->rows.size() == 3);
+  const Assessment assessment =
+      world.Step({{"rps", 1000, "BenchmarkGet"}, {"rps", 1000, "old"}, {"rps", 5, "aba"}},
+                 {{"rps", 500, "kv.BenchmarkGet-8"}, {"rps", 1000, "new"}, {"rps", 5, "aba"}});
+  CHECK(assessment.adjacent->rows.size() == 3);
   CHECK(world.RowOf(1, "rps", "kv.BenchmarkGet-8").delta_pct == -50);
   CHECK(world.RowOf(1, "rps", "new").status == Status::kClean);
   CHECK(world.RowOf(1, "rps", "aba").status == Status::kClean);

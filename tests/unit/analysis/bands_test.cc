@@ -45,10 +45,10 @@ TEST_CASE("each edge of each band") {
   for (const Case& one : cases) {
     INFO(fmt::format("{} from {} to {}", one.metric, one.pre, one.post));
     World world;
-    const PullVerdict result = world.Step({{one.metric, one.pre}}, {{one.metric, one.post}});
+    const Assessment assessment = world.Step({{one.metric, one.pre}}, {{one.metric, one.post}});
     const Row row = world.RowOf(1, one.metric);
     CHECK(Name(row.band) == one.band);
-    CHECK(Name(result.verdict) == one.band);
+    CHECK(Name(assessment.verdict) == one.band);
     CHECK(row.improved == one.improved);
     CHECK(row.delta_pct.has_value() == (one.pre != 0));
   }
@@ -62,9 +62,9 @@ TEST_CASE("a percentage is of the baseline's size") {
 
 TEST_CASE("other metrics are evidence that decides nothing, and the CPU maximum is never quoted") {
   World world;
-  const PullVerdict result = world.Step({{"rps", 1000}, {"p95_cpu_cores", 1}, {"max_cpu_cores", 1}, {"ops", 1}},
-                                        {{"rps", 1000}, {"p95_cpu_cores", 9}, {"max_cpu_cores", 90}});
-  CHECK(result.verdict == Verdict::kClean);
+  const Assessment assessment = world.Step({{"rps", 1000}, {"p95_cpu_cores", 1}, {"max_cpu_cores", 1}, {"ops", 1}},
+                                           {{"rps", 1000}, {"p95_cpu_cores", 9}, {"max_cpu_cores", 90}});
+  CHECK(assessment.verdict == Verdict::kClean);
   CHECK(world.RowOf(1, "p95_cpu_cores").band == Status::kInfo);
   CHECK_THROWS(world.RowOf(1, "max_cpu_cores"));
 }
@@ -77,7 +77,7 @@ TEST_CASE("the generic rules band any metric by its direction, and name those th
   CHECK(world.RowOf(1, "build_time").status == Status::kWatch);
   CHECK(NotesOf(world.RowOf(1, "build_time")) == "short-history");
   CHECK(world.RowOf(1, "widgets").status == Status::kInfo);
-  CHECK_HOLDS(Joined(world.project().Warnings()), "`widgets`");
+  CHECK_HOLDS(Joined(world.Warnings()), "`widgets`");
 }
 
 TEST_CASE("worst first means by status, then by widths of the clean band") {
@@ -86,18 +86,18 @@ TEST_CASE("worst first means by status, then by widths of the clean band") {
                               .Step({{"rps", 100}, {"read_p99_ms", 100}, {"write_p99_ms", 100}, {"error_pct", 0}},
                                     {{"rps", 75}, {"read_p99_ms", 140}, {"write_p99_ms", 100}, {"error_pct", 0.4}})
                               .adjacent->rows;
-  SortWorstFirst(rows, world.project().catalog());
+  SortWorstFirst(rows, world.snapshot().catalog());
   std::vector<std::string> order;
   order.reserve(rows.size());
-  for (const Row& row : rows) order.push_back(world.project().catalog()[row.series].metric);
+  for (const Row& row : rows) order.push_back(world.snapshot().catalog()[row.series].metric);
   CHECK(Joined(order) == "rps\nread_p99_ms\nerror_pct\nwrite_p99_ms");
 }
 
 TEST_CASE("a metric with a direction but no band is named in a warning") {
   World world("extends = 'keeper'\nmetrics.p95_cpu_cores.better = 'lower'");
   world.Night({{"p95_cpu_cores", 1}, {"ops", 1}});
-  REQUIRE(world.project().Warnings().size() == 1);
-  CHECK_HOLDS(world.project().Warnings()[0], "no band: `p95_cpu_cores`.");
+  REQUIRE(world.Warnings().size() == 1);
+  CHECK_HOLDS(world.Warnings()[0], "no band: `p95_cpu_cores`.");
 }
 
 }  // namespace

@@ -34,11 +34,11 @@ class Hunt {
   int Run() {
     int runs = 0;
     int promised = kSuspects;
-    while (const auto probe = SuggestProbe(world.project(), *world.Of(culprit_).adjacent)) {
+    while (const auto probe = SuggestProbe(world.snapshot(), *world.Of(culprit_).adjacent)) {
       REQUIRE(++runs <= promised);
       CHECK(Joined(probe->scenarios) == kMix);
       if (runs == 1) promised = probe->most_runs;
-      Measure(world.project().CommitAt(probe->place));
+      Measure(world.snapshot().CommitAt(probe->place));
     }
     return runs;
   }
@@ -47,8 +47,8 @@ class Hunt {
 
  private:
   void Measure(const std::string& commit) {
-    const PlacedPull* pull = world.project().pulls().Find(culprit_);
-    const bool slow = pull != nullptr && world.PlaceOf(commit) >= pull->location.place;
+    const PlacedPull* pull = world.snapshot().pulls().Find(PrNumber(culprit_));
+    const bool slow = pull != nullptr && world.PlaceOf(commit) >= pull->place();
     world.Night({{"rps", (slow ? 700 : 1000) * (0.99 + static_cast<double>(random_() % 200) / 10'000)}}, commit);
   }
 
@@ -66,7 +66,7 @@ TEST_CASE("one culprit among 32 is found in at most 6 runs, and the others are c
         CHECK(hunt.world.VerdictOf(culprit) == "regression");
         CHECK(hunt.world.Of(culprit).attribution == Attribution::kSole);
         for (int pr = 1; pr <= kSuspects; ++pr) {
-          const PullVerdict other = hunt.world.verdicts().For(pr, Detail::kSummary);
+          const Assessment other = hunt.world.Of(pr, Detail::kSummary);
           // A branch run that regressed still counts against its own PR.
           if (pr != culprit) CHECK(other.adjacent->worst == Status::kClean);
           if (pr != culprit && !IsFlagged(other.isolated.worst)) CHECK(other.verdict == Verdict::kClean);
@@ -85,13 +85,13 @@ TEST_CASE("the suspects are PRs and other commits, but not the inside of a rebas
   pull.commit_count = 2;
   world.Add(pull);
   world.Night({{"rps", 500}});
-  const NextProbe probe = SuggestProbe(world.project(), *world.Of(1).adjacent).value_or(NextProbe{});
+  const NextProbe probe = SuggestProbe(world.snapshot(), *world.Of(1).adjacent).value_or(NextProbe{});
   CHECK(probe.suspects == 2);
   CHECK(probe.place == world.PlaceOf(pushed));
 
   world.Push();
   world.Night({{"rps", 1000}});
-  CHECK_FALSE(SuggestProbe(world.project(), *world.Of(1).adjacent));
+  CHECK_FALSE(SuggestProbe(world.snapshot(), *world.Of(1).adjacent));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "analysis/simulated_history.h"
 #include "analysis/simulated_series.h"
 #include "base/error.h"
+#include "support/world.h"
 
 namespace nightjar {
 namespace {
@@ -13,9 +14,9 @@ const Series kReadRate{.scenario = "read", .metric = "rps"};
 const Series kWriteRate{.scenario = "write", .metric = "rps"};
 
 // Without controls, from the history.
-std::vector<ProposedBand> CalibrationOf(SimulatedHistory& history, const std::vector<int>& controls = {}) {
-  Verdicts verdicts(history.Refreshed());
-  return controls.empty() ? CalibrateByHistory(verdicts) : CalibrateByControls(verdicts, controls);
+std::vector<ProposedBand> CalibrationOf(SimulatedHistory& history, const std::vector<PrNumber>& controls = {}) {
+  Assessor assessor(history.Publish());
+  return controls.empty() ? CalibrateByHistory(assessor) : CalibrateByControls(assessor, controls);
 }
 
 }  // namespace
@@ -23,27 +24,27 @@ std::vector<ProposedBand> CalibrationOf(SimulatedHistory& history, const std::ve
 TEST_CASE("a control's largest swing, either way, is the floor") {
   SimulatedHistory history(3);
   history.Add(kReadRate, {100, 98, 50}).Add(kWriteRate, {1000, 1048.21, 1000});
-  const ProposedBand band = CalibrationOf(history, {2}).at(0);
+  const ProposedBand band = CalibrationOf(history, Prs(2)).at(0);
   CHECK(band.floor == doctest::Approx(4.821));
   CHECK(band.proposed.value().clean == 4.83);
   CHECK(band.proposed.value().watch == 14.49);
-  CHECK(band.remark.empty());
+  CHECK_FALSE(band.remark);
 }
 
 TEST_CASE("a control's own run counts before a window that it shares") {
   SimulatedHistory history(5);
   history.Add(kReadRate, {100, 80, 80}, 2);
-  CHECK(CalibrationOf(history, {2}).at(0).floor == 20);
-  CHECK(CalibrationOf(history, {2}).at(0).remark.starts_with("other changes share"));
-  CHECK(CalibrationOf(history, {2, 3}).at(0).remark.empty());
+  CHECK(CalibrationOf(history, Prs(2)).at(0).floor == 20);
+  CHECK(CalibrationOf(history, Prs(2)).at(0).remark == ProposedBand::Remark::kSharedWindow);
+  CHECK_FALSE(CalibrationOf(history, Prs(2, 3)).at(0).remark);
   history.AddPrRun(2, kReadRate, 97).AddPrRun(4, kReadRate, 100).AddPrRun(5, kReadRate, 100);
-  CHECK(CalibrationOf(history, {2}).at(0).floor == 3);
+  CHECK(CalibrationOf(history, Prs(2)).at(0).floor == 3);
 }
 
 TEST_CASE("a metric banded in points is calibrated in points") {
   SimulatedHistory history(2, ReadRules("keeper"));
   history.Add({.scenario = "read-no-fault", .metric = "error_pct"}, {0, 0.1});
-  const Band band = CalibrationOf(history, {2}).at(0).proposed.value();
+  const Band band = CalibrationOf(history, Prs(2)).at(0).proposed.value();
   CHECK(band.in_points);
   // In points an edge belongs to the worse band.
   CHECK(band.clean == 0.101);
@@ -51,7 +52,7 @@ TEST_CASE("a metric banded in points is calibrated in points") {
 
 TEST_CASE("a floor that gives no usable band proposes none") {
   const auto propose = [](double post) {
-    return CalibrationOf(SimulatedHistory(2).Add(kReadRate, {100, post}), {2}).at(0).proposed;
+    return CalibrationOf(SimulatedHistory(2).Add(kReadRate, {100, post}), Prs(2)).at(0).proposed;
   };
   CHECK(!propose(100));
   CHECK(!propose(0));
@@ -60,7 +61,7 @@ TEST_CASE("a floor that gives no usable band proposes none") {
   SimulatedHistory both_ways(2);
   both_ways.Add({.scenario = "a", .metric = "score", .direction = Direction::kHigher}, {100, 101});
   both_ways.Add({.scenario = "b", .metric = "score", .direction = Direction::kLower}, {100, 101});
-  CHECK(!CalibrationOf(both_ways, {2}).at(0).proposed);
+  CHECK(!CalibrationOf(both_ways, Prs(2)).at(0).proposed);
 }
 
 TEST_CASE("a real step does not widen the bands that a history gives") {
@@ -73,8 +74,8 @@ TEST_CASE("calibration says what it lacks") {
   SimulatedHistory history(12);
   history.Add(kReadRate, LevelsOf({{10, 100}}));
   CHECK_THROWS_WITH_AS(CalibrationOf(history), doctest::Contains("11 nightlies"), InputError);
-  CHECK_THROWS_WITH_AS(CalibrationOf(history, {12}), doctest::Contains("#12"), InputError);
-  CHECK_THROWS_AS(CalibrationOf(history, {99}), NotFoundError);
+  CHECK_THROWS_WITH_AS(CalibrationOf(history, Prs(12)), doctest::Contains("#12"), InputError);
+  CHECK_THROWS_AS(CalibrationOf(history, Prs(99)), NotFoundError);
 }
 
 }  // namespace nightjar

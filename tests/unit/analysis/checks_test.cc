@@ -50,12 +50,12 @@ TEST_CASE("a known confound caps only the rows that it moves, for every PR of it
   CHECK(world.Find(rows, "peak_mem_gb", multi, "rocks").status == Status::kWatch);
   CHECK(world.Find(rows, "peak_mem_gb", multi).status == Status::kRegression);
   CHECK(world.Find(rows, "rps", multi, "rocks").status == Status::kRegression);
-  CHECK_HOLDS(Joined(world.Of(2).warnings), "#101801");
+  CHECK_HOLDS(world.CaveatsOf(2), "#101801");
 }
 
 TEST_CASE("a confound by commit takes the credit for an improvement, in its own window only") {
   World world(fmt::format("extends = 'keeper'\n[[confounds]]\ncommit = '{}'", World::Id("2").substr(0, 9)));
-  world.History({1000, 2000, 4000});
+  world.Nights({1000, 2000, 4000});
   CHECK(NotesOf(world.RowOf(1)) == "confound");
   CHECK_FALSE(world.RowOf(1).improved);
   CHECK(world.RowOf(2).improved);
@@ -71,10 +71,10 @@ TEST_CASE("a change to the harness warns, and the entry that it offers is valid 
     return world.Of(1);
   };
   World world;
-  const PullVerdict result = story(world);
-  CHECK(result.verdict == Verdict::kRegression);
-  CHECK(NotesOf(result.adjacent->rows.at(0)) == "harness-changed");
-  const std::string entry = RulesEntry(world.project(), result.adjacent->windows.at(0).suspected.at(0));
+  const Assessment assessment = story(world);
+  CHECK(assessment.verdict == Verdict::kRegression);
+  CHECK(NotesOf(assessment.adjacent->rows.at(0)) == "harness-changed");
+  const std::string entry = RulesEntry(world.snapshot(), assessment.adjacent->windows.at(0).suspected.at(0));
   CHECK_HOLDS(entry, world.pulls[1].merge_commit);
   CHECK_LACKS(entry, "<!--");
 
@@ -104,11 +104,11 @@ TEST_CASE("suspect data earns no credit, and its status stands") {
   SUBCASE("percentiles out of order") {
     world.Step({{"rps", 1000}, {"read_p99_ms", 10}}, {{"rps", 2000}, {"read_p50_ms", 30}, {"read_p99_ms", 20}});
     CHECK(world.RowOf(1, "read_p99_ms").status == Status::kRegression);
-    CHECK_HOLDS(Joined(world.Of(1).warnings), "read_p50_ms <= read_p99_ms");
+    CHECK_HOLDS(world.CaveatsOf(1), "read_p50_ms <= read_p99_ms");
   }
   SUBCASE("a rate that its count denies") {
     world.Step({{"rps", 1000}}, {{"rps", 2000}, {"bench_duration_s", 10}, {"ops", 10'000}});
-    CHECK_HOLDS(Joined(world.Of(1).warnings), "rps x bench_duration_s = ops");
+    CHECK_HOLDS(world.CaveatsOf(1), "rps x bench_duration_s = ops");
   }
   SUBCASE("an improvement beyond belief") { world.Step({{"rps", 1000}}, {{"rps", 10'000}}); }
   CHECK(NotesOf(world.RowOf(1)) == "suspect");
@@ -126,7 +126,7 @@ TEST_CASE("generic identities find a percentile's siblings by name") {
   World world("generic");
   world.Step({{"get_p50_ms", 9}, {"get_p99_ms", 20}}, {{"get_p50_ms", 9}, {"get_p99_ms", 8}, {"put_p50_ms", 90}});
   CHECK(world.RowOf(1, "get_p99_ms").notes.Has(Note::kSuspect));
-  CHECK_LACKS(Joined(world.Of(1).warnings), "put_p50_ms");
+  CHECK_LACKS(world.CaveatsOf(1), "put_p50_ms");
 }
 
 TEST_CASE("under the bands, the next nightly confirms a row but never changes its status") {
@@ -150,9 +150,9 @@ TEST_CASE("deeper metrics are ranked against their own noise") {
   }
   world.Merge(1);
   world.Night({{"rps", 700}, {"steady", 130}, {"jumpy", 200}, {"still", 5}, {"wait", 9, kRead}});
-  const std::vector<Row> deeper = DeeperMoves(world.project(), world.RowOf(1));
+  const std::vector<Row> deeper = DeeperMoves(world.snapshot(), world.RowOf(1));
   REQUIRE(deeper.size() == 1);
-  CHECK(world.project().catalog()[deeper[0].series].metric == "steady");
+  CHECK(world.snapshot().catalog()[deeper[0].series].metric == "steady");
   CHECK(world.RowOf(1).usual_pct.has_value());
 }
 
@@ -163,7 +163,7 @@ TEST_CASE("past spikes make a large drop a watch, not clean, until the next nigh
     rps[25] = 150;
     rps.insert(rps.end(), next.begin(), next.end());
     World world("generic");
-    world.History(rps);
+    world.Nights(rps);
     return world.RowOf(40);
   };
   CHECK(row_after({200}).status == Status::kWatch);
@@ -184,7 +184,7 @@ TEST_CASE("a confound's PR need not be listed, and its commit must exist") {
   world.Night({{"rps", 250}});
   CHECK(world.VerdictOf(1) == "watch");
   CHECK(world.VerdictOf(2) == "regression");
-  CHECK_HOLDS(Joined(world.project().Warnings()), "confounds at `deadbeef` have no effect");
+  CHECK_HOLDS(Joined(world.Warnings()), "confounds at `deadbeef` have no effect");
 }
 
 }  // namespace

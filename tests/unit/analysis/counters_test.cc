@@ -16,10 +16,10 @@ TEST_CASE("each counter overrides the verdict, under each of its names") {
     names.push_back(counter.name);
     for (const std::string& name : names) {
       World world;
-      const PullVerdict result = world.Step({{"rps", 1000}}, {{"rps", 1500}, {name, 1, "churn-fault"}});
-      CHECK(result.verdict == Verdict::kFailure);
-      CHECK_FALSE(result.attribution);
-      CHECK(world.project().catalog()[result.failures.at(0).series].metric == counter.name);
+      const Assessment assessment = world.Step({{"rps", 1000}}, {{"rps", 1500}, {name, 1, "churn-fault"}});
+      CHECK(assessment.verdict == Verdict::kFailure);
+      CHECK_FALSE(assessment.attribution);
+      CHECK(world.snapshot().catalog()[assessment.failures.at(0).series].metric == counter.name);
     }
   }
 }
@@ -34,17 +34,17 @@ TEST_CASE("a counter counts through the last post of the PR's windows, and no fu
   world.Merge(3);
   world.Night({{"rps", 1000}, {"rps", 400, kMixFault}, {kCommitsFailed, 5}});
   REQUIRE(world.Of(1).failures.size() == 1);
-  CHECK(world.Of(1).failures[0].zero_at == still_zero);
-  CHECK(world.Of(2).failures.at(0).zero_at.empty());
+  CHECK(world.Of(1).failures[0].zero_at == world.PlaceOf(still_zero));
+  CHECK_FALSE(world.Of(2).failures.at(0).zero_at);
   CHECK_FALSE(world.Of(2).failures.at(0).preexisting);
   CHECK(world.Of(3).failures.at(0).preexisting);
 }
 
 TEST_CASE("a counter in the baseline alone is a warning") {
   World world;
-  const PullVerdict result = world.Step({{"rps", 1000}, {kCommitsFailed, 3}}, {{"rps", 1000}, {kCommitsFailed, 0}});
-  CHECK(result.verdict == Verdict::kClean);
-  CHECK_HOLDS(Joined(result.warnings), "non-zero in the baseline");
+  const Assessment assessment = world.Step({{"rps", 1000}, {kCommitsFailed, 3}}, {{"rps", 1000}, {kCommitsFailed, 0}});
+  CHECK(assessment.verdict == Verdict::kClean);
+  CHECK_HOLDS(world.CaveatsOf(1), "non-zero in the baseline");
 }
 
 TEST_CASE("a counter that stops reporting is missing, and none at all is not zero") {
@@ -91,8 +91,8 @@ TEST_CASE("a counter is missing also from a scenario that skipped a night") {
   CHECK(world.VerdictOf(1) == "incomplete");
   CHECK(NotesOf(world.RowOf(1, kCommitsFailed, kRead)) == "missing");
   CHECK(world.VerdictOf(2) == "clean");
-  const Nightly& post = world.project().timeline().Nightlies()[2];
-  CHECK(SummariseNightly(world.verdicts(), post, Detail::kSummary).verdict == Verdict::kIncomplete);
+  const Nightly& post = world.snapshot().timeline().Nightlies()[2];
+  CHECK(SummariseNightly(world.assessor(), post, Detail::kSummary).verdict == Verdict::kIncomplete);
 }
 
 TEST_CASE("an error of a scenario that has no results ends with a nightly that lacks it") {
@@ -109,8 +109,8 @@ TEST_CASE("an error of a scenario that has no results ends with a nightly that l
   night(5, {{"time", 10}});
   night(6, broken);
   CHECK(world.Of(3).failures.at(0).preexisting);
-  CHECK_HOLDS(Joined(world.Of(4).warnings), "non-zero in the baseline");
-  CHECK_LACKS(Joined(world.Of(5).warnings), "non-zero in the baseline");
+  CHECK_HOLDS(world.CaveatsOf(4), "non-zero in the baseline");
+  CHECK_LACKS(world.CaveatsOf(5), "non-zero in the baseline");
   CHECK_FALSE(world.Of(6).failures.at(0).preexisting);
 }
 

@@ -29,14 +29,14 @@ TEST_CASE("the head is held against the median of the week's other PRs") {
 // A run of a PR's head, as a file with no time gives it.
 void AddTimelessRun(World& world, int pr, double rps, bool numbered = true) {
   world.Add(ResultsOf({{"rps", rps}}, {World::HeadOf(pr), std::nullopt, "", fmt::format("topic-{}", pr),
-                                       numbered ? std::optional(pr) : std::nullopt}));
+                                       numbered ? std::optional(PrNumber(pr)) : std::nullopt}));
 }
 
 TEST_CASE("a run with no time takes its PR's merge, whichever is known first") {
   for (const bool numbered : {true, false}) {
     World world;
     for (const int pr : {1, 2, 3}) AddTimelessRun(world, pr, 500, numbered);
-    CHECK_HOLDS(Joined(world.project().Warnings()), "PR runs of 3 commits are left out");
+    CHECK_HOLDS(Joined(world.Warnings()), "PR runs of 3 commits are left out");
     for (const int pr : {1, 2, 3}) world.Merge(pr);
     world.now += 200 * kSecondsPerDay;
     for (const int pr : {4, 5, 6}) {
@@ -46,7 +46,7 @@ TEST_CASE("a run with no time takes its PR's merge, whichever is known first") {
     CHECK(world.OwnRowOf(1).pre == 500);
     CHECK(world.OwnRowOf(4).pre == 1000);
     CHECK(world.OwnRowOf(4).pool_size == 2);
-    CHECK(world.project().Warnings().empty());
+    CHECK(world.Warnings().empty());
   }
 }
 
@@ -57,10 +57,10 @@ TEST_CASE("a run with no time takes its arrival before its merge, and with neith
   world.BranchRun(50, {{"rps", 1000}});
   AddTimelessRun(world, 51, 1);
   world.Merge(2);
-  world.Add(
-      ResultsOf({{"rps", 1}}, {.commit = World::HeadOf(2), .pr = 2, .received_at = world.now - 90 * kSecondsPerDay}));
+  world.Add(ResultsOf({{"rps", 1}},
+                      {.commit = World::HeadOf(2), .pr = PrNumber(2), .received_at = world.now - 90 * kSecondsPerDay}));
   CHECK(world.OwnRowOf(1).pool_size == 1);
-  CHECK_HOLDS(Joined(world.project().Warnings()), World::HeadOf(51).substr(0, 12));
+  CHECK_HOLDS(Joined(world.Warnings()), World::HeadOf(51).substr(0, 12));
 }
 
 TEST_CASE("a small pool takes in the weeks on either side, and no more") {
@@ -122,12 +122,12 @@ TEST_CASE("with the head unknown, the latest own run no later than the merge sta
 TEST_CASE("a number says whose a run is; only without one does the branch's name") {
   World world;
   world.Merge(1);
-  world.Add(ResultsOf({{"rps", 1}}, {World::Id("another fork"), world.now - 60, "", "topic-1", 60}));
-  CHECK(world.Of(1).isolated.head == nullptr);
+  world.Add(ResultsOf({{"rps", 1}}, {World::Id("another fork"), world.now - 60, "", "topic-1", PrNumber(60)}));
+  CHECK(world.Of(1).isolated.own_run == nullptr);
   world.Add(ResultsOf({{"rps", 2}}, {World::HeadOf(1).substr(0, 8), world.now - 60, "", "topic-1"}));
   CHECK(world.OwnRowOf(1).post == 2);
   CHECK(world.OwnRowOf(1).pool_size == 1);
-  CHECK(world.project().timeline().Nightlies().empty());
+  CHECK(world.snapshot().timeline().Nightlies().empty());
 }
 
 TEST_CASE("branch runs say who of several is likely") {
@@ -141,7 +141,7 @@ TEST_CASE("branch runs say who of several is likely") {
   world.Night({{"rps", 700}, {"read_p99_ms", 10}});
   CHECK(world.Of(1).attribution == Attribution::kUnlikely);
   CHECK(world.VerdictOf(1) == "regression");
-  CHECK(world.Of(1).likely == Numbers{2});
+  CHECK(world.Of(1).LikelyOthers() == Prs(2));
   CHECK(world.Of(2).attribution == Attribution::kLikely);
   CHECK(world.Of(3).attribution == Attribution::kJoint);
   CHECK(world.Of(4).attribution == Attribution::kJoint);
@@ -169,11 +169,11 @@ TEST_CASE("own runs of the head commit are one run, however each names the PR") 
   World world;
   world.Pool({{"rps", 1000}});
   world.Step({{"rps", 1000}}, {{"rps", 1000}});
-  world.Add(ResultsOf({{kCommitsFailed, 5}, {"rps", 900}}, {World::HeadOf(1), world.now, "", "", 1}));
+  world.Add(ResultsOf({{kCommitsFailed, 5}, {"rps", 900}}, {World::HeadOf(1), world.now, "", "", PrNumber(1)}));
   world.Add(ResultsOf({{"rps", 1100}}, {World::HeadOf(1).substr(0, 8), world.now + 60, "", "topic-1"}));
   CHECK(world.VerdictOf(1) == "failure");
   CHECK(world.OwnRowOf(1).post == 1000);
-  CHECK(world.Of(1).isolated.head->commit == World::HeadOf(1));
+  CHECK(world.Of(1).isolated.own_run->commit == World::HeadOf(1));
 }
 
 }  // namespace

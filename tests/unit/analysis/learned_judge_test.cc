@@ -16,8 +16,8 @@ using SimulatedSuite = std::vector<std::vector<double>>;
 // Every series ran every night.
 std::vector<std::optional<LearnedFinding>> JudgeSuite(const SimulatedSuite& suite, size_t post,
                                                       Direction better = Direction::kLower) {
-  std::vector<int> places(suite.front().size());
-  std::iota(places.begin(), places.end(), 0);
+  std::vector<Place> places(suite.front().size());
+  std::iota(places.begin(), places.end(), Place(0));
   std::vector<SeriesStep> steps;
   for (const auto& values : suite) steps.push_back({values, places, post, better});
   return JudgeSteps(steps, GenericLearnedRules());
@@ -308,7 +308,7 @@ TEST_CASE("noise alone rarely raises an alarm, whatever its size") {
 
 TEST_CASE("the usual noise covers most nightly changes, and leaves out past steps") {
   const auto usual = [](const std::vector<double>& values) {
-    const std::vector<int> places(values.size());
+    const std::vector<Place> places(values.size());
     return UsualNoisePct({values, places, values.size() - 1}, GenericLearnedRules());
   };
   // Nine in ten changes of a 1 % noise are within 1.645 * sqrt(2) %.

@@ -8,8 +8,8 @@ namespace nightjar {
 namespace {
 
 double NightlyValue(World& world, std::string_view metric = "rps") {
-  const auto id = world.project().catalog().Find(kMix, "default", metric);
-  return world.project().timeline()[id.value_or(0)].values.at(0);
+  const auto id = world.snapshot().catalog().Find(kMix, "default", metric);
+  return world.snapshot().timeline()[id.value_or(0)].PointAt(0).value;
 }
 
 TEST_CASE("a nightly's value is the median of its samples, and a counter's the maximum") {
@@ -17,9 +17,20 @@ TEST_CASE("a nightly's value is the median of its samples, and a counter's the m
   world.Night({{"rps", 100}, {kCommitsFailed, 0}});
   world.Night({{"rps", 900}, {"CommitsFailed_max", 4}});
   world.Night({{"rps", 120}, {kCommitsFailed, 0}}, world.Tip().substr(0, 7));
-  CHECK(world.project().timeline().Nightlies().size() == 1);
+  CHECK(world.snapshot().timeline().Nightlies().size() == 1);
   CHECK(NightlyValue(world) == 120);
   CHECK(NightlyValue(world, kCommitsFailed) == 4);
+}
+
+TEST_CASE("a point knows how many samples it has, and their spread") {
+  World world;
+  world.Night({{"rps", 10}, {"rps", 20}, {"rps", 60}});
+  world.Push();
+  world.Night({{"rps", 30}});
+  const Column& column = world.snapshot().timeline()[0];
+  CHECK(column.PointAt(0).count == 3);
+  CHECK(column.PointAt(0).spread.value() == doctest::Approx(26.4575));
+  CHECK(column.PointAt(1) == Point{Place(1), 30, 1, std::nullopt});
 }
 
 TEST_CASE("a run sent twice counts once, whatever it is known by") {
@@ -42,7 +53,7 @@ TEST_CASE("repetitions in one file are all samples, and another value never repl
   CHECK(NightlyValue(world) == 100);
   world.Add(ResultsOf({{"rps", 300}}, run));
   CHECK(NightlyValue(world) == 200);
-  CHECK(DistinctSamples(world.project().timeline().Nightlies()[0].runs).size() == 4);
+  CHECK(DistinctSamples(world.snapshot().timeline().Nightlies()[0].runs).size() == 4);
 }
 
 TEST_CASE("nightlies are ordered by ancestry, never by time") {
@@ -64,13 +75,13 @@ TEST_CASE("results off the line are kept, left out and reported") {
   world.Push({}, {side});
   world.Night({{"rps", 1}}, side);
   world.Night({{"rps", 2}}, future);
-  CHECK(world.project().timeline().Nightlies().empty());
-  CHECK_HOLDS(Joined(world.project().Warnings()), "not on its first-parent line");
-  CHECK_HOLDS(Joined(world.project().Warnings()), future.substr(0, 12));
+  CHECK(world.snapshot().timeline().Nightlies().empty());
+  CHECK_HOLDS(Joined(world.Warnings()), "not on its first-parent line");
+  CHECK_HOLDS(Joined(world.Warnings()), future.substr(0, 12));
 
   REQUIRE(world.Push() == future);
   CHECK(NightlyValue(world) == 2);
-  CHECK(world.project().Warnings().size() == 1);
+  CHECK(world.Warnings().size() == 1);
 }
 
 TEST_CASE("a series cannot change its dimension or its direction") {
@@ -78,9 +89,10 @@ TEST_CASE("a series cannot change its dimension or its direction") {
   Catalog catalog(rules);
   catalog.Intern({"sort", "", "time", "ns", Direction::kLower});
   CHECK_FALSE(catalog.Conflict({"sort", "", "time", "ns"}));
-  CHECK_HOLDS(catalog.Conflict({"sort", "", "time", "B"}).value_or(""), "one dimension");
-  CHECK_HOLDS(catalog.Conflict({"sort", "", "time"}).value_or(""), "no unit");
-  CHECK_HOLDS(catalog.Conflict({"sort", "", "time", "ns", Direction::kHigher}).value_or(""), "direction");
+  const auto refusal = [&](const Series& series) { return RefusalOf([&] { RefuseConflicts(catalog, {&series, 1}); }); };
+  CHECK_HOLDS(refusal({"sort", "", "time", "B"}), "one dimension");
+  CHECK_HOLDS(refusal({"sort", "", "time"}), "no unit");
+  CHECK_HOLDS(refusal({"sort", "", "time", "ns", Direction::kHigher}), "direction");
 }
 
 }  // namespace
@@ -96,8 +108,8 @@ TEST_CASE("a probe that lands on another kind's nightly makes nothing missing, t
   world.Night({{"rps", 500}});
   world.Night({{"rps", 1000}}, middle);
   const auto missing = [&](const std::string& commit) {
-    const Nightly& nightly = *world.project().timeline().Find(world.PlaceOf(commit));
-    return SummariseNightly(world.verdicts(), nightly, Detail::kSummary).missing.size();
+    const Nightly& nightly = *world.snapshot().timeline().Find(world.PlaceOf(commit));
+    return SummariseNightly(world.assessor(), nightly, Detail::kSummary).missing.size();
   };
   CHECK(missing(middle) == 0);
   CHECK(missing(last) == 1);

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "analysis/history/pull_subjects.h"
 #include "support/world.h"
 
 namespace nightjar {
@@ -47,7 +48,7 @@ TEST_CASE("PRs that share a commit share its window and what the longer one owns
       world.Add(pull);
     }
     world.Night({{"rps", 500}});
-    CHECK(world.Of(1).co_merged == Numbers{2});
+    CHECK(world.Of(1).co_merged == Prs(2));
     CHECK(world.Of(2).attribution == Attribution::kJoint);
     CHECK(OtherCommitsOf(world, 1) == 0);
   }
@@ -78,19 +79,35 @@ TEST_CASE("a force-push unmaps its PRs and retires its baselines") {
   world.Merge(2);
   world.Night({{"rps", 1000}});
   CHECK(world.VerdictOf(1) == "unmapped");
-  CHECK_HOLDS(Joined(world.Of(1).warnings), "force-pushed");
+  CHECK_HOLDS(world.CaveatsOf(1), "force-pushed");
   CHECK(world.RowOf(2).pre == 1000);
   CHECK(world.Of(2).co_merged.empty());
 
-  world.verdicts().SetUnfetched({1});
+  world.facts().SetUnfetched({PrNumber(1)});
   CHECK(world.VerdictOf(1) == "pending");
 }
 
+TEST_CASE("an open PR has no place and no verdict, until it is merged") {
+  World world;
+  world.Night({{"rps", 1000}});
+  PullRequest pull = world.PullAt(1, world.Push());
+  pull.merged_at.reset();
+  world.Add(pull);
+  world.Merge(2);
+  world.Night({{"rps", 500}});
+  CHECK_THROWS_AS(world.Of(1), NotFoundError);
+  CHECK(world.Of(2).co_merged.empty());
+  CHECK(world.snapshot().pulls().Merged().size() == 1);
+  pull.merged_at = world.now;
+  world.Add(pull);
+  CHECK(world.Of(2).co_merged == Prs(1));
+}
+
 TEST_CASE("the PR number in a subject") {
-  CHECK(PullNumberIn("Fix it (#12)") == 12);
-  CHECK(PullNumberIn("Revert \"Fix it (#12)\" (#13)") == 13);
-  CHECK(PullNumberIn("Merge pull request #14 from fork/branch") == 14);
-  CHECK(PullNumberIn("Merge pull request 'Undo (#3)' (#15) from undo into main") == 15);
+  CHECK(PullNumberIn("Fix it (#12)") == PrNumber(12));
+  CHECK(PullNumberIn("Revert \"Fix it (#12)\" (#13)") == PrNumber(13));
+  CHECK(PullNumberIn("Merge pull request #14 from fork/branch") == PrNumber(14));
+  CHECK(PullNumberIn("Merge pull request 'Undo (#3)' (#15) from undo into main") == PrNumber(15));
   for (const char* subject :
        {"", ")", "Revert \"Fix it (#12)\"", "See #12", "Fix (#0)", "Fix (#1x)", "Fix (#99999999999)"}) {
     CHECK_FALSE(PullNumberIn(subject));

@@ -10,7 +10,7 @@ namespace nightjar {
 namespace {
 
 NightlySummary LatestSummary(World& world) {
-  return SummariseNightly(world.verdicts(), world.project().timeline().Nightlies().back(), Detail::kFull);
+  return SummariseNightly(world.assessor(), world.snapshot().timeline().Nightlies().back(), Detail::kFull);
 }
 
 TEST_CASE("a summary has what landed, moved and went missing, and the regressions still open") {
@@ -25,12 +25,12 @@ TEST_CASE("a summary has what landed, moved and went missing, and the regression
   world.Night({{"rps", 500}, {"read_p99_ms", 5}});
   const NightlySummary summary = LatestSummary(world);
   CHECK(summary.verdict == Verdict::kIncomplete);
-  CHECK(summary.landed.pulls == Numbers{2});
+  CHECK(summary.landed.pulls == Prs(2));
   CHECK(summary.landed.other_commits == 1);
   CHECK(summary.judged == 2);
   CHECK(summary.moved.at(0).improved);
   CHECK(summary.missing.size() == 1);
-  CHECK(summary.open.at(0).landed.pulls == Numbers{1});
+  CHECK(summary.open.at(0).landed.pulls == Prs(1));
 
   world.Night({{kCommitsFailed, 1}});
   CHECK(LatestSummary(world).verdict == Verdict::kFailure);
@@ -38,7 +38,7 @@ TEST_CASE("a summary has what landed, moved and went missing, and the regression
 
 TEST_CASE("a nightly is complete once it has every series of the last of its kind") {
   World world;
-  const auto complete = [&] { return IsComplete(world.project(), world.project().timeline().Nightlies().back()); };
+  const auto complete = [&] { return IsComplete(world.snapshot(), world.snapshot().timeline().Nightlies().back()); };
   world.Night({{"rps", 1000}, {"rps", 50, kRead}});
   CHECK_FALSE(complete());
   world.Push();
@@ -56,16 +56,22 @@ TEST_CASE("explain finds the step of that day, its PRs, and what moved with it")
   world.Merge(100670);
   world.Merge(2);
   world.Night({{"rps", 500}, {"rps", 80, kRead}, {"lock_wait", 40}});
-  const Explanation found = Explain(world.verdicts(), {.metric = "rps"}, {"day", ParseIsoTime("2026-05-06")});
+  const Explanation found = Explain(world.assessor(), {.metric = "rps"}, {"day", ParseIsoTime("2026-05-06")});
   CHECK(found.row.delta_pct == -50);
-  CHECK(found.window.pulls == Numbers{2, 100670});
+  CHECK(found.window.pulls == Prs(2, 100670));
   CHECK(found.confounds.size() == 2);
   CHECK(found.moved_with.at(0).post == 80);
   CHECK(found.deeper.at(0).post == 40);
-  CHECK(found.around == Numbers{0, 2});
+  CHECK(found.around == Places(0, 2));
 
-  CHECK_HOLDS(RefusalOf([&] { Explain(world.verdicts(), {.metric = "rps"}, {"first", {}, 0}); }), "nothing to explain");
-  CHECK_HOLDS(RefusalOf([&] { Explain(world.verdicts(), {.metric = "rsp"}, {"tip", {}, 2}); }), "did you mean \"rps\"");
+  CHECK_HOLDS(RefusalOf([&] {
+                Explain(world.assessor(), {.metric = "rps"}, {"first", {}, Place(0)});
+              }),
+              "nothing to explain");
+  CHECK_HOLDS(RefusalOf([&] {
+                Explain(world.assessor(), {.metric = "rsp"}, {"tip", {}, Place(2)});
+              }),
+              "did you mean \"rps\"");
 }
 
 TEST_CASE("diff compares any two nightlies, and names the nearest for a commit that has none") {
@@ -74,25 +80,25 @@ TEST_CASE("diff compares any two nightlies, and names the nearest for a commit t
   world.Merge(1);
   world.Merge(2);
   world.Night({{"rps", 900}, {"read_p99_ms", 3}, {kCommitsFailed, 4}});
-  const Diff diff = CompareNightlies(world.project(), 0, 2);
+  const Diff diff = CompareNightlies(world.snapshot(), Place(0), Place(2));
   CHECK(world.Find(diff.rows).status == Status::kWatch);
   CHECK(NotesOf(world.Find(diff.rows, "rps", kRead)) == "missing");
   CHECK(NotesOf(world.Find(diff.rows, "read_p99_ms")) == "new");
-  CHECK(diff.landed.pulls == Numbers{1, 2});
+  CHECK(diff.landed.pulls == Prs(1, 2));
   REQUIRE(diff.failures.size() == 2);
   CHECK(diff.failures[0].preexisting);
-  CHECK(world.Find(CompareNightlies(world.project(), 2, 0).rows).improved);
+  CHECK(world.Find(CompareNightlies(world.snapshot(), Place(2), Place(0)).rows).improved);
 
-  const std::string refusal = RefusalOf([&] { CompareNightlies(world.project(), 0, 1); });
+  const std::string refusal = RefusalOf([&] { CompareNightlies(world.snapshot(), Place(0), Place(1)); });
   CHECK_HOLDS(refusal, world.Tip());
   CHECK_HOLDS(refusal, "1 commit earlier");
 }
 
 TEST_CASE("noise is the sample standard deviation over the median, and absent where it has no meaning") {
   World world;
-  world.History({10, 20, 60});
+  world.Nights({10, 20, 60});
   world.Night({{"write_p99_ms", 0}});
-  const std::vector<SeriesNoise> noise = MeasureNoise(world.project(), SelectSeries(world.project(), {}));
+  const std::vector<SeriesNoise> noise = MeasureNoise(world.snapshot(), SelectSeries(world.snapshot(), {}));
   REQUIRE(noise.size() == 2);
   CHECK(noise[0].median == 20);
   CHECK(noise[0].stddev.value_or(0) == doctest::Approx(26.4575));

@@ -8,18 +8,14 @@
 namespace nightjar {
 namespace {
 
-RangeReport RangeOf(World& world, int from = 0, int to = -1, bool all_kinds = false) {
-  return JudgeRange(world.verdicts(), {"from", {}, from}, {"to", {}, to < 0 ? world.PlaceOf(world.Tip()) : to},
-                    all_kinds);
-}
-
-void Accept(World& world, int pr) {
-  world.project().Acknowledge(MakeAcknowledgement(world.project(), world.Of(pr), "dev", "intended", world.now));
+RangeReport RangeOf(World& world, int from = 0, std::optional<int> to = {}, bool all_kinds = false) {
+  return JudgeRange(world.assessor(), {"from", {}, Place(from)},
+                    {"to", {}, Place::IfAny(to).value_or(world.PlaceOf(world.Tip()))}, all_kinds);
 }
 
 TEST_CASE("B holds the median of the first three nightlies against that of the last three") {
   World world;
-  world.History({1000, 5, 990, 1, 800, 9000, 810});
+  world.Nights({1000, 5, 990, 1, 800, 9000, 810});
   const Row row = world.Find(RangeOf(world).rows);
   CHECK(row.pre == 990);
   CHECK(row.post == 810);
@@ -28,13 +24,13 @@ TEST_CASE("B holds the median of the first three nightlies against that of the l
 
 TEST_CASE("B needs six nightlies, and says so") {
   World world;
-  world.History({1000, 1000, 1000, 1000, 1000, 1000});
+  world.Nights({1000, 1000, 1000, 1000, 1000, 1000});
   CHECK(world.Find(RangeOf(world).rows).status == Status::kClean);
   const RangeReport five = RangeOf(world, 1);
   CHECK(world.Find(five.rows).status == Status::kNoData);
-  CHECK_HOLDS(Joined(five.warnings), "6 nightlies");
+  CHECK_HOLDS(Joined(DescribeCaveats(world.snapshot(), five.caveats)), "6 nightlies");
   CHECK(five.gate == Gate::kShip);
-  CHECK(five.pulls.front().pull->number == 2);
+  CHECK(five.pulls.front().pull->number == PrNumber(2));
 }
 
 TEST_CASE("B takes fault series on request, and applies the memory check") {
@@ -45,24 +41,24 @@ TEST_CASE("B takes fault series on request, and applies the memory check") {
   }
   CHECK(NotesOf(world.Find(RangeOf(world).rows, "peak_mem_gb")) == "not-corroborated");
   CHECK(RangeOf(world).gate == Gate::kShip);
-  CHECK(RangeOf(world, 0, -1, true).gate == Gate::kBlock);
+  CHECK(RangeOf(world, 0, {}, true).gate == Gate::kBlock);
 }
 
 TEST_CASE("dates select nightlies by run time, and PRs by merge time") {
   World world;
-  world.History({1000, 1000, 1000, 1000});  // 5 to 8 May; PR N is merged on the day of nightly N - 1.
+  world.Nights({1000, 1000, 1000, 1000});  // 5 to 8 May; PR N is merged on the day of nightly N - 1.
   const RangeBound from{"from", ParseIsoTime("2026-05-06")};
   const RangeBound to{"to", ParseIsoTime("2026-05-07T23:59:59")};
-  const RangeReport report = JudgeRange(world.verdicts(), from, to, false);
-  CHECK(report.nightlies == Numbers{1, 2});
+  const RangeReport report = JudgeRange(world.assessor(), from, to, false);
+  CHECK(report.nightlies == Places(1, 2));
   REQUIRE(report.pulls.size() == 2);
-  CHECK(report.pulls[0].pull->number == 2);
-  CHECK_HOLDS(RefusalOf([&] { JudgeRange(world.verdicts(), to, from, false); }), "backwards");
+  CHECK(report.pulls[0].pull->number == PrNumber(2));
+  CHECK_HOLDS(RefusalOf([&] { JudgeRange(world.assessor(), to, from, false); }), "backwards");
 }
 
 TEST_CASE("a regression blocks until the range's last value is back") {
   World world;
-  world.History({1000, 600, 900, 960, 1000});
+  world.Nights({1000, 600, 900, 960, 1000});
   CHECK(RangeOf(world, 0, 1).gate == Gate::kBlock);
   CHECK(RangeOf(world, 0, 2).gate == Gate::kBlock);
   CHECK(RangeOf(world, 0, 3).gate == Gate::kShip);
@@ -115,17 +111,18 @@ TEST_CASE("incomplete and unmapped PRs wait until they are acknowledged") {
   world.Push();
   for (const int pr : {1, 2}) {
     CHECK(RangeOf(world).gate == Gate::kWait);
-    Accept(world, pr);
+    world.Acknowledge(pr);
   }
   CHECK(RangeOf(world).gate == Gate::kShip);
 }
 
 TEST_CASE("a regression from direct pushes alone is named, though no PR has it") {
   World world;
-  world.History({1000, 1000});
+  world.Nights({1000, 1000});
   world.Push();
   world.Night({{"rps", 500}});
-  CHECK_HOLDS(Joined(RangeOf(world).warnings), "regressed with commits outside any PR");
+  CHECK_HOLDS(Joined(DescribeCaveats(world.snapshot(), RangeOf(world).caveats)),
+              "regressed with commits outside any PR");
 }
 
 TEST_CASE("any PR of a joint regression may acknowledge it, but only as it stood") {
@@ -134,22 +131,22 @@ TEST_CASE("any PR of a joint regression may acknowledge it, but only as it stood
   world.Merge(1);
   world.Merge(2);
   world.Night({{"rps", 500}});
-  Accept(world, 2);
+  world.Acknowledge(2);
   CHECK(RangeOf(world).regressions.at(0).state == TriageState::kAcknowledged);
   CHECK(RangeOf(world).gate == Gate::kShip);
-  CHECK(StandingAcknowledgement(world.project(), world.Of(1)) != nullptr);
+  CHECK(world.Of(1).acknowledgement != nullptr);
 
   SUBCASE("a later finding is open") { world.Night({{"rps", 500, kRead}}); }
-  SUBCASE("and so is a reopened one") { world.project().Reopen(2); }
+  SUBCASE("and so is a reopened one") { world.facts().Reopen(PrNumber(2)); }
   CHECK(RangeOf(world).gate == Gate::kBlock);
-  CHECK(StandingAcknowledgement(world.project(), world.Of(2)) == nullptr);
-  CHECK(RecentRegressions(world.verdicts(), 2, kRecentNightlies).at(0).state == TriageState::kOpen);
+  CHECK(world.Of(2).acknowledgement == nullptr);
+  CHECK(RecentRegressions(world.assessor(), Place(2), kRecentNightlies).at(0).state == TriageState::kOpen);
 }
 
 TEST_CASE("accepting a watch does not accept the regression that it becomes") {
   World world;
   world.Step({{"rps", 1000}}, {{"rps", 900}});
-  Accept(world, 1);
+  world.Acknowledge(1);
   world.Night({{"rps", 100}});
   CHECK(RangeOf(world).gate == Gate::kBlock);
 }
@@ -157,12 +154,12 @@ TEST_CASE("accepting a watch does not accept the regression that it becomes") {
 TEST_CASE("a failure cannot be acknowledged, before or after, and a clean PR has nothing to acknowledge") {
   World world;
   world.Step({{"rps", 1000}}, {{"rps", 1000}});
-  CHECK_THROWS_AS(Accept(world, 1), ConflictError);
-  world.project().Acknowledge({.pr = 1, .covers_all = true});
+  CHECK_THROWS_AS(world.Acknowledge(1), ConflictError);
+  world.facts().Acknowledge({.pr = PrNumber(1), .covers_all = true});
   world.Night({{kCommitsFailed, 1}});
-  CHECK_THROWS_AS(Accept(world, 1), ConflictError);
+  CHECK_THROWS_AS(world.Acknowledge(1), ConflictError);
   CHECK(RangeOf(world).gate == Gate::kBlock);
-  CHECK(StandingAcknowledgement(world.project(), world.Of(1)) == nullptr);
+  CHECK(world.Of(1).acknowledgement == nullptr);
 }
 
 TEST_CASE("dates see a counter that failed within them, on a commit first measured before") {
@@ -172,7 +169,7 @@ TEST_CASE("dates see a counter that failed within them, on a commit first measur
   const Time rerun = world.now;
   world.Push();
   world.Night({{"rps", 1000}, {kCommitsFailed, 0}});
-  const auto since = [&](Time time) { return JudgeRange(world.verdicts(), {"from", time}, {"to", world.now}, false); };
+  const auto since = [&](Time time) { return JudgeRange(world.assessor(), {"from", time}, {"to", world.now}, false); };
   const RangeReport report = since(rerun);
   CHECK(report.gate == Gate::kBlock);
   REQUIRE(report.failures.size() == 1);

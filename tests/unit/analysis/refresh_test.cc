@@ -14,23 +14,23 @@ TEST_CASE("a run that names no PR reopens only the PRs whose head run it can be"
   PullRequest old_pull = world.PullAt(100, old_merge);
   old_pull.head_branch = "topic-40";
   world.Add(old_pull);
-  world.History(std::vector<double>(41, 1000));
-  Project& project = world.project();
+  world.Nights(std::vector<double>(41, 1000));
+  const Place place = world.Of(40).pull->place();
   const auto touched_by = [&](const std::string& commit, const std::string& branch, int days) {
-    project.AddResults(ResultsOf({{"rps", 1000}}, {commit, world.now + days * kSecondsPerDay, "", branch}), true);
-    return project.Refresh();
+    world.facts().AddResults(ResultsOf({{"rps", 1000}}, {commit, world.now + days * kSecondsPerDay, "", branch}), true);
+    world.snapshot();
+    return world.changed_from;
   };
-  const int place = project.pulls().Find(40)->location.place;
   const auto by_branch = touched_by(World::Id("an earlier push"), "topic-40", -2);
   CHECK(by_branch > world.PlaceOf(old_merge));
   CHECK(by_branch <= place);
   CHECK(touched_by(World::Id("after the merge"), "topic-40", 100) == std::nullopt);
   CHECK(touched_by(World::HeadOf(40).substr(0, 8), "", 200) == by_branch);
 
-  PullRequest renamed = world.PullAt(40, project.CommitAt(place));
+  PullRequest renamed = world.PullAt(40, world.CommitAt(place.value()));
   renamed.head_branch = "renamed";
   world.Add(renamed);
-  world.project();
+  world.snapshot();
   CHECK(touched_by(World::HeadOf(40), "renamed", 300) == by_branch);
 }
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/history/project.h"
+#include "analysis/assess/project.h"
 #include "formats/rules/rules_reader.h"
 
 namespace nightjar {
@@ -13,12 +13,13 @@ namespace nightjar {
 // A project made from columns of simulated values. Commit N merges PR N + 1, and has night N of each column.
 class SimulatedHistory {
  public:
-  explicit SimulatedHistory(int commits, Rules rules = ReadRules("generic")) : project_(std::move(rules), "main") {
+  explicit SimulatedHistory(int commits, Rules rules = ReadRules("generic")) : project_(std::move(rules), {"main"}) {
     LineUpdate line;
     for (int place = 0; place < commits; ++place) line.steps.push_back({{.id = CommitId(place)}});
-    project_.Advance(std::move(line));
+    project_.history().Advance(0, std::move(line));
     for (int place = 0; place < commits; ++place) {
-      project_.AddPull({.number = place + 1, .merge_commit = CommitId(place), .base = "main"});
+      project_.history().AddPull(
+          {.number = PrNumber(place + 1), .merged_at = 0, .merge_commit = CommitId(place), .base = "main"});
     }
   }
 
@@ -28,19 +29,17 @@ class SimulatedHistory {
     for (size_t night = 0; night < values.size(); ++night) {
       results.runs.push_back({.commit = CommitId(night * stride), .samples = {{0, values[night]}}});
     }
-    project_.AddResults(std::move(results));
+    project_.history().AddResults(std::move(results));
     return *this;
   }
 
   SimulatedHistory& AddPrRun(int pr, const Series& series, double value) {
-    project_.AddResults({{series}, {{.commit = CommitId(1000 + pr), .time = 0, .pr = pr, .samples = {{0, value}}}}});
+    project_.history().AddResults(
+        {{series}, {{.commit = CommitId(1000 + pr), .time = 0, .pr = PrNumber(pr), .samples = {{0, value}}}}});
     return *this;
   }
 
-  const Project& Refreshed() {
-    project_.Refresh();
-    return project_;
-  }
+  BranchView Publish() { return project_.Publish().front().view; }
 
  private:
   static std::string CommitId(size_t place) { return fmt::format("{:07x}{:033}", place + 1, 0); }

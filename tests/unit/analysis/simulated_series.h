@@ -20,7 +20,7 @@ class SimulatedNoise {
   explicit SimulatedNoise(unsigned seed) : random_(seed) {}
 
   // A factor near 1, with a standard deviation of `pct` percent.
-  double Factor(double pct) { return std::exp(std::normal_distribution(0.0, pct / 100)(random_)); }
+  double Factor(double pct) { return std::exp(std::normal_distribution()(random_) * (pct / 100)); }
   bool Chance(double share) { return std::bernoulli_distribution(share)(random_); }
 
   // One value near each of `levels`.

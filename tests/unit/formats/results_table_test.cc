@@ -26,7 +26,7 @@ TEST_CASE("rows of one run are gathered, even when apart") {
   CHECK(results.runs[0].samples == std::vector<Sample>{{0, 1}, {0, 3}});
   CHECK(results.runs[1].id == "r2");
   CHECK(results.runs[1].branch == "topic");
-  CHECK(results.runs[1].pr == 7);
+  CHECK(results.runs[1].pr == PrNumber(7));
 }
 
 TEST_CASE("defaults fill only what a table lacks") {
@@ -34,10 +34,10 @@ TEST_CASE("defaults fill only what a table lacks") {
   const Results results = ReadResults("commit,scenario,metric,value,pr\nabcdef1,a,m,1,\n,a,m,2,4\n", options);
   REQUIRE(results.runs.size() == 2);
   CHECK(results.runs[0].commit == "abcdef1");
-  CHECK(results.runs[0].pr == 3);
+  CHECK(results.runs[0].pr == PrNumber(3));
   CHECK(results.runs[0].time == 99);
   CHECK(results.runs[1].commit == "1234567");
-  CHECK(results.runs[1].pr == 4);
+  CHECK(results.runs[1].pr == PrNumber(4));
   CHECK_HOLDS(Refusal(TableOfValues(',', {"1"}), {.name = "in"}), "in:2: no commit");
   CHECK(SamplesIn(TableOfValues(',', {"1"}), {.needs_commit = false}) == "a m=1\n");
 }

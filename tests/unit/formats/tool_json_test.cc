@@ -258,7 +258,7 @@ TEST_CASE("a sample names its run, or takes that of the object around it") {
   CHECK(results.runs[1].commit == "2222222");
   CHECK(results.runs[1].time == MakeTime(2026, 5, 14, 15, 30));
   CHECK(results.runs[1].branch == "b");
-  CHECK(results.runs[1].pr == 3);
+  CHECK(results.runs[1].pr == PrNumber(3));
 }
 
 }  // namespace

@@ -57,14 +57,14 @@ TEST_CASE("the line follows first parents, whatever the dates say") {
   const std::string side = origin.MergeFrom(root, "1999-01-01T00:00:00Z");
   CommitLine line;
   CatchUp(origin.Open(), line);
-  REQUIRE(line.Size() == 3);
-  CHECK(line.At(1).id == second);
-  CHECK(FormatDate(line.At(1).time) == "2001-01-01");
-  CHECK(line.At(2).is_merge);
-  CHECK(line.At(2).body_line == "The title");
-  CHECK(line.MergedInAt(2).size() == 1);
+  REQUIRE(line.End() == Place(3));
+  CHECK(line.At(Place(1)).id == second);
+  CHECK(FormatDate(line.At(Place(1)).time) == "2001-01-01");
+  CHECK(line.At(Place(2)).is_merge);
+  CHECK(line.At(Place(2)).body_line == "The title");
+  CHECK(line.MergedInAt(Place(2)).size() == 1);
   CHECK(line.Find(side).state == CommitLocation::State::kOffLine);
-  CHECK(line.Find(side).place == 2);
+  CHECK(line.Find(side).place == Place(2));
 }
 
 TEST_CASE("a walk reads only what is new, unless the line was rewritten") {
@@ -77,9 +77,9 @@ TEST_CASE("a walk reads only what is new, unless the line was rewritten") {
 
   origin.MergeFrom(side);
   CHECK_FALSE(CatchUp(origin.Open(), line));
-  REQUIRE(line.Size() == 3);
-  CHECK(line.MergedInAt(2).size() == 1);
-  CHECK(line.Find(side).place == 1);
+  REQUIRE(line.End() == Place(3));
+  CHECK(line.MergedInAt(Place(2)).size() == 1);
+  CHECK(line.Find(side).place == Place(1));
 
   const std::string old_tip = origin.Head();
   origin.Git("reset -q --hard " + root);
@@ -123,7 +123,7 @@ TEST_CASE("changed paths take in additions, removals and a file that becomes a f
     origin.Shell(fmt::format("rm -rf partial && git clone -q --bare --filter={} {} partial", filter, origin.Url()));
     CommitLine line;
     CatchUp(origin.Open("partial"), line);
-    CHECK(line.Size() == 2);
+    CHECK(line.End() == Place(2));
     CHECK(origin.Open("partial").ChangedPaths(before, after).has_value() == (filter == "blob:none"));
   }
 }

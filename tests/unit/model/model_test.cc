@@ -17,13 +17,13 @@ TEST_CASE("a prefix finds a commit on the line, one merged in, or several") {
   CHECK(line.Find("aaaaaaa2").OnLine());
   CHECK(line.Find("aaaaaaa").state == State::kAmbiguous);
   CHECK(line.Find("bbbbbbb").state == State::kOffLine);
-  CHECK(line.Find("bbbbbbb").place == 1);
+  CHECK(line.Find("bbbbbbb").place == Place(1));
   for (const char* unknown : {"", "bbbbbb", "bbbbbbb2", "release-1"}) {
     CHECK(line.Find(unknown).state == State::kUnknown);
   }
 
   line.Apply({true, {{{"aaaaaaa2"}}}});
-  CHECK(line.Find("aaaaaaa").place == 0);
+  CHECK(line.Find("aaaaaaa").place == Place(0));
   CHECK_FALSE(line.Find("bbbbbbb").Reachable());
 }
 

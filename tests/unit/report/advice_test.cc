@@ -72,10 +72,10 @@ TEST_CASE("the comment says why nothing was judged, or why the bands judged") {
 
 TEST_CASE("a range that ships on an acknowledgement says so at every length") {
   World world;
-  world.History({1000, 500});
-  world.project().Acknowledge({.pr = 1, .covers_all = true});
+  world.Nights({1000, 500});
+  world.facts().Acknowledge({.pr = PrNumber(1), .covers_all = true});
   const auto range = [&](const std::string& length) {
-    return Ask(world.verdicts(), AnswerRange, {{"from", "2026-05-01"}, {"length", length}});
+    return Ask(world.assessor(), AnswerRange, {{"from", "2026-05-01"}, {"length", length}});
   };
   CHECK_HOLDS(range("line"), "1 PR, 1 acknowledged regression.");
   CHECK_HOLDS(range("short"), "1 acknowledged regression");

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "report/answers/questions.h"
-#include "report/present/comment.h"
+#include "report/posts/pull_posts.h"
 #include "support/world.h"
 
 namespace nightjar {
@@ -15,20 +15,20 @@ inline const Templates& BuiltInTemplates() {
 }
 
 // As the service reports: with links, and listening for commands.
-inline ReportContext ReportContextOn(Verdicts& verdicts) {
-  return {verdicts,
+inline ReportContext ReportContextOn(Assessor& assessor) {
+  return {assessor,
           BuiltInTemplates(),
           {"https://github.com/acme/keeper", "https://nightjar.example/?repo=acme/keeper"},
           true};
 }
 
 inline std::string CommentOn(World& world, int pr) {
-  return RenderComment(ReportContextOn(world.verdicts()), world.Of(pr));
+  return RenderComment(ReportContextOn(world.assessor()), world.Of(pr));
 }
 
-inline std::string Ask(Verdicts& verdicts, Outcome (*answer)(AnswerContext&),
+inline std::string Ask(Assessor& assessor, Outcome (*answer)(AnswerContext&),
                        std::map<std::string, std::string> query = {}, Format format = Format::kMarkdown) {
-  AnswerContext context{ReportContextOn(verdicts), {}, format, {std::move(query)}};
+  AnswerContext context{ReportContextOn(assessor), {}, format, {std::move(query)}};
   answer(context);
   return context.out;
 }

@@ -10,9 +10,9 @@ namespace {
 
 std::string AnswerOnHistory(SimulatedHistory& history, Outcome (*answer)(AnswerContext&), Format format,
                             Query query = {}) {
-  Verdicts verdicts(history.Refreshed());
+  Assessor assessor(history.Publish());
   const Templates templates;
-  AnswerContext context{{verdicts, templates, Links{}}, {}, format, std::move(query)};
+  AnswerContext context{{assessor, templates, Links{}}, {}, format, std::move(query)};
   answer(context);
   return context.out;
 }

@@ -6,7 +6,7 @@
 
 #include "analysis/assess/triage.h"
 #include "report/asking.h"
-#include "report/present/summary_post.h"
+#include "report/posts/notices.h"
 
 namespace nightjar {
 namespace {
@@ -126,9 +126,9 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a sole regression, its alert, and its a
   MergeOne();
   RunSlow();
   Check("sole");
-  CheckGolden("alert-regression.md", RenderAlert(ReportContextOn(verdicts()), Of(4101)));
-  CHECK(RenderHeadline(ReportContextOn(verdicts()), Of(4101)) == "Performance regression, from this PR");
-  project().Acknowledge(MakeAcknowledgement(project(), Of(4101), "maintainer", "The price of ordered watches", now));
+  CheckGolden("alert-regression.md", RenderAlert(ReportContextOn(assessor()), Of(4101)));
+  CHECK(RenderHeadline(ReportContextOn(assessor()), Of(4101)) == "Performance regression, from this PR");
+  Acknowledge(4101, "maintainer", "The price of ordered watches");
   Check("acknowledged");
 }
 
@@ -155,7 +155,7 @@ TEST_CASE_FIXTURE(QuietProject, "a regression in the branch run is the PR's, tho
   BranchRun(4101, {{"rps", 4000}, {"read_p99_ms", 530}});
   Run({{"read_p99_ms", 1.2}});
   CHECK(Of(4101).attribution == Attribution::kUnlikely);
-  CHECK(RenderHeadline(ReportContextOn(verdicts()), Of(4101)) == "Performance regression in this PR's branch run");
+  CHECK(RenderHeadline(ReportContextOn(assessor()), Of(4101)) == "Performance regression in this PR's branch run");
 }
 
 TEST_CASE("golden: the learned judge") {
@@ -170,7 +170,7 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a failure, new and then preexisting") {
   MergeThree();
   RunFailing();
   Check("failure");
-  CheckGolden("alert-failure.md", RenderAlert(ReportContextOn(verdicts()), Of(4101)));
+  CheckGolden("alert-failure.md", RenderAlert(ReportContextOn(assessor()), Of(4101)));
   Merge(4104);
   RunFailing();
   Check("failure-preexisting", 4104);
@@ -205,21 +205,21 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a suspected confound") {
 }
 
 TEST_CASE_FIXTURE(QuietProject, "golden: the release manager's reports") {
-  const std::string start = project().CommitAt(1);
+  const std::string start = CommitAt(1);
   const auto summary = [&](Medium medium) {
-    return RenderSummary(ReportContextOn(verdicts()),
-                         SummariseNightly(verdicts(), project().timeline().Nightlies().back(), Detail::kFull), medium);
+    return RenderSummary(ReportContextOn(assessor()),
+                         SummariseNightly(assessor(), snapshot().timeline().Nightlies().back(), Detail::kFull), medium);
   };
   CheckGolden("summary-clean.md", summary(Medium::kMarkdown));
-  CheckGolden("range-ship.md", Ask(verdicts(), AnswerRange, {{"from", start}, {"length", "short"}}));
+  CheckGolden("range-ship.md", Ask(assessor(), AnswerRange, {{"from", start}, {"length", "short"}}));
 
   MergeThree();
   RunBranches();
   RunSlow();
   CheckGolden("summary-regression.md", summary(Medium::kMarkdown));
   CheckGolden("summary-regression.slack", summary(Medium::kSlack));
-  CheckGolden("explain.md", Ask(verdicts(), AnswerExplain, {{"metric", "rps"}, {"at", Tip()}}));
-  CheckGolden("diff.md", Ask(verdicts(), AnswerDiff, {{"a", project().CommitAt(12)}, {"b", Tip()}}));
+  CheckGolden("explain.md", Ask(assessor(), AnswerExplain, {{"metric", "rps"}, {"at", Tip()}}));
+  CheckGolden("diff.md", Ask(assessor(), AnswerDiff, {{"a", CommitAt(12)}, {"b", Tip()}}));
 
   Merge(4104, "Compress snapshots");
   Run({{"rps", 0.77}, {"read_p99_ms", 1.2}, {"read_p99_ms", 0, kRead}, {"rps", 1.1, kRead}}, {{kCommitsFailed, 7}});
@@ -227,11 +227,11 @@ TEST_CASE_FIXTURE(QuietProject, "golden: the release manager's reports") {
   CheckGolden("summary-failure.md", summary(Medium::kMarkdown));
   CheckGolden("summary-failure.slack", summary(Medium::kSlack));
   for (const std::string length : {"full", "short", "line"}) {
-    CheckGolden("range-" + length + ".md", Ask(verdicts(), AnswerRange, {{"from", "2026-05-11"}, {"length", length}}));
+    CheckGolden("range-" + length + ".md", Ask(assessor(), AnswerRange, {{"from", "2026-05-11"}, {"length", length}}));
   }
-  const Nightly& last = project().timeline().Nightlies().back();
-  CheckGolden("silence.md", RenderSilence(ReportContextOn(verdicts()), last, Medium::kMarkdown));
-  CheckGolden("silence.slack", RenderSilence(ReportContextOn(verdicts()), last, Medium::kSlack));
+  const Nightly& last = snapshot().timeline().Nightlies().back();
+  CheckGolden("silence.md", RenderSilence(ReportContextOn(assessor()), last, Medium::kMarkdown));
+  CheckGolden("silence.slack", RenderSilence(ReportContextOn(assessor()), last, Medium::kSlack));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "analysis/assess/triage.h"
 #include "report/asking.h"
 #include "report/golden.h"
-#include "report/present/summary_post.h"
+#include "report/present/summary.h"
 #include "support/scratch.h"
 
 namespace nightjar {
@@ -33,9 +33,9 @@ TEST_CASE("a huge suite fits, worst rows first") {
   CHECK_HOLDS(comment, "which did not fit");
 
   const NightlySummary summary =
-      SummariseNightly(world.verdicts(), world.project().timeline().Nightlies().back(), Detail::kFull);
+      SummariseNightly(world.assessor(), world.snapshot().timeline().Nightlies().back(), Detail::kFull);
   for (const Medium medium : {Medium::kMarkdown, Medium::kSlack}) {
-    const std::string text = RenderSummary(ReportContextOn(world.verdicts()), summary, medium);
+    const std::string text = RenderSummary(ReportContextOn(world.assessor()), summary, medium);
     CHECK(text.size() < (medium == Medium::kSlack ? 4000 : kMaxCommentBytes));
     CHECK_HOLDS(text, "/2999");
   }
@@ -87,8 +87,7 @@ void TellHostileStory(World& world) {
   world.Pool(suite(1000, 0, 1));
   world.BranchRun(2, suite(400, 0, 1));
   world.Night(suite(500, 0, 5));
-  world.project().Acknowledge(
-      MakeAcknowledgement(world.project(), world.Of(3), kHostileTexts[0], kHostileTexts[3], world.now));
+  world.Acknowledge(3, kHostileTexts[0], kHostileTexts[3]);
   for (const double failed : {0, 1}) {
     world.Merge(++pr, kHostileTexts[4]);
     world.Night(suite(500 + 500 * failed, failed, 5));
@@ -103,25 +102,25 @@ void TellHostileStory(World& world) {
 TEST_CASE("no markup, link or mention in a user's text survives rendering") {
   World world;
   TellHostileStory(world);
-  Verdicts& verdicts = world.verdicts();
-  const std::string first = world.project().CommitAt(1);
+  Assessor& assessor = world.assessor();
+  const std::string first = world.CommitAt(1);
   const std::string slow = world.pulls[kHostileTexts.size() - 1].merge_commit;
   CheckGolden("comment-hostile.md", CommentOn(world, 2));
 
-  std::vector<std::string> pages = {Ask(verdicts, AnswerVerdicts),
-                                    Ask(verdicts, AnswerPullList),
-                                    Ask(verdicts, AnswerNoise),
-                                    Ask(verdicts, AnswerRegressions),
-                                    Ask(verdicts, AnswerSeries, {{"metric", "rps"}, {"last", "2"}}),
-                                    Ask(verdicts, AnswerBisect, {{"pr", "1"}}),
-                                    Ask(verdicts, AnswerSamples, {{"commit", world.Tip()}}),
-                                    Ask(verdicts, AnswerDiff, {{"a", first}, {"b", slow}}),
-                                    Ask(verdicts, AnswerExplain, {{"metric", "rps"}, {"at", slow}}),
-                                    Ask(verdicts, AnswerNightly, {{"commit", slow}}),
-                                    Ask(verdicts, AnswerNightly),
-                                    RenderAlert(ReportContextOn(verdicts), world.Of(2))};
+  std::vector<std::string> pages = {Ask(assessor, AnswerVerdicts),
+                                    Ask(assessor, AnswerPullList),
+                                    Ask(assessor, AnswerNoise),
+                                    Ask(assessor, AnswerRegressions),
+                                    Ask(assessor, AnswerSeries, {{"metric", "rps"}, {"last", "2"}}),
+                                    Ask(assessor, AnswerBisect, {{"pr", "1"}}),
+                                    Ask(assessor, AnswerSamples, {{"commit", world.Tip()}}),
+                                    Ask(assessor, AnswerDiff, {{"a", first}, {"b", slow}}),
+                                    Ask(assessor, AnswerExplain, {{"metric", "rps"}, {"at", slow}}),
+                                    Ask(assessor, AnswerNightly, {{"commit", slow}}),
+                                    Ask(assessor, AnswerNightly),
+                                    RenderAlert(ReportContextOn(assessor), world.Of(2))};
   for (const char* length : {"full", "short"}) {
-    pages.push_back(Ask(verdicts, AnswerRange, {{"from", first}, {"length", length}}));
+    pages.push_back(Ask(assessor, AnswerRange, {{"from", first}, {"length", length}}));
   }
   for (const std::string& page : pages) {
     CHECK_HOLDS(page, "evil");
@@ -130,8 +129,8 @@ TEST_CASE("no markup, link or mention in a user's text survives rendering") {
   }
 
   const NightlySummary summary =
-      SummariseNightly(verdicts, *world.project().timeline().Find(world.PlaceOf(slow)), Detail::kFull);
-  const std::string slack = RenderSummary(ReportContextOn(verdicts), summary, Medium::kSlack);
+      SummariseNightly(assessor, *world.snapshot().timeline().Find(world.PlaceOf(slow)), Detail::kFull);
+  const std::string slack = RenderSummary(ReportContextOn(assessor), summary, Medium::kSlack);
   CHECK_HOLDS(slack, "&lt;");
   CHECK(slack.find('<') == slack.find("<https://nightjar.example"));
   CHECK(slack.find('<') == slack.rfind('<'));
@@ -142,10 +141,10 @@ TEST_CASE("every line of a TSV has its header's cells, and none is a formula") {
   TellHostileStory(world);
   for (const auto answer : {AnswerVerdicts, AnswerPullList, AnswerRange, AnswerDiff, AnswerExplain, AnswerRegressions,
                             AnswerBisect, AnswerNightlies, AnswerNightly, AnswerNoise, AnswerSeries, AnswerSamples}) {
-    const std::string first = world.project().CommitAt(1);
+    const std::string first = world.CommitAt(1);
     std::map<std::string, std::string> query = {
         {"from", first}, {"a", first}, {"b", world.Tip()}, {"at", world.pulls[0].merge_commit}, {"pr", "2"}};
-    const std::string tsv = Ask(world.verdicts(), answer, query, Format::kTsv);
+    const std::string tsv = Ask(world.assessor(), answer, query, Format::kTsv);
     std::set<size_t> widths;
     for (const std::string_view line : Split(std::string_view(tsv).substr(0, tsv.size() - 1), '\n')) {
       widths.insert(Split(line, '\t').size());

@@ -26,7 +26,7 @@ TEST_CASE("a change never looks like zero or like the edge of its band") {
   const auto shown = [](std::string_view metric, double pre, double post) {
     World world;
     const Row row = world.Step({{metric, pre}}, {{metric, post}}).adjacent->rows.at(0);
-    return Spaced(FormatChange(row, world.project().catalog()[row.series]));
+    return Spaced(FormatChange(row, world.snapshot().catalog()[row.series]));
   };
   CHECK(shown("rps", 10'000, 8500) == "-15.0 %");
   CHECK(shown("rps", 10'000, 8499) == "-15.01 %");
@@ -73,8 +73,8 @@ TEST_CASE("a user's template keeps the marker and the limit") {
   for (int i = 0; i < 9000; ++i) endless += "{{verdict}} again\n";
   const Templates templates(std::map<std::string, std::string>{{"comment.md", endless}});
   World world;
-  const PullVerdict result = world.Step({{"rps", 1}}, {{"rps", 1}});
-  const std::string comment = RenderComment({world.verdicts(), templates}, result);
+  const Assessment assessment = world.Step({{"rps", 1}}, {{"rps", 1}});
+  const std::string comment = RenderComment({world.assessor(), templates}, assessment);
   CHECK(comment.starts_with(kVerdictMarker));
   CHECK(comment.size() < kMaxCommentBytes);
   CHECK(comment.ends_with("clean again\n"));
@@ -89,7 +89,7 @@ TEST_CASE("samples trace a nightly, and a branch run with its pool") {
   world.Night({{"rps", 10}, {"rps", 30}});
   const auto roles = [&](const std::string& key, const std::string& value) {
     std::vector<std::string> lines;
-    const std::string tsv = Ask(world.verdicts(), AnswerSamples, {{key, value}}, Format::kTsv);
+    const std::string tsv = Ask(world.assessor(), AnswerSamples, {{key, value}}, Format::kTsv);
     for (const std::string_view line : Split(Trim(tsv), '\n')) {
       lines.push_back(fmt::format("{} {}", Split(line, '\t')[3], Split(line, '\t')[4]));
     }
@@ -106,18 +106,18 @@ TEST_CASE("a commit that was merged in bounds a range, but has no nightly of its
   const std::string side = World::Id("side");
   world.Push({}, {side});
   world.Night({{"rps", 1000}});
-  CHECK_HOLDS(Ask(world.verdicts(), AnswerRange, {{"from", first}, {"to", side}}), "2 nightlies");
+  CHECK_HOLDS(Ask(world.assessor(), AnswerRange, {{"from", first}, {"to", side}}), "2 nightlies");
   CHECK_HOLDS(RefusalOf([&] {
-                Ask(world.verdicts(), AnswerDiff, {{"a", first}, {"b", side}});
+                Ask(world.assessor(), AnswerDiff, {{"a", first}, {"b", side}});
               }),
               "merged in by " + world.Tip());
 }
 
 TEST_CASE("a list is paged, and a bad parameter is named") {
   World world;
-  world.History({1000, 1000, 500, 500});
+  world.Nights({1000, 1000, 500, 500});
   const auto ask = [&](const std::map<std::string, std::string>& query) {
-    return Ask(world.verdicts(), AnswerPullList, query, Format::kTsv);
+    return Ask(world.assessor(), AnswerPullList, query, Format::kTsv);
   };
   CHECK(ask({{"per_page", "2"}, {"page", "2"}}) == ask({{"numbers", "#3"}}));
   CHECK(ask({{"verdict", "regression"}}) == ask({{"numbers", "2"}}));

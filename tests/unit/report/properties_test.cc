@@ -1,107 +1,47 @@
 #include <doctest/doctest.h>
 
-#include <cstdlib>
 #include <functional>
-#include <random>
+#include <thread>
 
 #include "report/answers/json.h"
 #include "report/asking.h"
+#include "support/random_story.h"
 
 namespace nightjar {
 namespace {
 
-// Short reaches and histories, so that a story of 30 nights has PRs that a new fact must leave alone.
-const std::string kShortRules = R"(
-adjacent = {max_gap = 3, await_nightlies = 3}
-[[confounds]]
-pr = 9
-metrics = ["rps"]
-)";
-
-class RandomStory {
- public:
-  explicit RandomStory(unsigned seed)
-      : random(seed),
-        rules(seed % 2 == 0 ? "extends = 'keeper'" + kShortRules : "counters.KeeperCommitsFailed = {}" + kShortRules),
-        world(rules) {
-    const unsigned fault_pct = seed % 3 == 0 ? 8 : 45;
-    for (int night = 0; night < 30; ++night) {
-      for (unsigned changes = random() % 3; changes > 0; --changes) Change();
-      if (Chance(15)) level_ *= Chance(50) ? 0.8 : 1.2;
-      const std::string& commit = Chance(12) ? world.steps[random() % world.steps.size()].commit.id : world.Tip();
-      const bool fault = Chance(fault_pct);
-      world.Night(Measure(fault ? kMixFault : kMix), commit);
-      if (Chance(60)) world.Night(Measure(fault ? "read-fault" : kRead), commit.substr(0, 9));
-    }
-  }
-
-  bool Chance(unsigned percent) { return random() % 100 < percent; }
-
-  std::mt19937 random;
-  std::string rules;
-  World world;
-
- private:
-  Measurements Measure(std::string_view scenario) {
-    const auto near = [&](double value) { return value * (0.98 + static_cast<double>(random() % 400) / 10'000); };
-    Measurements values = {{"rps", near(level_), scenario},
-                           {"peak_mem_gb", near(1e4 / level_), scenario},
-                           {kDataSize, near(Chance(70) ? 100 : 120), scenario},
-                           {kCommitsFailed, Chance(4) ? 3.0 : 0.0, scenario}};
-    std::erase_if(values, [&](const Measured&) { return Chance(6); });
-    return values;
-  }
-
-  void Change() {
-    if (Chance(12)) return void(world.Push());
-    const int pr = static_cast<int>(world.pulls.size()) + 1;
-    if (Chance(80)) {
-      world.Merge(pr);
-    } else {
-      const std::string side = World::Id(fmt::format("side {}", pr));
-      const bool off_line = Chance(30);
-      if (off_line) world.Push({}, {side});
-      PullRequest pull = world.PullAt(pr, off_line ? side : Chance(50) ? world.Tip() : world.Push());
-      pull.commit_count = 1 + random() % 3;
-      world.Add(pull);
-    }
-    if (Chance(60)) {
-      world.BranchRun(pr, Measure(kMix), -static_cast<int>(random() % 12),
-                      Chance(15) ? World::Id(fmt::format("stale {}", pr)) : "");
-    }
-    if (Chance(20)) {
-      world.Add(ResultsOf(Measure(kMix), {World::HeadOf(pr).substr(0, 8), world.now, "", fmt::format("topic-{}", pr)}));
-    }
-  }
-
-  double level_ = 1000;
-};
-
-unsigned SeedCount() {
-  const char* wanted = std::getenv("NIGHTJAR_SEEDS");
-  return wanted == nullptr ? 4 : std::stoul(wanted);
-}
-
-std::string JsonOf(const Project& project, const PullVerdict& result, Detail detail) {
+std::string JsonOf(const Snapshot& snapshot, const Assessment& assessment, Detail detail) {
   std::string out;
-  ReportJson(out, project).WritePull(result, detail);
+  ReportJson(out, snapshot).WritePull(assessment, detail);
   return out;
 }
 
+using Texts = std::map<PrNumber, std::string>;
+
 // What the service would publish for each PR that has a place.
-std::map<int, std::string> Published(Verdicts& verdicts) {
-  std::map<int, std::string> texts;
-  const Project& project = verdicts.project();
-  for (const PlacedPull* pull : project.pulls().Between(-1, project.line().Size())) {
-    texts[pull->number] = JsonOf(project, verdicts.For(*pull, Detail::kSummary), Detail::kSummary) +
-                          RenderComment(ReportContextOn(verdicts), verdicts.For(*pull, Detail::kFull));
+Texts Published(Assessor assessor) {
+  Texts texts;
+  const Snapshot& snapshot = assessor.snapshot();
+  for (const PlacedPull* pull : snapshot.pulls().Between(std::nullopt, snapshot.line().End())) {
+    texts[pull->number] = JsonOf(snapshot, assessor.Assess(*pull, Detail::kSummary), Detail::kSummary) +
+                          RenderComment(ReportContextOn(assessor), assessor.Assess(*pull, Detail::kFull));
   }
   return texts;
 }
 
-using Arrival = std::function<void(Project&)>;
+using Arrival = std::function<void(History&)>;
+
+// A copy of an upload with wrong values, as its own run. Some are of a commit that nothing else measures.
+Results WrongRun(RandomStory& story, Results results, const std::string& digest) {
+  Run& run = results.runs.at(0);
+  run.id = run.digest = digest;
+  if (story.Chance(50)) run.commit = story.world.steps[story.random() % story.world.steps.size()].commit.id;
+  for (Sample& sample : run.samples) sample.value = sample.value * 3 + 1;
+  return results;
+}
 
 // Each fact comes near its turn, or at any time, and some come twice. Only the line keeps its order.
+// Wrong runs come too, and are retracted later.
 std::vector<Arrival> Arrivals(RandomStory& story) {
   const World& world = story.world;
   std::multimap<size_t, Arrival> by_turn;
@@ -111,15 +51,21 @@ std::vector<Arrival> Arrivals(RandomStory& story) {
     } while (story.Chance(10));
   };
   for (size_t i = 0; i < world.steps.size(); ++i) {
-    by_turn.emplace(i * 1000 / world.steps.size(), [&world, i](Project& project) {
-      project.Advance({i == 0, {world.steps[i]}});
+    by_turn.emplace(i * 1000 / world.steps.size(), [&world, i](History& history) {
+      history.Advance(0, {i == 0, {world.steps[i]}});
     });
   }
   for (size_t i = 0; i < world.pulls.size(); ++i) {
-    add(i, world.pulls.size(), [&world, i](Project& project) { project.AddPull(world.pulls[i]); });
+    add(i, world.pulls.size(), [&world, i](History& history) { history.AddPull(world.pulls[i]); });
   }
   for (size_t i = 0; i < world.uploads.size(); ++i) {
-    add(i, world.uploads.size(), [&world, i](Project& project) { project.AddResults(world.uploads[i]); });
+    add(i, world.uploads.size(), [&world, i](History& history) { history.AddResults(world.uploads[i]); });
+    if (!story.Chance(15)) continue;
+    const std::string digest = fmt::format("wrong {}", i);
+    const size_t turn = i * 1000 / world.uploads.size();
+    by_turn.emplace(
+        turn, [wrong = WrongRun(story, world.uploads[i], digest)](History& history) { history.AddResults(wrong); });
+    by_turn.emplace(turn + story.random() % 600, [digest](History& history) { history.WithdrawRuns({digest}); });
   }
   std::vector<Arrival> arrivals;
   arrivals.reserve(by_turn.size());
@@ -127,39 +73,61 @@ std::vector<Arrival> Arrivals(RandomStory& story) {
   return arrivals;
 }
 
-TEST_CASE("the order and batching of arrival change nothing, and Refresh names every PR that changes") {
+TEST_CASE("the order of arrival and retracted runs change nothing, and Publish names every PR that changes") {
   int spared = 0;
   for (unsigned seed = 0; seed < SeedCount(); ++seed) {
     INFO("seed ", seed);
     RandomStory story(seed);
-    Project project(RulesFrom(story.rules), "master");
-    Verdicts kept(project);
-    std::map<int, std::string> before;
+    Project project(RulesFrom(story.rules), {"master"});
+    BranchView view;
+    Texts before;
     const std::vector<Arrival> arrivals = Arrivals(story);
     for (size_t i = 0; i < arrivals.size(); ++i) {
-      arrivals[i](project);
+      arrivals[i](project.history());
       // Small batches come last, when there is most to leave alone.
       if (i + 8 < arrivals.size() && !story.Chance(4)) continue;
-      const int from = project.Refresh().value_or(project.line().Size());
-      kept.ForgetFrom(from);
-      std::map<int, std::string> after = Published(kept);
+      const Project::Revision revision = project.Publish().front();
+      view = revision.view;
+      Texts after = Published(Assessor(view));
       for (const auto& [pr, text] : after) {
-        if (project.pulls().Find(pr)->location.place >= from) continue;
+        if (revision.changed_from && view.snapshot->pulls().Find(pr)->place() >= revision.changed_from) continue;
         ++spared;
         REQUIRE(text == before[pr]);
       }
       before = std::move(after);
     }
     // The story's own project took its facts in order, and in one batch.
-    for (const auto& [pr, text] : Published(story.world.verdicts())) REQUIRE(text == before[pr]);
+    for (const auto& [pr, text] : Published(story.world.assessor())) REQUIRE(text == before[pr]);
+    Assessor kept(view);
     for (const auto answer : {AnswerVerdicts, AnswerRange, AnswerNightly, AnswerRegressions, AnswerNoise}) {
-      const auto ask = [&](Verdicts& verdicts) {
-        return Ask(verdicts, answer, {{"from", "2026-05-10"}}, Format::kJson);
+      const auto ask = [&](Assessor& assessor) {
+        return Ask(assessor, answer, {{"from", "2026-05-10"}}, Format::kJson);
       };
-      REQUIRE(ask(kept) == ask(story.world.verdicts()));
+      REQUIRE(ask(kept) == ask(story.world.assessor()));
     }
   }
   CHECK(spared > 0);
+}
+
+TEST_CASE("readers of a snapshot see no trace of what the writer does meanwhile") {
+  RandomStory story(1);
+  Project project(RulesFrom(story.rules), {"master"});
+  const std::vector<Arrival> arrivals = Arrivals(story);
+  constexpr size_t kReaders = 4;
+  std::array<Texts, kReaders> expected, read;
+  {
+    std::vector<std::jthread> readers;
+    for (size_t i = 0; i < arrivals.size(); ++i) {
+      arrivals[i](project.history());
+      const BranchView view = project.Publish().front().view;
+      if (i != (readers.size() + 1) * arrivals.size() / (kReaders + 1)) continue;
+      // With a cache of its own, so that the reader still has to fill the shared one.
+      expected.at(readers.size()) = Published(Assessor({view.snapshot, view.judge, std::make_shared<GapCache>()}));
+      readers.emplace_back([view, &texts = read.at(readers.size())] { texts = Published(Assessor(view)); });
+    }
+  }
+  CHECK_FALSE(expected.back().empty());
+  CHECK(read == expected);
 }
 
 TEST_CASE("a non-zero counter in the first nightly that contains a PR always gives failure") {
@@ -167,16 +135,17 @@ TEST_CASE("a non-zero counter in the first nightly that contains a PR always giv
     INFO("seed ", seed);
     RandomStory story(seed);
     World& world = story.world;
-    const std::vector<Nightly> nightlies = world.project().timeline().Nightlies();
-    const PlacedPull* pull = world.project().pulls().Between(-1, nightlies.back().place)[seed % 8];
-    const int place = nightlies[world.project().timeline().CountBefore(pull->location.place)].place;
-    world.project().Acknowledge({.pr = pull->number, .covers_all = true});
+    const Timeline& timeline = world.snapshot().timeline();
+    const PlacedPull* pull =
+        world.snapshot().pulls().Between(std::nullopt, timeline.Nightlies().back().place)[seed % 8];
+    const Place place = timeline.At(timeline.IndexFrom(pull->place())).place;
+    world.facts().Acknowledge({.pr = pull->number, .covers_all = true});
     for (const double count : {0, 1, 0}) {
-      world.Night({{kCommitsFailed, count, story.Chance(50) ? kMix : "new-fault"}}, world.project().CommitAt(place));
+      world.Night({{kCommitsFailed, count, story.Chance(50) ? kMix : "new-fault"}}, world.snapshot().CommitAt(place));
     }
-    CHECK(world.VerdictOf(pull->number) == "failure");
+    CHECK(world.VerdictOf(pull->number.value()) == "failure");
     CHECK(
-        Ask(world.verdicts(), AnswerRange, {{"from", "2026-05-01"}}, Format::kJson).starts_with(R"({"gate":"block")"));
+        Ask(world.assessor(), AnswerRange, {{"from", "2026-05-01"}}, Format::kJson).starts_with(R"({"gate":"block")"));
   }
 }
 
@@ -185,15 +154,15 @@ TEST_CASE("co-merging is symmetric, and a summary agrees with the full detail") 
     INFO("seed ", seed);
     RandomStory story(seed);
     World& world = story.world;
-    std::map<int, Numbers> co_merged;
+    std::map<PrNumber, std::vector<PrNumber>> co_merged;
     for (const PullRequest& pull : world.pulls) {
-      const PullVerdict summary = world.verdicts().For(pull.number, Detail::kSummary);
-      CHECK(JsonOf(world.project(), summary, Detail::kSummary) ==
-            JsonOf(world.project(), world.Of(pull.number), Detail::kSummary));
+      const Assessment summary = world.Of(pull.number.value(), Detail::kSummary);
+      CHECK(JsonOf(world.snapshot(), summary, Detail::kSummary) ==
+            JsonOf(world.snapshot(), world.Of(pull.number.value()), Detail::kSummary));
       co_merged[pull.number] = summary.co_merged;
     }
     for (const auto& [pr, others] : co_merged) {
-      for (const int other : others) CHECK(std::count(co_merged[other].begin(), co_merged[other].end(), pr) == 1);
+      for (const PrNumber other : others) CHECK(std::count(co_merged[other].begin(), co_merged[other].end(), pr) == 1);
     }
   }
 }

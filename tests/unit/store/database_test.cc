@@ -72,14 +72,14 @@ TEST_CASE_FIXTURE(Stored, "every table is among those that are copied") {
 TEST_CASE_FIXTURE(Stored, "a backup restores whole, but only into an empty store") {
   store.AddPulls(repo, {SomePull(1)});
   store.AddResults(repo, OneRun(1), 1);
-  store.Acknowledge(repo, {1, "dev", "meant", 7});
-  store.SavePost(repo, "verdict:1", {3});
+  store.Acknowledge(repo, {PrNumber(1), "dev", "meant", 7});
+  store.SavePost(repo, {PostKind::kVerdict, PrNumber(1)}, {3});
   const StoreDigest saved = BackUp(store.database(), scratch / "backup");
   CHECK(saved.rows == 7);
 
   Store restored(NewDatabase(scratch));
   CHECK(Restore(scratch / "backup", restored.database(), scratch / "") == saved);
-  CHECK(restored.FindPost(repo, "verdict:1").value().remote_id == 3);
+  CHECK(restored.FindPost(repo, {PostKind::kVerdict, PrNumber(1)}).value().remote_id == 3);
   CHECK(restored.FactsSince(repo, {}).value().cursor == All().cursor);
   CHECK_HOLDS(RefusalOf([&] { Restore(scratch / "backup", store.database(), scratch / ""); }), "already holds");
 }

@@ -42,7 +42,7 @@ inline Results OneRun(double value, const std::string& id = "", const std::strin
 }
 
 inline ForgePull SomePull(int number, Time updated_at = 10) {
-  return {{number, "A title", 5, "abcdef0123", "master", "topic", "1234567", 2}, updated_at};
+  return {{PrNumber(number), "A title", 5, "abcdef0123", "master", "topic", "1234567", 2}, updated_at};
 }
 
 }  // namespace nightjar

@@ -14,7 +14,9 @@ TEST_CASE_FIXTURE(Stored, "facts come back whole after a restart") {
   store.AddPulls(repo, {pull});
   Results results = OneRun(-0.1, "run 1");
   results.runs[0].samples.push_back({0, 1e308});
-  results.runs[0].pr = 7;
+  results.runs[0].pr = PrNumber(7);
+  results.runs[0].testbed = "arm";
+  results.runs[0].machine = "Neoverse V2";
   results.runs[0].time = -5;
   store.AddResults(repo, results, 200);
 
@@ -24,7 +26,9 @@ TEST_CASE_FIXTURE(Stored, "facts come back whole after a restart") {
   CHECK(EncodeSeries(read.series) == EncodeSeries(results.series));
   CHECK(read.runs.at(0).samples == results.runs[0].samples);
   CHECK(read.runs[0].time == -5);
-  CHECK(read.runs[0].pr == 7);
+  CHECK(read.runs[0].pr == PrNumber(7));
+  CHECK(read.runs[0].testbed == "arm");
+  CHECK(read.runs[0].machine == "Neoverse V2");
   CHECK(read.runs[0].id == "run 1");
   CHECK(read.runs[0].received_at == 200);
 }
@@ -60,7 +64,7 @@ TEST_CASE_FIXTURE(Stored, "sightings of a PR give the same in either order") {
   later.merge_commit = "";
   later.commit_count.reset();
   store.AddPulls(repo, {SomePull(1), later});
-  later.number = 2;
+  later.number = PrNumber(2);
   store.AddPulls(repo, {later, SomePull(2)});
   CHECK(store.AddPulls(repo, {SomePull(1), later}) == 0);
   REQUIRE(All().pulls.size() == 2);
@@ -74,10 +78,13 @@ TEST_CASE_FIXTURE(Stored, "sightings of a PR give the same in either order") {
 TEST_CASE_FIXTURE(Stored, "a retracted run stays out when it is sent again, and can be restored") {
   store.AddResults(repo, OneRun(1, "bad"), 1);
   store.AddResults(repo, OneRun(2, "good"), 1);
-  const FactsCursor cursor = All().cursor;
+  const NewFacts before = All();
   CHECK(store.SetRetracted(repo, "1111111", "bad", true, {}) == 0);
   CHECK(store.SetRetracted(repo, "abcdef0123456", "bad", true, {"dev", "wrong machine", 9}) == 1);
-  CHECK(store.FactsSince(repo, cursor).value().from_scratch);
+  const NewFacts since = store.FactsSince(repo, before.cursor).value();
+  CHECK_FALSE(since.from_scratch);
+  CHECK(since.results.empty());
+  CHECK(since.withdrawn_runs == std::set{before.results.at(0).runs.at(0).digest});
   CHECK(store.AddResults(repo, OneRun(1, "bad"), 2) == 0);
   CHECK(RunCount() == 1);
   CHECK(store.SetRetracted(repo, "abcdef0", "", false, {"dev", "it was right", 10}) == 1);
@@ -131,12 +138,12 @@ TEST_CASE_FIXTURE(Stored, "a warehouse's scenarios that were stored with their b
   Results stored = OneRun(1, "a");
   stored.series = {{"read-fault[rocks]", "rocks", "rps"}, {"read-fault[default]", "", "rps"}};
   store.ReplaceRuns(repo, "warehouse", stored, "cursor", "1");
-  store.Acknowledge(repo,
-                    {4, "dev", "meant", 7, Verdict::kRegression, {SeriesKey("read-fault[rocks]", "rocks", "rps")}});
+  store.Acknowledge(
+      repo, {PrNumber(4), "dev", "meant", 7, Verdict::kRegression, {{SeriesKey("read-fault[rocks]", "rocks", "rps")}}});
   const NewFacts facts = All();
   CHECK(EncodeSeries(facts.results.at(0).series) ==
         EncodeSeries({{"read-fault", "rocks", "rps"}, {"read-fault", "default", "rps"}}));
-  CHECK(facts.acknowledgements.at(0).series.back() == SeriesKey("read-fault", "rocks", "rps"));
+  CHECK(facts.acknowledgements.at(0).changes.back().series == SeriesKey("read-fault", "rocks", "rps"));
 
   // Read again under today's names, it takes the old one's place.
   stored.series = facts.results[0].series;
@@ -182,36 +189,60 @@ TEST_CASE_FIXTURE(Stored, "a rollback is noticed even if as many writes follow a
 }
 
 TEST_CASE_FIXTURE(Stored, "acknowledgements are kept, withdrawn and logged") {
-  const std::vector<std::string> series = {SeriesKey("read", "", "rps")};
-  store.Acknowledge(repo, {4, "dev", "meant", 7, Verdict::kRegression, series});
+  const std::vector<AcceptedChange> changes = {{SeriesKey("read", "", "rps"), 21.5}, {SeriesKey("write", "", "rps")}};
+  store.Acknowledge(repo, {PrNumber(4), "dev", "meant", 7, Verdict::kRegression, changes});
   const NewFacts facts = All();
-  CHECK(facts.acknowledgements.at(0).series == series);
+  CHECK(facts.acknowledgements.at(0).changes == changes);
   CHECK(facts.acknowledgements[0].verdict == Verdict::kRegression);
-  CHECK(store.Reopen(repo, 4, {"dev", "it was not", 8}));
-  CHECK_FALSE(store.Reopen(repo, 4, {}));
-  CHECK(store.FactsSince(repo, facts.cursor).value().reopened == std::vector{4});
+  CHECK(store.Reopen(repo, PrNumber(4), {"dev", "it was not", 8}));
+  CHECK_FALSE(store.Reopen(repo, PrNumber(4), {}));
+  CHECK(store.FactsSince(repo, facts.cursor).value().reopened == std::vector{PrNumber(4)});
   CHECK(store.AuditLog(repo).size() == 2);
 }
 
 TEST_CASE_FIXTURE(Stored, "a command that was carried out does not come back with its webhook") {
-  store.AddCommand(repo, {5'000'000'000, 1, "dev", "recheck"});
-  store.AddCommand(repo, {0, 2, "the API", "recheck"});
+  store.AddCommand(repo, {5'000'000'000, PrNumber(1), "dev", "recheck"});
+  store.AddCommand(repo, {0, PrNumber(2), "the API", "recheck"});
   store.CloseCommand(repo, 5'000'000'000);
-  store.AddCommand(repo, {5'000'000'000, 1, "dev", "recheck"});
+  store.AddCommand(repo, {5'000'000'000, PrNumber(1), "dev", "recheck"});
   REQUIRE(store.OpenCommands(repo).size() == 1);
   CHECK(store.OpenCommands(repo)[0].id < 0);
 }
 
-TEST_CASE_FIXTURE(Stored, "posts are found by name and by its start") {
-  const Post post{5'000'000'000, "content", "settings", "watch", true, 30, "evidence"};
-  store.SavePost(repo, "bisect:a", {});
-  store.SavePost(repo, "bisect:a", post);
-  store.SavePost(repo, "verdict:1", post);
-  CHECK(store.FindPost(repo, "bisect:a") == post);
-  CHECK_FALSE(store.FindPost(repo, "bisect:b"));
-  CHECK(store.PostsUnder(repo, "bisect:") == std::map<std::string, Post>{{"a", post}});
-  CHECK(store.PostsUnder(repo, "Bisect:").empty());
-  CHECK(store.PostsUnder(repo, "%").empty());
+TEST_CASE_FIXTURE(Stored, "posts are found by their key, and by any part of it") {
+  const Post post{5'000'000'000, {PostContent::State::kCurrent, "content"}, "settings", Verdict::kWatch, true, 30,
+                  "evidence"};
+  const PostKey probe{.kind = PostKind::kProbe, .commit = "a"};
+  const PostKey verdict{PostKind::kVerdict, PrNumber(1)};
+  store.SavePost(repo, probe, {});
+  CHECK(store.FindPost(repo, probe) == Post());
+  store.SavePost(repo, probe, post);
+  store.SavePost(repo, verdict, post);
+  CHECK(store.FindPost(repo, probe) == post);
+  CHECK_FALSE(store.FindPost(repo, {.kind = PostKind::kProbe, .commit = "b"}));
+  CHECK(store.SelectPosts(repo, {PostKind::kProbe}) == Posts{{probe, post}});
+  CHECK(store.SelectPosts(repo, {.pr = PrNumber(1)}) == Posts{{verdict, post}});
+  CHECK(store.SelectPosts(repo, {.commit = "%"}).empty());
+}
+
+TEST_CASE_FIXTURE(Stored, "an open PR is stored, and a merge is never undone") {
+  ForgePull open = SomePull(1, 20);
+  open.merged_at.reset();
+  open.merge_commit = "7777777777";
+  store.AddPulls(repo, {open});
+  CHECK_FALSE(All().pulls.at(0).Merged());
+  store.AddPulls(repo, {SomePull(1, 10), open});
+  CHECK(All().pulls == std::vector<PullRequest>{SomePull(1)});
+}
+
+TEST_CASE_FIXTURE(Stored, "the same values from another testbed or machine are another run") {
+  Results results = OneRun(1);
+  CHECK(store.AddResults(repo, results, 1) == 1);
+  results.runs[0].testbed = "arm";
+  CHECK(store.AddResults(repo, results, 1) == 1);
+  std::swap(results.runs[0].testbed, results.runs[0].machine);
+  CHECK(store.AddResults(repo, results, 1) == 1);
+  CHECK(store.AddResults(repo, results, 1) == 0);
 }
 
 TEST_CASE_FIXTURE(Stored, "the forge's id tells apart two repositories that have had one name") {
@@ -245,12 +276,13 @@ TEST_CASE("the stored bytes are those of format 1") {
   CHECK(EncodeSamples({{1, 2.0}}) == "\1\0\0\0\0\0\0\0\0\0\0\x40"s);
   CHECK(EncodeSeries({{"s", "", "m", "B", Direction::kLower}}) == "\1\0\0\0s\0\0\0\0\1\0\0\0m\1\0\0\0B\5\0\0\0lower"s);
   const Results results{{{"a", "", "m"}, {"b", "", "m"}},
-                        {{"abcdef0123", 50, "id", "main", 7, {{1, 3}, {0, 2}, {1, 1}}}}};
+                        {{"abcdef0123", 50, "id", "main", PrNumber(7), {{1, 3}, {0, 2}, {1, 1}}}}};
   RunDigester digester;
   CHECK(RunDigester::DigestOf(results.runs[0], digester.NamesOf(results.series)) == "0d6f2ec34d297b5929f0a473a2587444");
-  CHECK_THROWS_AS(DecodeSamples(EncodeSamples({{1, 2.0}}), 1), StoreError);
-  CHECK_THROWS_AS(DecodeSamples("\0\0\0\0\0"s, 1), StoreError);
-  CHECK_THROWS_AS(DecodeSeries("\xff\0\0\0"s), StoreError);
+  CHECK_THROWS_AS(DecodeSamples(EncodeSamples({{1, 2.0}}), 1, 1), StoreError);
+  CHECK_THROWS_AS(DecodeSamples("\0\0\0\0\0"s, 1, 1), StoreError);
+  CHECK_THROWS_AS(DecodeSeries("\xff\0\0\0"s, 1), StoreError);
+  CHECK_HOLDS(RefusalOf<StoreError>([] { DecodeSeries("", kSeriesVersion + 1); }), "later release");
 }
 
 }  // namespace nightjar

@@ -5,8 +5,14 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/typed_int.h"
 
 namespace nightjar {
+
+template <typename Tag>
+doctest::String toString(TypedInt<Tag> number) {  // NOLINT(readability-identifier-naming): doctest looks for this name.
+  return doctest::toString(number.value());
+}
 
 // The message of the `Error` that `work` throws.
 template <typename Error = InputError, typename Work>

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -11,10 +12,11 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/assess/verdicts.h"
-#include "analysis/history/project.h"
+#include "analysis/assess/acknowledgements.h"
+#include "analysis/assess/project.h"
 #include "base/crypto.h"
 #include "formats/rules/rules_reader.h"
+#include "report/present/wording.h"
 #include "support/checks.h"
 
 namespace nightjar {
@@ -32,7 +34,15 @@ struct Measured {
   std::string_view backend = "default";
 };
 using Measurements = std::vector<Measured>;
-using Numbers = std::vector<int>;
+
+template <typename... Numbers>
+std::vector<PrNumber> Prs(Numbers... numbers) {
+  return {PrNumber(numbers)...};
+}
+template <typename... Numbers>
+std::vector<Place> Places(Numbers... numbers) {
+  return {Place(numbers)...};
+}
 
 inline Results ResultsOf(const Measurements& values, Run run) {
   Results results;
@@ -52,12 +62,12 @@ inline Rules RulesFrom(const std::string& source) {
 inline std::string Joined(const std::vector<std::string>& lines) { return fmt::format("{}", fmt::join(lines, "\n")); }
 inline std::string NotesOf(const Row& row) { return fmt::format("{}", fmt::join(row.notes.Names(), " ")); }
 
-// A simulated project that is fed as the service feeds one: a fact at a time, with the verdicts kept between.
+// A simulated project that is fed as the service feeds one: a fact at a time, with the caches kept between.
 // It starts on a Monday. A merge takes an hour, and a nightly ends the day.
 class World {
  public:
   explicit World(const std::string& rules = "keeper")
-      : project_(RulesFrom(rules), "master",
+      : project_(RulesFrom(rules), {"master"},
                  [this](const std::string& a, const std::string& b) { return PathsBetween(a, b); }) {
     Push();
   }
@@ -65,7 +75,8 @@ class World {
   static std::string Id(std::string_view seed) { return Sha256(seed).substr(0, 40); }
   static std::string HeadOf(int pr) { return Id(fmt::format("head {}", pr)); }
   const std::string& Tip() const { return steps.back().commit.id; }
-  int PlaceOf(const std::string& commit) { return project().line().Find(commit).place; }
+  Place PlaceOf(const std::string& commit) { return project_.history().line(0).Find(commit).place.value(); }
+  const std::string& CommitAt(int place) const { return steps.at(place).commit.id; }
 
   // A commit outside any PR. With `merged_in`, a merge of those commits.
   std::string Push(std::vector<std::string> paths = {}, const std::vector<std::string>& merged_in = {},
@@ -73,7 +84,7 @@ class World {
     LineStep step{{Id(std::to_string(++commits_)), now, subject, "", !merged_in.empty()}};
     for (const std::string& id : merged_in) step.merged_in.push_back({id, now});
     paths_[step.commit.id] = std::move(paths);
-    project_.Advance({steps.empty(), {step}});
+    facts().Advance(0, {steps.empty(), {step}});
     steps.push_back(std::move(step));
     return Tip();
   }
@@ -86,12 +97,12 @@ class World {
   }
 
   PullRequest PullAt(int pr, const std::string& commit, const std::string& title = "A change") const {
-    return {pr, title, now, commit, "master", fmt::format("topic-{}", pr), HeadOf(pr)};
+    return {PrNumber(pr), title, now, commit, "master", fmt::format("topic-{}", pr), HeadOf(pr)};
   }
 
   void ForcePushTo(const std::string& commit) {
-    steps.resize(PlaceOf(commit) + 1);
-    project_.Advance({true, steps});
+    steps.resize(PlaceOf(commit).value() + 1);
+    facts().Advance(0, {true, steps});
   }
 
   // Measures `commit`, or else the tip, which it returns.
@@ -104,7 +115,7 @@ class World {
   // A run of a PR's branch, `days` from half an hour ago, at its head unless `commit` is given.
   void BranchRun(int pr, const Measurements& values, int days = 0, const std::string& commit = "") {
     Add(ResultsOf(values, {commit.empty() ? HeadOf(pr) : commit, now + days * kSecondsPerDay - 1800, "",
-                           fmt::format("topic-{}", pr), pr}));
+                           fmt::format("topic-{}", pr), PrNumber(pr)}));
   }
 
   // Runs of three PRs that are never merged.
@@ -113,7 +124,7 @@ class World {
   }
 
   // A nightly, PR 1, and another nightly.
-  PullVerdict Step(const Measurements& before, const Measurements& after) {
+  Assessment Step(const Measurements& before, const Measurements& after) {
     Night(before);
     Merge(1);
     Night(after);
@@ -121,32 +132,44 @@ class World {
   }
 
   // A nightly for each value of rps. PR N lands before the one at index N.
-  void History(const std::vector<double>& rps) {
+  void Nights(const std::vector<double>& rps) {
     for (size_t i = 0; i < rps.size(); ++i) {
       if (i > 0) Merge(static_cast<int>(i));
       Night({{"rps", rps[i]}});
     }
   }
 
-  void Add(const PullRequest& pull) { project_.AddPull(pulls.emplace_back(pull)); }
-  void Add(const Results& results) { project_.AddResults(uploads.emplace_back(results)); }
-
-  Project& project() {
-    if (const auto from = project_.Refresh()) verdicts_.ForgetFrom(*from);
-    return project_;
-  }
-  Verdicts& verdicts() {
-    project();
-    return verdicts_;
+  void Add(const PullRequest& pull) { facts().AddPull(pulls.emplace_back(pull)); }
+  void Add(const Results& results) { facts().AddResults(uploads.emplace_back(results)); }
+  void Acknowledge(int pr, const std::string& who = "dev", const std::string& why = "intended") {
+    const Acknowledgement made = MakeAcknowledgement(snapshot(), Of(pr), who, why, now);
+    facts().Acknowledge(made);
   }
 
-  PullVerdict Of(int pr) { return verdicts().For(pr, Detail::kFull); }
+  History& facts() {
+    published_ = false;
+    return project_.history();
+  }
+  // Every snapshot is kept, so that what a test holds of an earlier one stays valid.
+  Assessor& assessor() {
+    if (!std::exchange(published_, true)) {
+      const Project::Revision revision = project_.Publish().front();
+      assessors_.emplace_back(revision.view);
+      changed_from = revision.changed_from;
+    }
+    return assessors_.back();
+  }
+  const Snapshot& snapshot() { return assessor().snapshot(); }
+
+  Assessment Of(int pr, Detail detail = Detail::kFull) { return assessor().Assess(PrNumber(pr), detail); }
+  std::string CaveatsOf(int pr) { return Joined(DescribeCaveats(snapshot(), Of(pr))); }
+  std::vector<std::string> Warnings() { return DescribeDataWarnings(snapshot()); }
   std::string VerdictOf(int pr) { return std::string(Name(Of(pr).verdict)); }
 
   // Throws if there is none.
   Row Find(const std::vector<Row>& rows, std::string_view metric = "rps", std::string_view scenario = kMix,
            std::string_view backend = "default") {
-    const auto id = project().catalog().Find(scenario, backend, metric);
+    const auto id = snapshot().catalog().Find(scenario, backend, metric);
     const auto found = std::find_if(rows.begin(), rows.end(), [&](const Row& row) { return row.series == id; });
     if (found == rows.end()) throw std::runtime_error(fmt::format("no row for {} {}", scenario, metric));
     return *found;
@@ -158,24 +181,27 @@ class World {
 
   Time now = 1'777'881'600;  // 2026-05-04T08:00:00Z
 
+  std::optional<Place> changed_from;  // In the last snapshot.
+
   // Every fact so far, for a test to replay.
   std::vector<LineStep> steps;
   std::vector<PullRequest> pulls;
   std::vector<Results> uploads;
 
  private:
-  std::vector<std::string> PathsBetween(const std::string& from, const std::string& to) {
+  PathList PathsBetween(const std::string& from, const std::string& to) {
     std::vector<std::string> changed;
-    for (int place = project_.line().Find(from).place + 1; place <= project_.line().Find(to).place; ++place) {
-      for (const std::string& path : paths_[project_.CommitAt(place)]) changed.push_back(path);
+    for (int place = PlaceOf(from).value() + 1; place <= PlaceOf(to).value(); ++place) {
+      for (const std::string& path : paths_[CommitAt(place)]) changed.push_back(path);
     }
-    return changed;
+    return std::make_shared<const std::vector<std::string>>(std::move(changed));
   }
 
   int commits_ = 0;
   std::map<std::string, std::vector<std::string>> paths_;
   Project project_;
-  Verdicts verdicts_{project_};
+  bool published_ = false;
+  std::deque<Assessor> assessors_;
 };
 
 }  // namespace nightjar

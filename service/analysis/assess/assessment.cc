@@ -1,0 +1,165 @@
+#include "analysis/assess/assessment.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/assess/acknowledgements.h"
+#include "analysis/assess/next_step.h"
+#include "analysis/judge/bands.h"
+
+namespace nightjar {
+namespace {
+
+Verdict VerdictOf(const Snapshot& snapshot, const Assessment& assessment) {
+  const Adjacent& adjacent = *assessment.adjacent;
+  const PlacedPull& pull = *assessment.pull;
+  if (!assessment.failures.empty()) return Verdict::kFailure;
+  if (!pull.Mapped()) return snapshot.IsUnfetched(pull.number) ? Verdict::kPending : Verdict::kUnmapped;
+  const Status worst = std::max(adjacent.worst, assessment.isolated.worst);
+  if (IsFlagged(worst)) return worst == Status::kRegression ? Verdict::kRegression : Verdict::kWatch;
+  if (!adjacent.Contained()) return Verdict::kPending;
+  if (adjacent.missing > 0) return Verdict::kIncomplete;
+  if (adjacent.judged == 0) return adjacent.awaited_kinds.empty() ? Verdict::kIncomplete : Verdict::kPending;
+  return Verdict::kClean;
+}
+
+Attribution AttributionOf(const Catalog& catalog, const Assessment& assessment) {
+  const Adjacent& adjacent = *assessment.adjacent;
+  if (adjacent.flagged.empty()) return Attribution::kLikely;
+  if (adjacent.landed_in_leading.Changes() == 1) return Attribution::kSole;
+  bool own_run_clean = true;
+  for (const Row& row : adjacent.flagged) {
+    const Row* own = assessment.isolated.Find(row.series, catalog);
+    if (own != nullptr && IsFlagged(own->status)) return Attribution::kLikely;
+    own_run_clean = own_run_clean && own != nullptr && own->status == Status::kClean;
+  }
+  return own_run_clean ? Attribution::kUnlikely : Attribution::kJoint;
+}
+
+// False if the nightlies flag nothing.
+template <typename Predicate>
+bool EveryFlaggedRow(const Assessment& assessment, Predicate is) {
+  return !assessment.adjacent->flagged.empty() && std::ranges::all_of(assessment.adjacent->flagged, is);
+}
+
+bool IsRecovered(const Row& row) { return row.confirmation == Confirmation::kRecovered; }
+
+OwnRunLeads WhyOwnRunLeads(const Snapshot& snapshot, const Assessment& assessment) {
+  const std::vector<Row>& flagged = assessment.adjacent->flagged;
+  const auto clean_in_nightlies = [&](const Row& row) {
+    return assessment.pull->Mapped() && NightliesJudge(snapshot, row.series, assessment.pull->place()) &&
+           std::ranges::find(flagged, row.series, &Row::series) == flagged.end();
+  };
+  if (std::ranges::all_of(assessment.own_lead, clean_in_nightlies)) return OwnRunLeads::kNightliesClean;
+  if (flagged.empty()) return OwnRunLeads::kNightliesSilent;
+  return assessment.own_regression_open ? OwnRunLeads::kSeriesUnjudged : OwnRunLeads::kNightliesShowLess;
+}
+
+// The own run leads if it is the worse news, or the only news that is the author's.
+void ChooseLead(const Snapshot& snapshot, Assessment& assessment) {
+  if (!IsFlagged(assessment.isolated.worst)) return;
+  std::vector<Row> open = OpenOwnRegressions(snapshot, *assessment.pull, assessment.isolated);
+  assessment.own_regression_open = !open.empty();
+  const bool attributed =
+      assessment.attribution == Attribution::kSole || assessment.attribution == Attribution::kLikely;
+  if (assessment.isolated.worst > assessment.adjacent->worst) {
+    assessment.own_lead = FlaggedRows(snapshot.catalog(), assessment.isolated.rows);
+  } else if (!attributed || EveryFlaggedRow(assessment, IsRecovered)) {
+    assessment.own_lead = std::move(open);
+  }
+  if (!assessment.own_lead.empty()) assessment.own_run_leads = WhyOwnRunLeads(snapshot, assessment);
+}
+
+void BlameFailure(Assessment& assessment) {
+  const auto any = [&](const auto& is) { return std::ranges::any_of(assessment.failures, is); };
+  if (any([](const Failure& failure) { return failure.in_own_run && failure.IsNew(); })) {
+    assessment.blame = Blame::kOwnRun;
+  } else if (any(&Failure::IsNew)) {
+    assessment.sharers = assessment.adjacent->landed_with_failures.Besides(assessment.pull->number);
+    assessment.blame = assessment.sharers.Changes() == 0 ? Blame::kSole : Blame::kJoint;
+  } else {
+    const bool preexisting = std::ranges::all_of(assessment.failures, &Failure::preexisting);
+    assessment.blame = preexisting ? Blame::kEarlierChange : Blame::kLaterChange;
+  }
+}
+
+Blame BlameOfNightlies(const Assessment& assessment) {
+  if (EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kConfound); }))
+    return Blame::kHarness;
+  if (EveryFlaggedRow(assessment, IsRecovered)) return Blame::kRecovered;
+  if (assessment.attribution == Attribution::kSole) return Blame::kSole;
+  if (assessment.attribution == Attribution::kLikely) return Blame::kLikely;
+  return assessment.attribution == Attribution::kUnlikely ? Blame::kUnlikely : Blame::kJoint;
+}
+
+void BlameChange(Assessment& assessment) {
+  const auto slow = [](const Row& row) { return row.notes.Has(Note::kMachineSlow); };
+  assessment.machine_slow =
+      assessment.verdict == Verdict::kWatch && std::ranges::any_of(assessment.adjacent->flagged, slow);
+  // A finding of the PR's own run is shared with nobody.
+  if (!assessment.own_lead.empty()) {
+    assessment.blame = Blame::kOwnRun;
+    return;
+  }
+  assessment.blame = BlameOfNightlies(assessment);
+  assessment.sharers = assessment.adjacent->landed_in_leading.Besides(assessment.pull->number);
+  assessment.harness_suspected =
+      EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kHarnessChanged); });
+  assessment.unconfirmed =
+      EveryFlaggedRow(assessment, [](const Row& row) { return row.confirmation == Confirmation::kUnconfirmed; });
+}
+
+bool IsAlarm(const Assessment& assessment) {
+  const bool cleared = assessment.attribution == Attribution::kUnlikely && assessment.own_lead.empty();
+  return assessment.verdict >= Verdict::kRegression && !cleared;
+}
+
+std::vector<Caveat> OwnCaveats(const Assessment& assessment) {
+  const PlacedPull& pull = *assessment.pull;
+  std::vector<Caveat> caveats;
+  if (assessment.verdict == Verdict::kUnmapped) {
+    caveats.emplace_back(
+        MergeCommitNotFound{pull.merge_commit, pull.location.state == CommitLocation::State::kAmbiguous});
+  }
+  if (assessment.isolated.stale)
+    caveats.emplace_back(StaleOwnRun{assessment.isolated.own_run->commit, pull.head_commit});
+  return caveats;
+}
+
+}  // namespace
+
+std::string_view Name(Blame blame) {
+  static constexpr std::array kNames = {"sole",    "likely",    "own-run",        "joint",       "unlikely",
+                                        "harness", "recovered", "earlier-change", "later-change"};
+  return kNames.at(static_cast<size_t>(blame));
+}
+
+Verdict Assessment::Outstanding() const {
+  if (acknowledgement == nullptr) return verdict;
+  return final || verdict == Verdict::kUnmapped ? Verdict::kClean : Verdict::kPending;
+}
+
+Assessment AssessPull(const Snapshot& snapshot, const PlacedPull& pull, const std::shared_ptr<const Adjacent>& adjacent,
+                      Detail detail) {
+  Assessment assessment{.pull = &pull,
+                        .adjacent = adjacent,
+                        .isolated = CompareIsolated(snapshot, pull, detail),
+                        .failures = adjacent->failures,
+                        .co_merged = Without(adjacent->landed.pulls, pull.number)};
+  std::ranges::copy(assessment.isolated.failures, std::back_inserter(assessment.failures));
+
+  assessment.verdict = VerdictOf(snapshot, assessment);
+  assessment.final = adjacent->Contained() && adjacent->awaited_kinds.empty();
+  const bool changed = assessment.verdict == Verdict::kWatch || assessment.verdict == Verdict::kRegression;
+  if (changed) assessment.attribution = AttributionOf(snapshot.catalog(), assessment);
+  ChooseLead(snapshot, assessment);
+  if (changed) BlameChange(assessment);
+  if (assessment.verdict == Verdict::kFailure) BlameFailure(assessment);
+  assessment.alarm = IsAlarm(assessment);
+  assessment.acknowledgement = StandingAcknowledgement(snapshot, assessment);
+  assessment.next_step = ChooseNextStep(assessment);
+  assessment.own_caveats = OwnCaveats(assessment);
+  return assessment;
+}
+
+}  // namespace nightjar

@@ -1,0 +1,116 @@
+#pragma once
+
+// analysis/assess: what the measurements mean, and for whom. An Assessment is all that Nightjar concludes about one PR,
+// and is decided here only: a comment, a check, a JSON object or the gate reads it and decides nothing again. It is a
+// pure function of a snapshot. An Assessor (assessor.h) makes them; triage.h follows regressions and acknowledgements,
+// and range.h and gate.h sum many PRs up for a release.
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analysis/compare/adjacent.h"
+#include "analysis/compare/isolated.h"
+
+namespace nightjar {
+
+// Where the finding that leads a report points.
+enum class Blame : uint8_t {
+  kSole,           // Nothing else landed with this PR.
+  kLikely,         // Others did, but its own run shows the same.
+  kOwnRun,         // Its own run is the finding.
+  kJoint,          // It is one of several.
+  kUnlikely,       // Its own run is clean on what moved.
+  kHarness,        // A known change to the benchmark explains every flagged row.
+  kRecovered,      // Every flagged row was back by the next nightly.
+  kEarlierChange,  // The counters failed before this PR.
+  kLaterChange,    // A nightly with this PR had them at zero.
+};
+
+// Why a PR's own run leads, rather than the nightlies.
+enum class OwnRunLeads : uint8_t {
+  kNightliesClean,   // They are clean on the same series, so the run itself is in doubt.
+  kNightliesSilent,  // They flag nothing.
+  kSeriesUnjudged,   // They flag other series, and have not judged this one.
+  kNightliesShowLess,
+};
+
+// What the PR's author should do.
+enum class NextStep : uint8_t {
+  kNothing,
+  kAcknowledged,
+  // Without a verdict.
+  kAwaitNightly,
+  kCheckBranch,
+  kFindMissingSeries,
+  kSetDirections,
+  kNoBaseline,
+  // For a failure.
+  kReadOwnRunLogs,
+  kReadNightlyLogs,
+  kSearchNightlyLogs,
+  kMendEarlierChange,
+  kLookAtLaterChanges,
+  kLookAtOwnRegression,
+  // For a regression or a watch that is in doubt.
+  kHarnessChanged,
+  kRecovered,
+  kCheckOwnRun,
+  // For one that stands.
+  kFixOrRevert,
+  kConfirmExpected,
+  kCheckYourChange,
+  kLookAtOthers,
+  kWatchMachine,
+  kNothingUrgent,
+  kProbablyNotYours,
+};
+inline constexpr size_t kNextStepCount = static_cast<size_t>(NextStep::kProbablyNotYours) + 1;
+
+// As in JSON, such as "own-run" and "fix-or-revert".
+std::string_view Name(Blame blame);
+std::string_view Name(NextStep step);
+
+// It points into its snapshot. The conclusions are the same with either Detail.
+struct Assessment {
+  const PlacedPull* pull = nullptr;
+
+  // The evidence.
+  std::shared_ptr<const Adjacent> adjacent;
+  Isolated isolated;
+  std::vector<Failure> failures;
+  std::vector<PrNumber> co_merged;  // In any of its windows.
+  std::vector<Caveat> own_caveats;  // They follow those of `adjacent`.
+
+  // The conclusions.
+  Verdict verdict = Verdict::kPending;
+  bool final = false;
+  std::optional<Attribution> attribution;  // Of the nightlies' flagged rows, whatever leads.
+  std::vector<Row> own_lead;               // The own run's rows, worst first, if they lead.
+  std::optional<OwnRunLeads> own_run_leads;
+  std::optional<Blame> blame;                        // For a watch, a regression or a failure.
+  Landed sharers;                                    // What else landed with the finding that leads.
+  bool alarm = false;                                // The PR's check fails.
+  const Acknowledgement* acknowledgement = nullptr;  // One that covers all of it: its own, or a sharer's.
+  NextStep next_step = NextStep::kNothing;
+
+  // What tempers them.
+  bool own_regression_open = false;  // Its own run regressed on a series that no nightly has judged.
+  bool machine_slow = false;         // A watch may come from a slow machine.
+  bool harness_suspected = false;    // The harness changed beside every leading row.
+  bool unconfirmed = false;          // Only one nightly has shown any leading row.
+
+  // Worst first.
+  const std::vector<Row>& LeadingRows() const { return own_lead.empty() ? adjacent->flagged : own_lead; }
+  // The other PRs whose own runs show what the nightlies flag.
+  std::vector<PrNumber> LikelyOthers() const { return Without(adjacent->likely, pull->number); }
+  // What is left of the verdict once its acknowledgement is counted. That does not end the wait for a nightly.
+  Verdict Outstanding() const;
+};
+
+// `adjacent` is that of the PR's gap, with the same `detail`.
+Assessment AssessPull(const Snapshot& snapshot, const PlacedPull& pull, const std::shared_ptr<const Adjacent>& adjacent,
+                      Detail detail);
+
+}  // namespace nightjar

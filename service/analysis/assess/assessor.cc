@@ -1,0 +1,48 @@
+#include "analysis/assess/assessor.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/stages.h"
+
+namespace nightjar {
+
+std::shared_ptr<const Adjacent> Assessor::ForGap(NightlyIndex gap, Detail detail) {
+  LastGap& last = last_[static_cast<size_t>(detail)];
+  if (last.adjacent != nullptr && last.gap == gap) return last.adjacent;
+  std::shared_ptr<const Adjacent> adjacent = view_.cache->Find(snapshot(), gap, detail);
+  if (adjacent == nullptr) {
+    adjacent = std::make_shared<const Adjacent>(CompareAdjacent(snapshot(), *view_.judge, gap, detail));
+    view_.cache->Keep(snapshot(), gap, detail, adjacent);
+  }
+  last = {gap, adjacent};
+  return adjacent;
+}
+
+Assessment Assessor::Assess(const PlacedPull& pull, Detail detail) {
+  const StageTimer timer(Stage::kCompare);
+  const Timeline& timeline = snapshot().timeline();
+  // No nightly contains a PR that has no place.
+  const NightlyIndex gap = pull.Mapped() ? timeline.IndexFrom(pull.place()) : timeline.End();
+  return AssessPull(snapshot(), pull, ForGap(gap, detail), detail);
+}
+
+Assessment Assessor::Assess(PrNumber number, Detail detail) {
+  const PlacedPull* pull = snapshot().pulls().Find(number);
+  if (pull == nullptr || !snapshot().Concerns(*pull)) {
+    throw NotFoundError(fmt::format("no PR {} is known to be merged into {}", number, snapshot().branch()));
+  }
+  return Assess(*pull, detail);
+}
+
+const std::optional<NextProbe>& Assessor::ProbeFor(const Assessment& assessment) {
+  static const std::optional<NextProbe> kNone;
+  if (assessment.verdict != Verdict::kRegression) return kNone;
+  if (probed_ != assessment.adjacent) {
+    probe_ = SuggestProbe(snapshot(), *assessment.adjacent);
+    probed_ = assessment.adjacent;
+  }
+  return probe_;
+}
+
+}  // namespace nightjar

@@ -1,0 +1,84 @@
+#include "analysis/assess/next_step.h"
+
+#include <array>
+
+namespace nightjar {
+namespace {
+
+NextStep StepForIncomplete(const Adjacent& adjacent) {
+  if (adjacent.missing > 0) return NextStep::kFindMissingSeries;
+  return adjacent.nothing_banded ? NextStep::kSetDirections : NextStep::kNoBaseline;
+}
+
+NextStep StepForFailure(const Assessment& assessment) {
+  if (assessment.blame == Blame::kOwnRun) return NextStep::kReadOwnRunLogs;
+  if (assessment.blame == Blame::kSole) return NextStep::kReadNightlyLogs;
+  if (assessment.blame == Blame::kJoint) return NextStep::kSearchNightlyLogs;
+  // The failure is someone else's, which must not hide a regression that is this PR's.
+  if (assessment.own_regression_open) return NextStep::kLookAtOwnRegression;
+  return assessment.blame == Blame::kEarlierChange ? NextStep::kMendEarlierChange : NextStep::kLookAtLaterChanges;
+}
+
+NextStep StepForChange(const Assessment& assessment) {
+  if (assessment.blame == Blame::kHarness) return NextStep::kHarnessChanged;
+  if (assessment.blame == Blame::kRecovered) return NextStep::kRecovered;
+  if (assessment.blame == Blame::kUnlikely) return NextStep::kProbablyNotYours;
+  if (assessment.own_run_leads == OwnRunLeads::kNightliesClean) return NextStep::kCheckOwnRun;
+  const bool shared = assessment.blame == Blame::kJoint;
+  if (shared && !assessment.LikelyOthers().empty()) return NextStep::kLookAtOthers;
+  if (assessment.verdict == Verdict::kRegression) return shared ? NextStep::kCheckYourChange : NextStep::kFixOrRevert;
+  if (assessment.machine_slow) return NextStep::kWatchMachine;
+  return shared ? NextStep::kNothingUrgent : NextStep::kConfirmExpected;
+}
+
+}  // namespace
+
+NextStep ChooseNextStep(const Assessment& assessment) {
+  if (assessment.acknowledgement != nullptr) return NextStep::kAcknowledged;
+  switch (assessment.verdict) {
+    case Verdict::kClean:
+      break;
+    case Verdict::kPending:
+      return NextStep::kAwaitNightly;
+    case Verdict::kUnmapped:
+      return NextStep::kCheckBranch;
+    case Verdict::kIncomplete:
+      return StepForIncomplete(*assessment.adjacent);
+    case Verdict::kWatch:
+    case Verdict::kRegression:
+      return StepForChange(assessment);
+    case Verdict::kFailure:
+      return StepForFailure(assessment);
+  }
+  return NextStep::kNothing;
+}
+
+std::string_view Name(NextStep step) {
+  static constexpr std::array kNames = {"nothing",
+                                        "acknowledged",
+                                        "await-nightly",
+                                        "check-branch",
+                                        "find-missing-series",
+                                        "set-directions",
+                                        "no-baseline",
+                                        "read-own-run-logs",
+                                        "read-nightly-logs",
+                                        "search-nightly-logs",
+                                        "mend-earlier-change",
+                                        "look-at-later-changes",
+                                        "look-at-own-regression",
+                                        "harness-changed",
+                                        "recovered",
+                                        "check-own-run",
+                                        "fix-or-revert",
+                                        "confirm-expected",
+                                        "check-your-change",
+                                        "look-at-others",
+                                        "watch-machine",
+                                        "nothing-urgent",
+                                        "probably-not-yours"};
+  static_assert(kNames.size() == kNextStepCount);
+  return kNames.at(static_cast<size_t>(step));
+}
+
+}  // namespace nightjar

@@ -1,0 +1,26 @@
+#include "analysis/assess/project.h"
+
+#include "analysis/compare/noise.h"
+
+namespace nightjar {
+
+Project::Project(Rules rules, const std::vector<std::string>& branches, ChangedPaths changed_paths)
+    : judge_(MakeJudge(rules)),
+      history_(std::make_shared<const Rules>(std::move(rules)), branches, PointsReadAhead(*judge_),
+               std::move(changed_paths)),
+      caches_(branches.size()) {
+  for (auto& cache : caches_) cache = std::make_shared<GapCache>();
+}
+
+std::vector<Project::Revision> Project::Publish() {
+  std::vector<Revision> revisions;
+  revisions.reserve(caches_.size());
+  for (const auto& [snapshot, changed_from] : history_.Publish()) {
+    const std::shared_ptr<GapCache>& cache = caches_[revisions.size()];
+    if (changed_from) cache->Invalidate(*snapshot, *changed_from);
+    revisions.push_back({{snapshot, judge_, cache}, changed_from});
+  }
+  return revisions;
+}
+
+}  // namespace nightjar

@@ -1,0 +1,160 @@
+#include "analysis/history/history.h"
+
+#include <algorithm>
+
+#include "base/stages.h"
+
+namespace nightjar {
+
+History::History(std::shared_ptr<const Rules> rules, std::vector<std::string> branches, int points_ahead,
+                 ChangedPaths changed_paths)
+    : branches_(std::move(branches)), points_ahead_(points_ahead), common_(std::move(rules), std::move(changed_paths)) {
+  for (const std::string& name : branches_) drafts_.push_back({{name, CopyOnWrite(Timeline(points_ahead_))}});
+}
+
+void History::ForgetStoredFacts() {
+  common_ = CommonFacts(common_.rules, common_.changed_paths);
+  heads_ = {};
+  for (Draft& draft : drafts_) {
+    draft = {.facts = {draft.facts.name, CopyOnWrite(Timeline(points_ahead_)), draft.facts.line},
+             .changed_from = Place(0)};
+  }
+}
+
+void History::Advance(size_t branch, LineUpdate update) {
+  if (!update.rewritten && update.steps.empty()) return;
+  Draft& draft = drafts_[branch];
+  BranchFacts& facts = draft.facts;
+  if (update.rewritten) {
+    facts.timeline.Edit().Unplace();
+    draft.changed_from = Place(0);
+  }
+  if (update.rewritten || !facts.pulls->Unmapped().empty()) facts.pulls.Edit().LineChanged(update.rewritten);
+  draft.timeline_stale = draft.timeline_stale || !facts.timeline->Unplaced().empty();
+  facts.line.Edit().Apply(std::move(update));
+}
+
+void History::AddPull(PullRequest pull) {
+  heads_.Note(pull.number);
+  if (common_.pr_runs->HasRunsWithoutTime()) common_.pr_runs.Edit().PullsChanged();
+  for (size_t branch = 1; branch < drafts_.size(); ++branch) drafts_[branch].facts.pulls.Edit().Add(pull);
+  drafts_.front().facts.pulls.Edit().Add(std::move(pull));
+}
+
+void History::AddResults(Results results, bool all_pr_runs) {
+  const StageTimer timer(Stage::kMap);
+  std::vector<SeriesId> ids;
+  ids.reserve(results.series.size());
+  std::vector<double> divisors;
+  divisors.reserve(results.series.size());
+  for (const Series& series : results.series) {
+    // Most uploads bring no new series, and must not copy the catalog.
+    const auto known = catalog().FindUnchanged(series);
+    ids.push_back(known ? *known : common_.catalog.Edit().Intern(series));
+    const SeriesInfo& info = catalog()[ids.back()];
+    divisors.push_back(info.kept_in_rule_unit ? info.RuleUnitIn(series.unit) : 1);
+  }
+  for (Run& run : results.runs) {
+    if (run.samples.empty()) continue;
+    if (run.id.empty() && !run.time) run.id = RunName(run, results.series);
+    for (Sample& sample : run.samples) sample = {ids[sample.series], sample.value / divisors[sample.series]};
+    const auto branch = all_pr_runs ? std::nullopt : NightlyBranchOf(run, branches_);
+    SharedRun shared = std::make_shared<const Run>(std::move(run));
+    if (branch) {
+      drafts_[*branch].facts.timeline.Edit().Add(std::move(shared));
+      drafts_[*branch].timeline_stale = true;
+    } else {
+      common_.pr_runs.Edit().Add(std::move(shared));
+    }
+  }
+}
+
+void History::WithdrawRuns(const std::set<std::string>& digests) {
+  if (digests.empty()) return;
+  common_.pr_runs.Edit().Remove(digests);
+  for (Draft& draft : drafts_) {
+    draft.facts.timeline.Edit().Remove(digests, *common_.rules);
+    draft.timeline_stale = true;
+  }
+}
+
+void History::Acknowledge(Acknowledgement acknowledgement) {
+  const PrNumber pr = acknowledgement.pr;
+  common_.acknowledgements.Edit()[pr] = std::move(acknowledgement);
+  TouchPull(pr);
+}
+
+void History::Reopen(PrNumber pr) {
+  common_.acknowledgements.Edit().erase(pr);
+  TouchPull(pr);
+}
+
+void History::SetUnfetched(std::set<PrNumber> numbers) { common_.unfetched = CopyOnWrite(std::move(numbers)); }
+
+void History::TouchWindowsAround(Draft& draft, Place place) const {
+  const Timeline& timeline = *draft.facts.timeline;
+  const NightlyIndex index = timeline.IndexFrom(place);
+  // No window holds a place that no nightly contains yet.
+  if (index == timeline.End()) return KeepFirst(draft.changed_from, place);
+  KeepFirst(draft.changed_from, timeline.PlaceBefore(index, common_.rules->max_gap).value_or(Place(0)));
+}
+
+void History::TouchPull(PrNumber number) {
+  for (Draft& draft : drafts_) {
+    const PlacedPull* pull = draft.facts.pulls->Find(number);
+    if (pull != nullptr && pull->Mapped()) TouchWindowsAround(draft, pull->place());
+  }
+}
+
+void History::TouchOwnersOf(const PrRun& run) {
+  if (run.pr) return TouchPull(*run.pr);
+  Time first = run.time;
+  for (const PrRun* same : common_.pr_runs->AtCommit(run.commit)) first = std::min(first, same->time);
+  for (const PlacedPull* pull : heads_.OwnersOf(run, AnyPulls())) {
+    // A name such as "patch-1" is used again and again, and a later run says nothing of a PR that was merged long ago.
+    if (first <= pull->merged_at || SameCommit(run.commit, pull->head_commit)) TouchPull(pull->number);
+  }
+}
+
+void History::RefreshBranch(Draft& draft) const {
+  BranchFacts& facts = draft.facts;
+  if (std::exchange(draft.timeline_stale, false)) {
+    if (const auto from = facts.timeline.Edit().Refresh(*facts.line, catalog())) KeepFirst(draft.changed_from, *from);
+  }
+  if (facts.pulls->NeedsRefresh()) {
+    if (const auto from = facts.pulls.Edit().Refresh(*facts.line)) TouchWindowsAround(draft, *from);
+  }
+}
+
+void History::RefreshPrRuns() {
+  if (!common_.pr_runs->NeedsRefresh()) return;
+  const auto merge_time = [&](const PrRun& run) { return heads_.MergeTimeOf(run, AnyPulls()); };
+  const PrRuns::Changes changes = common_.pr_runs.Edit().Refresh(catalog(), merge_time);
+  for (const auto& run : changes.replaced) TouchOwnersOf(*run);
+  const int widen = common_.rules->pool_widen_weeks;
+  const auto all_changed = [](const Draft& draft) { return draft.changed_from == Place(0); };
+  for (const int64_t week : changes.weeks) {
+    if (std::ranges::all_of(drafts_, all_changed)) break;
+    for (const PrRun* run : common_.pr_runs->InWeeks(week - widen, week + widen)) TouchOwnersOf(*run);
+  }
+}
+
+std::vector<History::Revision> History::Publish() {
+  const StageTimer timer(Stage::kMap);
+  const bool series_redefined = catalog().NeedsRefresh() && common_.catalog.Edit().Refresh();
+  for (Draft& draft : drafts_) {
+    if (series_redefined) draft.changed_from = Place(0);
+    RefreshBranch(draft);
+  }
+  RefreshPrRuns();
+  ++version_;
+  std::vector<Revision> revisions;
+  revisions.reserve(drafts_.size());
+  for (Draft& draft : drafts_) {
+    revisions.push_back({std::make_shared<const Snapshot>(version_, common_, draft.facts),
+                         std::exchange(draft.changed_from, std::nullopt)});
+  }
+  return published_ = std::move(revisions);
+}
+
+}  // namespace nightjar

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/history/pull_heads.h"
+#include "analysis/history/snapshot.h"
+
+namespace nightjar {
+
+// The writer of one repository's facts. Add facts, then Publish. One thread at a time.
+class History {
+ public:
+  // A branch's new snapshot, and the first place whose PRs may be assessed otherwise than in the one before.
+  struct Revision {
+    std::shared_ptr<const Snapshot> snapshot;
+    std::optional<Place> changed_from;
+  };
+
+  // Branches go by their index in `branches` from here on. For `points_ahead`, see Timeline.
+  History(std::shared_ptr<const Rules> rules, std::vector<std::string> branches, int points_ahead,
+          ChangedPaths changed_paths);
+
+  void Advance(size_t branch, LineUpdate update);
+  void AddPull(PullRequest pull);
+  // Runs with a PR number or an untracked branch's name are PR runs; the rest are nightlies, unless `all_pr_runs`.
+  void AddResults(Results results, bool all_pr_runs = false);
+  // Takes out the runs that have these digests, and touches only what they were part of.
+  void WithdrawRuns(const std::set<std::string>& digests);
+  // See Catalog::Restate.
+  void RestateSeries(const std::vector<Series>& in_force) { common_.catalog.Edit().Restate(in_force); }
+  void Acknowledge(Acknowledgement acknowledgement);
+  void Reopen(PrNumber pr);
+  void SetUnfetched(std::set<PrNumber> numbers);
+  // Keeps only the lines, which come from git.
+  void ForgetStoredFacts();
+
+  // As they stand, published or not.
+  const CommitLine& line(size_t branch) const { return *drafts_[branch].facts.line; }
+  const Catalog& catalog() const { return *common_.catalog; }
+
+  // One for each branch.
+  std::vector<Revision> Publish();
+
+ private:
+  struct Draft {
+    BranchFacts facts;
+    bool timeline_stale = false;
+    std::optional<Place> changed_from;
+  };
+
+  void RefreshBranch(Draft& draft) const;
+  void RefreshPrRuns();
+  void TouchWindowsAround(Draft& draft, Place place) const;
+  void TouchPull(PrNumber number);
+  void TouchOwnersOf(const PrRun& run);
+  // Every branch has every PR; only their places differ.
+  const PullIndex& AnyPulls() const { return *drafts_.front().facts.pulls; }
+
+  std::vector<std::string> branches_;
+  int points_ahead_;
+  CommonFacts common_;
+  std::vector<Draft> drafts_;
+  PullHeads heads_;
+  int64_t version_ = 0;
+  std::vector<Revision> published_;  // Kept alive, as CopyOnWrite asks.
+};
+
+}  // namespace nightjar

@@ -1,0 +1,87 @@
+#pragma once
+
+// analysis/history: the facts, indexed for reading. A Snapshot is one branch at one moment, and never changes. One
+// History takes in new facts and publishes the next snapshots, which share with the last whatever did not change (path
+// copying, as in a persistent data structure). A reader keeps the snapshot that it took, and needs no lock. Nothing
+// here judges anything, and the order in which facts arrive never shows.
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "analysis/history/catalog.h"
+#include "analysis/history/pr_runs.h"
+#include "analysis/history/pull_index.h"
+#include "analysis/history/timeline.h"
+#include "base/copy_on_write.h"
+#include "model/acknowledgement.h"
+
+namespace nightjar {
+
+// What all the tracked branches of a repository have in common.
+struct CommonFacts {
+  CommonFacts(std::shared_ptr<const Rules> of_rules, ChangedPaths of_paths)
+      : rules(std::move(of_rules)), changed_paths(std::move(of_paths)), catalog(Catalog(*rules)) {}
+
+  std::shared_ptr<const Rules> rules;
+  ChangedPaths changed_paths;  // Any thread may call it.
+  CopyOnWrite<Catalog> catalog;
+  CopyOnWrite<PrRuns> pr_runs;
+  CopyOnWrite<std::map<PrNumber, Acknowledgement>> acknowledgements;
+  CopyOnWrite<std::set<PrNumber>> unfetched;
+};
+
+// What is one tracked branch's own.
+struct BranchFacts {
+  std::string name;
+  CopyOnWrite<Timeline> timeline;
+  CopyOnWrite<CommitLine> line;
+  CopyOnWrite<PullIndex> pulls;
+};
+
+// Any number of threads may read one. Whatever it returns lives as long as it does.
+class Snapshot {
+ public:
+  Snapshot(int64_t version, CommonFacts common, BranchFacts branch)
+      : version_(version), common_(std::move(common)), branch_(std::move(branch)) {}
+
+  // Rises with each snapshot of a history.
+  int64_t version() const { return version_; }
+  const Rules& rules() const { return *common_.rules; }
+  const std::string& branch() const { return branch_.name; }
+  const CommitLine& line() const { return *branch_.line; }
+  const Catalog& catalog() const { return *common_.catalog; }
+  const Timeline& timeline() const { return *branch_.timeline; }
+  const PullIndex& pulls() const { return *branch_.pulls; }
+  const PrRuns& pr_runs() const { return *common_.pr_runs; }
+
+  const std::string& CommitAt(Place place) const { return line().At(place).id; }
+
+  // The one that was made on this PR, whether or not it still covers anything.
+  const Acknowledgement* FindAcknowledgement(PrNumber pr) const {
+    const auto found = common_.acknowledgements->find(pr);
+    return found == common_.acknowledgements->end() ? nullptr : &found->second;
+  }
+
+  // True if the PR's merge commit may only be missing because no fetch has succeeded since the merge.
+  bool IsUnfetched(PrNumber pr) const { return common_.unfetched->contains(pr); }
+
+  // False for an open PR, and for one that never reached this branch and was not aimed at it.
+  bool Concerns(const PlacedPull& pull) const {
+    // A detached HEAD may be any branch.
+    return pull.Mapped() || (pull.Merged() && (pull.base.empty() || pull.base == branch() || branch() == "HEAD"));
+  }
+
+  // The paths that differ between two places. Null where git cannot tell.
+  PathList PathsChanged(Place from, Place to) const {
+    return common_.changed_paths ? common_.changed_paths(CommitAt(from), CommitAt(to)) : nullptr;
+  }
+
+ private:
+  int64_t version_;
+  CommonFacts common_;
+  BranchFacts branch_;
+};
+
+}  // namespace nightjar

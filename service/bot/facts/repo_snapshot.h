@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/assess/assessor.h"
+#include "store/store.h"
+
+namespace nightjar {
+
+// All the tracked branches of a repository at one moment. It never changes, so any thread may read it.
+struct RepoSnapshot {
+  FactsCursor cursor;                // How far it has got in the store.
+  std::vector<BranchView> branches;  // In the order of the configuration.
+  // True if facts that came after the last fetch name commits that the branches lack.
+  bool wants_fetch = false;
+  // The PRs that may be off their branch only because of that.
+  std::set<PrNumber> unfetched;
+
+  // The branches share one.
+  const Catalog& catalog() const { return branches.front().snapshot->catalog(); }
+
+  // The first if `name` is empty. Throws NotFoundError.
+  const BranchView& Branch(const std::string& name) const;
+  // The branch that gives a merged PR its verdict: its base, else the first that has it. Null if none does.
+  const BranchView* FindBranchOf(PrNumber pr) const;
+  // The same, but throws NotFoundError.
+  const BranchView& BranchOf(PrNumber pr) const;
+};
+
+}  // namespace nightjar

@@ -1,0 +1,99 @@
+#pragma once
+
+// bot/publish: what to post, and posting it once. A Plan is a pure function of an assessment, the posts so far, the
+// policy and the time (pull_plan.cc, nightly_plan.cc). The Outbox carries it out through a Forge, and records each step
+// in a PostLog before it takes it, so that a crash or a lost reply repeats nothing. A Publisher joins the two.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bot/facts/backoff.h"
+#include "bot/publish/policy.h"
+#include "forge/forge.h"
+#include "model/post.h"
+#include "report/present/report_context.h"
+
+namespace nightjar {
+
+// A comment that should exist exactly once.
+struct WantedComment {
+  PostKey key;
+  int issue = 0;
+  std::string marker;  // Its first line.
+  std::string body;
+  PostContent content;                // It is edited when the post shows other content.
+  std::optional<Verdict> verdict;     // That it reports.
+  std::optional<Time> written_after;  // Spares reading all of a long thread.
+  bool only_edit = false;             // It corrects a comment that may exist, and is not worth a new one.
+  std::optional<Time> news_since;     // When the results came that it is the first to report.
+};
+
+struct WantedLabel {
+  PrNumber pr;
+  std::string label;  // Empty for none.
+  std::vector<std::string> instead_of;
+  PostContent content;
+};
+
+struct WantedCheck {
+  CommitCheck check;
+  PostContent content;
+};
+
+// A workflow run that measures one commit.
+struct WantedProbe {
+  PostKey key;
+  std::string workflow;
+  std::string ref;
+  std::map<std::string, std::string> inputs;
+};
+
+struct WantedMessage {
+  PostKey key;
+  std::string text;
+};
+
+// What has to be done to bring some posts up to date, in this order. It is empty if they are.
+struct Plan {
+  Posts records;  // Saved before anything is sent.
+  std::optional<WantedMessage> slack;
+  std::optional<WantedComment> comment;
+  // It follows `comment`, unless that had to be created anew and so has notified everyone itself.
+  std::optional<WantedComment> follow_up;
+  std::optional<WantedLabel> label;
+  std::optional<WantedCheck> check;
+  std::optional<WantedProbe> probe;
+  // A post's new evidence hash. It is saved last, so that whatever is still owed outlives a change of rules.
+  std::optional<std::pair<PostKey, std::string>> evidence;
+  std::optional<Instant> again;  // When to plan again, if something has to wait.
+
+  bool Sends() const { return slack || comment || follow_up || label || check || probe; }
+};
+
+// `assessment` may be a summary. `posts` holds the PR's, and for a regression those of all probes.
+Plan PlanPull(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
+              Instant now);
+
+// `posts` holds the commit's, and the audiences.
+Plan PlanSummary(const ReportContext& context, const std::string& commit, const Posts& posts, const Policy& policy,
+                 Instant now);
+
+// `posts` holds those of the last nightly's commit. `retracted_arrival` is when the branch's latest retracted run came.
+Plan PlanSilence(const ReportContext& context, std::optional<Time> retracted_arrival, const Posts& posts,
+                 const Policy& policy, Instant now);
+
+// Null if there is none.
+inline const Post* FindPost(const Posts& posts, const PostKey& key) {
+  const auto found = posts.find(key);
+  return found == posts.end() ? nullptr : &found->second;
+}
+
+// For what cannot be looked up afterwards: true once it has been sent, or may have been.
+inline bool WasSent(const Posts& posts, const PostKey& key) {
+  const Post* post = FindPost(posts, key);
+  return post != nullptr && post->posted_at;
+}
+
+}  // namespace nightjar

@@ -1,0 +1,90 @@
+#include "bot/publish/publisher.h"
+
+namespace nightjar {
+
+Policy Publisher::PolicyInForce(bool mirror_behind) const {
+  const Config& config = repo_.shared.config;
+  return {.repo = repo_.config,
+          .comment_since = repo_.comment_since,
+          .settle_seconds = config.settle_seconds,
+          .poll_interval = config.poll_interval,
+          .settings_hash = outbox_.SettingsHash(),
+          .checks_have_summary = outlets_.forge->ChecksHaveSummary(),
+          .mirror_behind = mirror_behind};
+}
+
+std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, Instant now) {
+  const auto facts = repo_.facts.Current();
+  const BranchView* branch = facts->FindBranchOf(pr);
+  if (branch == nullptr) return std::nullopt;
+  Assessor assessor(*branch);
+  const Assessment assessment = assessor.Assess(pr, Detail::kSummary);
+  Posts posts = outlets_.log->Select({.pr = pr});
+  if (repo_.config.bisect && assessment.verdict == Verdict::kRegression)
+    posts.merge(outlets_.log->Select({PostKind::kProbe}));
+  return outbox_.CarryOut(
+      PlanPull(repo_.ReportContextFor(assessor), assessment, posts, PolicyInForce(mirror_behind), now), now);
+}
+
+std::optional<Instant> Publisher::PublishSummary(const std::string& branch, const std::string& commit, Instant now) {
+  Assessor assessor(repo_.facts.Current()->Branch(branch));
+  Posts posts = outlets_.log->Select({.commit = commit});
+  for (const PostKind audience : {PostKind::kIssueAudience, PostKind::kSlackAudience})
+    posts.merge(outlets_.log->Select({audience}));
+  return outbox_.CarryOut(PlanSummary(repo_.ReportContextFor(assessor), commit, posts, PolicyInForce(false), now), now);
+}
+
+std::optional<Time> Publisher::LastRetractedArrival(const Snapshot& snapshot, Time now) const {
+  const RepoConfig& config = repo_.config;
+  for (const Run& run : repo_.shared.store.RetractedSince(repo_.id, now - config.silence_seconds - 1)) {
+    const auto branch = NightlyBranchOf(run, config.branches);
+    if (branch && config.branches[*branch] == snapshot.branch()) return run.received_at;
+  }
+  return std::nullopt;
+}
+
+std::optional<Instant> Publisher::PublishSilence(const std::string& branch, bool mirror_behind, Instant now) {
+  Assessor assessor(repo_.facts.Current()->Branch(branch));
+  const Snapshot& snapshot = assessor.snapshot();
+  Posts posts;
+  std::optional<Time> retracted_arrival;
+  // Every upload leads here, and until a notice is due the plan needs nothing from the store.
+  if (const auto due_at = SilentFrom(snapshot, repo_.config); due_at && *due_at <= SecondsOf(now)) {
+    posts = outlets_.log->Select({.commit = snapshot.CommitAt(snapshot.timeline().Nightlies().back().place)});
+    retracted_arrival = LastRetractedArrival(snapshot, SecondsOf(now));
+  }
+  return outbox_.CarryOut(
+      PlanSilence(repo_.ReportContextFor(assessor), retracted_arrival, posts, PolicyInForce(mirror_behind), now), now);
+}
+
+void Publisher::RequestComment(PrNumber pr) {
+  const PostKey key{PostKind::kVerdict, pr};
+  Post post = outlets_.log->Find(key).value_or(Post());
+  post.content = {PostContent::State::kRequested};
+  outlets_.log->Save(key, post);
+}
+
+std::set<PrNumber> Publisher::Commented() {
+  std::set<PrNumber> numbers;
+  for (const auto& [key, post] : outlets_.log->Select({PostKind::kVerdict})) {
+    if (post.MayExist() || post.Requested()) numbers.insert(*key.pr);
+  }
+  return numbers;
+}
+
+std::vector<Place> Publisher::RetractedSummaries(const Snapshot& snapshot) {
+  std::vector<Place> places;
+  for (const auto& [key, post] : outlets_.log->Select({PostKind::kSummary})) {
+    if (key.branch != snapshot.branch() || !post.MayExist() || post.content.state == PostContent::State::kRetracted)
+      continue;
+    const CommitLocation location = snapshot.line().Find(key.commit);
+    if (location.OnLine() && snapshot.timeline().Find(*location.place) == nullptr) places.push_back(*location.place);
+  }
+  return places;
+}
+
+void Publisher::RetryGivenUp() {
+  if (outbox_.refusals().Forget()) repo_.facts.MarkAllChanged();
+}
+
+}  // namespace nightjar

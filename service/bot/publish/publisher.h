@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bot/publish/outbox.h"
+
+namespace nightjar {
+
+// Brings posts into line with the current snapshot: it gathers what a plan is made from, and has the outbox carry it
+// out. One thread at a time.
+class Publisher {
+ public:
+  Publisher(WatchedRepo& repo, Outlets& outlets) : repo_(repo), outlets_(outlets), outbox_(repo, outlets) {}
+
+  // Each returns when to call again, if there is something to wait for. For `mirror_behind`, see Policy.
+  std::optional<Instant> PublishPull(PrNumber pr, bool mirror_behind, Instant now);
+  std::optional<Instant> PublishSummary(const std::string& branch, const std::string& commit, Instant now);
+  std::optional<Instant> PublishSilence(const std::string& branch, bool mirror_behind, Instant now);
+
+  // Has the PR's comment written anew when it is next published, by the rules in force.
+  void RequestComment(PrNumber pr);
+  // The PRs that have a comment, or for which one was asked.
+  std::set<PrNumber> Commented();
+  // The places of the commits whose summaries stand for runs that have all been retracted.
+  std::vector<Place> RetractedSummaries(const Snapshot& snapshot);
+
+  // If any post was given up, has all of them looked at again.
+  void RetryGivenUp();
+
+  Outbox& outbox() { return outbox_; }
+  Forge& forge() { return *outlets_.forge; }
+
+ private:
+  Policy PolicyInForce(bool mirror_behind) const;
+  std::optional<Time> LastRetractedArrival(const Snapshot& snapshot, Time now) const;
+
+  WatchedRepo& repo_;
+  Outlets& outlets_;
+  Outbox outbox_;
+};
+
+}  // namespace nightjar

@@ -1,0 +1,135 @@
+#include "bot/reconcile/publish_stage.h"
+
+#include "base/metrics.h"
+#include "base/stages.h"
+#include "bot/publish/chat_commands.h"
+
+namespace nightjar {
+
+void PublishStage::StartOver() {
+  queue_.Clear();
+  commented_.reset();
+  publisher_.outbox().refusals().Forget();
+  pass_.repo.facts.MarkAllChanged();
+}
+
+void PublishStage::QueueChanges() {
+  if (!commented_) commented_ = publisher_.Commented();
+  const auto [facts, changes] = pass_.repo.facts.TakeChanges();
+  try {
+    QueueFacts(*facts, changes);
+  } catch (...) {
+    pass_.repo.facts.MarkAllChanged();
+    throw;
+  }
+  QueueCommands();
+}
+
+void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& changes) {
+  for (const PrNumber number : changes.off_branch) {
+    if (const BranchView* branch = facts.FindBranchOf(number))
+      QueuePull(facts, *branch, *branch->snapshot->pulls().Find(number));
+  }
+  for (size_t index = 0; index < facts.branches.size(); ++index) {
+    const std::optional<Place> from = changes.changed_from[index];
+    if (!from) continue;
+    const BranchView& branch = facts.branches[index];
+    const Snapshot& snapshot = *branch.snapshot;
+    const bool everything = from == Place(0);
+    for (const PlacedPull* pull : snapshot.pulls().Between(*from - 1, snapshot.line().End()))
+      QueuePull(facts, branch, *pull);
+    if (everything) {
+      for (const PrNumber number : snapshot.pulls().Unmapped())
+        QueuePull(facts, branch, *snapshot.pulls().Find(number));
+    }
+    if (!pass_.repo.config.HasSummaries()) continue;
+    for (const Nightly& nightly : snapshot.timeline().From(snapshot.timeline().IndexFrom(*from))) {
+      if (nightly.time >= pass_.repo.comment_since) QueueSummary(snapshot, nightly.place);
+    }
+    queue_.Add({.kind = Job::Kind::kSilence, .branch = snapshot.branch()});
+    if (everything || changes.runs_withdrawn) {
+      for (const Place place : publisher_.RetractedSummaries(snapshot)) QueueSummary(snapshot, place);
+    }
+  }
+}
+
+void PublishStage::QueuePull(const RepoSnapshot& facts, const BranchView& branch, const PlacedPull& pull) {
+  if (facts.FindBranchOf(pull.number) != &branch) return;
+  if (!pull.commit_count || pull.merge_commit.empty()) poll_.AskAbout(pull.number);
+  if (pull.merged_at < pass_.repo.comment_since && !commented_->contains(pull.number)) return;
+  const bool urgent = Assessor(branch).Assess(pull, Detail::kSummary).verdict >= Verdict::kRegression;
+  queue_.Drop({.kind = urgent ? Job::Kind::kPull : Job::Kind::kUrgentPull, .pr = pull.number});
+  queue_.Add({.kind = urgent ? Job::Kind::kUrgentPull : Job::Kind::kPull, .pr = pull.number});
+}
+
+void PublishStage::QueueSummary(const Snapshot& snapshot, Place place) {
+  queue_.Add(
+      {.kind = Job::Kind::kSummary, .place = place, .branch = snapshot.branch(), .commit = snapshot.CommitAt(place)});
+}
+
+void PublishStage::QueueCommands() {
+  commands_.clear();
+  std::set<std::optional<PrNumber>> busy;
+  for (ChatCommand& command : log_.OpenCommands()) {
+    // One at a time for each PR, so that a retry cannot put an ack after its reopen.
+    if (!busy.insert(command.pr).second) continue;
+    const Job job{.kind = Job::Kind::kCommand, .command = command.id};
+    if (!queue_.Holds(job)) queue_.Add(job);
+    commands_[job.command] = std::move(command);
+  }
+}
+
+void PublishStage::Run(bool mirror_behind) {
+  queue_.RunDue([&](const Job& job) { return RunJob(job, mirror_behind); });
+}
+
+std::optional<Instant> PublishStage::RunJob(const Job& job, bool mirror_behind) {
+  const StageTimer timer(Stage::kPublish);
+  switch (job.kind) {
+    case Job::Kind::kUrgentPull:
+    case Job::Kind::kPull:
+      return publisher_.PublishPull(job.pr, mirror_behind, pass_.Now());
+    case Job::Kind::kSummary:
+      return publisher_.PublishSummary(job.branch, job.commit, pass_.Now());
+    case Job::Kind::kSilence:
+      return publisher_.PublishSilence(job.branch, mirror_behind, pass_.Now());
+    case Job::Kind::kCommand:
+      RunCommand(job.command);
+  }
+  return std::nullopt;
+}
+
+void PublishStage::RunCommand(int64_t id) {
+  const auto command = commands_.find(id);
+  if (command == commands_.end()) return;
+  for (const PrNumber pr : RunChatCommand(pass_.repo, publisher_, command->second, pass_.Now())) {
+    // Dropped first, so that it does not sit out an earlier back-off.
+    const Job job{.kind = Job::Kind::kPull, .pr = pr};
+    queue_.Drop(job);
+    queue_.Add(job);
+    commented_->insert(pr);
+  }
+  // Those jobs must see what the command stored.
+  pass_.repo.facts.Latest();
+  pass_.repo.Wake();
+}
+
+void PublishStage::Report(bool leading) {
+  JobQueue::Standing standing = queue_.standing();
+  // A post that was given up is still owed, so it shows where a failing one would.
+  const auto given_up = publisher_.outbox().refusals().GivenUp();
+  if (given_up) {
+    standing.waiting += given_up->count;
+    standing.oldest_due = std::min(given_up->since, standing.oldest_due.value_or(given_up->since));
+  }
+  ProcessMetrics().SetQueue(pass_.repo.id, standing.waiting, standing.oldest_due);
+  pass_.repo.UpdateHealth([&](RepoHealth& health) {
+    health.publishing = leading;
+    health.waiting = standing.waiting;
+    if (standing.failing) return;
+    health.errors.erase("publish");
+    if (given_up) health.errors["publish"] = given_up->message;
+  });
+}
+
+}  // namespace nightjar

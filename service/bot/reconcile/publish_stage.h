@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "bot/publish/publisher.h"
+#include "bot/reconcile/job_queue.h"
+#include "bot/reconcile/poll_stage.h"
+
+namespace nightjar {
+
+// Turns changed facts and people's commands into jobs, and runs those.
+class PublishStage {
+ public:
+  PublishStage(Pass& pass, Outlets& outlets, PollStage& poll)
+      : pass_(pass), log_(*outlets.log), poll_(poll), publisher_(pass.repo, outlets), queue_(pass) {}
+
+  // For when the lead has been taken or lost: whoever published meanwhile may have left anything undone.
+  void StartOver();
+  void RetryGivenUp() { publisher_.RetryGivenUp(); }
+
+  // Throws StoreError, and then loses no change.
+  void QueueChanges();
+  // For `mirror_behind`, see Policy.
+  void Run(bool mirror_behind);
+  Instant NextDue() const { return queue_.NextDue(); }
+
+  // Shows in the repository's health and in the metrics what is still owed.
+  void Report(bool leading);
+
+ private:
+  void QueueFacts(const RepoSnapshot& facts, const FactChanges& changes);
+  void QueuePull(const RepoSnapshot& facts, const BranchView& branch, const PlacedPull& pull);
+  void QueueSummary(const Snapshot& snapshot, Place place);
+  void QueueCommands();
+  std::optional<Instant> RunJob(const Job& job, bool mirror_behind);
+  void RunCommand(int64_t id);
+
+  Pass& pass_;
+  PostLog& log_;
+  PollStage& poll_;
+  Publisher publisher_;
+  JobQueue queue_;
+  std::optional<std::set<PrNumber>> commented_;  // Their comments are kept right, even if from before `comment_since`.
+  std::map<int64_t, ChatCommand> commands_;
+};
+
+}  // namespace nightjar

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "forge/forge.h"
+
+namespace nightjar {
+
+// Is told what a dry run would have done, and with what text.
+using DryRunSink = std::function<void(std::string_view what, std::string_view text)>;
+
+// Reads from a real forge, and shows each write instead of making it.
+class DryRunForge : public Forge {
+ public:
+  DryRunForge(std::unique_ptr<Forge> real, DryRunSink show) : real_(std::move(real)), show_(std::move(show)) {}
+
+  const std::string& name() const override { return real_->name(); }
+  RepoDescription Describe(std::optional<int64_t> known_id) override { return real_->Describe(known_id); }
+  std::string GitToken() override { return real_->GitToken(); }
+  void ForgetGitToken() override { real_->ForgetGitToken(); }
+  std::string BranchTip(const std::string& branch) override { return real_->BranchTip(branch); }
+  PullPage ClosedPulls(const std::string& page, const std::string& etag) override {
+    return real_->ClosedPulls(page, etag);
+  }
+  std::optional<ForgePull> MergedPull(PrNumber number) override { return real_->MergedPull(number); }
+  std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since) override { return real_->CommandsSince(since); }
+  bool HasWriteAccess(const std::string& login) override { return real_->HasWriteAccess(login); }
+  std::vector<OwnComment> OwnComments(int issue, std::string_view marker, std::optional<Time> since) override {
+    return real_->OwnComments(issue, marker, since);
+  }
+  bool ChecksHaveSummary() const override { return real_->ChecksHaveSummary(); }
+
+  int64_t CreateComment(int issue, const std::string& body) override;
+  void EditComment(int issue, int64_t id, const std::string& body) override;
+  void DeleteComment(int issue, int64_t id) override;
+  void SetLabel(PrNumber pr, const std::string& label, const std::vector<std::string>& ours) override;
+  void PublishCheck(const CommitCheck& check) override;
+  void DispatchWorkflow(const std::string& workflow, const std::string& ref,
+                        const std::map<std::string, std::string>& inputs) override;
+
+ private:
+  std::unique_ptr<Forge> real_;
+  DryRunSink show_;
+  int64_t last_id_ = 0;  // Counts down, so that it is no real comment's.
+};
+
+}  // namespace nightjar

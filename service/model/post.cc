@@ -1,0 +1,32 @@
+#include "model/post.h"
+
+#include <algorithm>
+#include <array>
+
+namespace nightjar {
+namespace {
+
+constexpr std::array kPostKindNames = {
+    "verdict",       "regression-alert", "failure-alert", "label",  "check", "summary",        "slack",
+    "slack-failure", "silence",          "slack-silence", "bisect", "reply", "issue-audience", "slack-audience"};
+
+}  // namespace
+
+std::string_view Name(PostKind kind) { return kPostKindNames.at(static_cast<size_t>(kind)); }
+
+std::optional<PostKind> ParsePostKind(std::string_view name) {
+  const auto* found = std::ranges::find(kPostKindNames, name);
+  if (found == kPostKindNames.end()) return std::nullopt;
+  return static_cast<PostKind>(found - kPostKindNames.begin());
+}
+
+std::string Name(const PostKey& key) {
+  std::string name(Name(key.kind));
+  if (key.pr) name += fmt::format(":{}", *key.pr);
+  if (!key.branch.empty()) name += ":" + key.branch;
+  if (!key.commit.empty()) name += ":" + key.commit;
+  if (key.serial != 0) name += fmt::format(":{}", key.serial);
+  return name;
+}
+
+}  // namespace nightjar

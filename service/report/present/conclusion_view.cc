@@ -1,0 +1,64 @@
+#include "report/present/conclusion_view.h"
+
+#include <algorithm>
+
+#include "base/markdown.h"
+
+namespace nightjar {
+namespace {
+
+std::string FlagName(std::string_view prefix, std::string_view name) {
+  std::string flag = std::string(prefix).append(name);
+  std::ranges::replace(flag, '-', '_');
+  return flag;
+}
+
+// The names that the templates of release 0.1 work the advice out from. Users' copies of those still read them.
+void SetReleasedNames(const Assessment& assessment, View& view) {
+  const auto attribution =
+      assessment.attribution && assessment.own_run_leads ? Attribution::kLikely : assessment.attribution;
+  if (attribution) view.Flag(std::string(Name(*attribution)), true);
+  view.Flag("yours", attribution == Attribution::kSole || attribution == Attribution::kLikely);
+  view.Flag("all_confounded", assessment.blame == Blame::kHarness);
+  view.Flag("all_recovered", assessment.blame == Blame::kRecovered);
+  view.Flag("all_harness_changed", assessment.harness_suspected).Flag("all_unconfirmed", assessment.unconfirmed);
+  view.Flag("own_open", assessment.own_regression_open);
+  view.Flag("own_contradicted", assessment.own_run_leads == OwnRunLeads::kNightliesClean);
+  view.Flag("only_own_run", assessment.own_run_leads && assessment.adjacent->flagged.empty());
+  view.Flag("nothing_banded", assessment.adjacent->nothing_banded);
+  if (assessment.verdict != Verdict::kFailure) return;
+  view.Flag("failure_preexisting", assessment.blame == Blame::kEarlierChange);
+  view.Flag("failure_later", assessment.blame == Blame::kLaterChange);
+  view.Flag("failure_own", assessment.blame == Blame::kOwnRun);
+  view.Flag("failure_new", assessment.blame == Blame::kSole || assessment.blame == Blame::kJoint);
+  view.Set("failure_shared_with", Presenter::CountOthers(assessment.sharers));
+}
+
+void SetAcknowledgement(const Presenter& show, const Assessment& assessment, View& view) {
+  constexpr size_t kMostReasonBytes = 500;
+  const Acknowledgement* one = assessment.acknowledgement;
+  if (one == nullptr) return;
+  View item;
+  item.Set("who", Code(one->who)).Set("why", Code(one->why, kMostReasonBytes));
+  view.List("acknowledged", {item.Set("on", one->pr == assessment.pull->number ? "" : show.links.Pull(one->pr))});
+}
+
+}  // namespace
+
+void SetConclusion(const Presenter& show, const Assessment& assessment, View& view) {
+  view.Flag(FlagName("next_", Name(assessment.next_step)), true);
+  if (assessment.blame) view.Flag(FlagName("blame_", Name(*assessment.blame)), true);
+  view.Flag("is_flagged", assessment.attribution.has_value());
+  view.Flag("advice_on_change", assessment.next_step >= NextStep::kFixOrRevert);
+  view.Set("sharers", Presenter::CountOthers(assessment.sharers));
+  view.Set("likely_others", show.PullLinks(assessment.LikelyOthers()));
+  view.Flag("nightlies_silent", assessment.own_run_leads == OwnRunLeads::kNightliesSilent);
+  view.Flag("series_unjudged", assessment.own_run_leads == OwnRunLeads::kSeriesUnjudged);
+  view.Flag("nightlies_show_less", assessment.own_run_leads == OwnRunLeads::kNightliesShowLess);
+  view.Flag("machine_slow", assessment.machine_slow).Flag("harness_suspected", assessment.harness_suspected);
+  view.Flag("unconfirmed", assessment.unconfirmed);
+  SetAcknowledgement(show, assessment, view);
+  SetReleasedNames(assessment, view);
+}
+
+}  // namespace nightjar

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/assess/range.h"
+#include "analysis/compare/caveats.h"
+
+// The sentences for what `analysis` reports as values. They also go into JSON and TSV, so they are not in templates.
+// Users' text stands in code spans, so each is safe as markdown.
+
+namespace nightjar {
+
+// "scenario[backend] metric", unquoted.
+std::string SeriesLabel(const Series& series);
+// "`a`, `b` and 3 more"
+std::string ListOfSeries(const Catalog& catalog, const std::vector<SeriesId>& series, size_t most = 3);
+
+// Each sentence once, as overlapping windows repeat each other.
+std::vector<std::string> DescribeCaveats(const Snapshot& snapshot, std::span<const Caveat> caveats);
+// Those of a PR's nightlies, then its own.
+std::vector<std::string> DescribeCaveats(const Snapshot& snapshot, const Assessment& assessment);
+
+// A [[confounds]] entry for a rules file.
+std::string RulesEntry(const Snapshot& snapshot, const SuspectedConfound& suspected);
+
+std::vector<std::string> DescribeDataWarnings(const Snapshot& snapshot);
+std::vector<std::string> DescribeUnjudgedMetrics(const Catalog& catalog);
+
+// Throws ConflictError, in plain text, if a series has another unit or direction than the catalog's of that name.
+// The message starts with `source`, if there is one.
+void RefuseConflicts(const Catalog& catalog, std::span<const Series> series, const std::string& source = "");
+
+std::vector<std::string> DescribeGateReasons(const Snapshot& snapshot, const RangeReport& report);
+
+}  // namespace nightjar

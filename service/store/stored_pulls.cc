@@ -1,0 +1,72 @@
+#include "store/stored_pulls.h"
+
+#include <fmt/format.h>
+
+#include "store/statements.h"
+
+namespace nightjar {
+namespace {
+
+constexpr std::string_view kPullColumns =
+    "number, title, merged_at, merge_commit, base, head_branch, head_commit, commit_count, updated_at, merged";
+
+ForgePull PullOfRow(const SqlRow& row) {
+  const auto merged_at = row[9].Int() != 0 ? row[2].Optional<Time>() : std::nullopt;
+  return {{PrNumber(row[0].Int()), row[1].Text(), merged_at, row[3].Text(), row[4].Text(), row[5].Text(), row[6].Text(),
+           row[7].Optional<int>()},
+          row[8].Integer()};
+}
+
+ForgePull Combined(ForgePull newer, ForgePull older) {
+  // A sighting of the merge outranks any of the open PR, whose merge commit is only a trial.
+  if (std::pair(newer.Merged(), newer.updated_at) < std::pair(older.Merged(), older.updated_at))
+    std::swap(newer, older);
+  if (!older.Merged()) older.merge_commit.clear();
+  for (const auto field : {&PullRequest::title, &PullRequest::merge_commit, &PullRequest::base,
+                           &PullRequest::head_branch, &PullRequest::head_commit}) {
+    if ((newer.*field).empty()) newer.*field = older.*field;
+  }
+  if (!newer.commit_count) newer.commit_count = older.commit_count;
+  return newer;
+}
+
+std::optional<ForgePull> StoredPull(Connection& sql, RepoId repo, PrNumber number) {
+  static const std::string kSelect = fmt::format("SELECT {} FROM pulls WHERE repo = $1 AND number = $2", kPullColumns);
+  const auto row = sql.One(kSelect, {repo, number});
+  return row ? std::optional(PullOfRow(*row)) : std::nullopt;
+}
+
+bool AddsNothing(const ForgePull& pull, const std::optional<ForgePull>& stored) {
+  return stored && static_cast<PullRequest>(Combined(pull, *stored)) == static_cast<const PullRequest&>(*stored);
+}
+
+}  // namespace
+
+int Store::AddPulls(RepoId repo, const std::vector<ForgePull>& pulls) {
+  int changed = 0;
+  if (pulls.empty()) return changed;
+  WriteFacts(repo, [&](Connection& sql) {
+    for (const ForgePull& seen : pulls) {
+      // Polls mostly see what is known, and then nothing is written.
+      if (AddsNothing(seen, StoredPull(sql, repo, seen.number))) continue;
+      const int64_t seq = NextSeq(sql, repo);
+      // Read again under the lock: another replica may have been first.
+      const ForgePull pull = Combined(seen, StoredPull(sql, repo, seen.number).value_or(seen));
+      sql.Execute("DELETE FROM pulls WHERE repo = $1 AND number = $2", {repo, pull.number});
+      sql.Execute("INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+                  {repo, pull.number, seq, pull.title, pull.merged_at.value_or(0), pull.merge_commit, pull.base,
+                   pull.head_branch, pull.head_commit, pull.commit_count, pull.updated_at, pull.Merged() ? 1 : 0});
+      ++changed;
+    }
+  });
+  return changed;
+}
+
+std::vector<PullRequest> ReadStoredPulls(Connection& sql, RepoId repo, int64_t after) {
+  std::vector<PullRequest> pulls;
+  sql.Run(fmt::format("SELECT {} FROM pulls WHERE repo = $1 AND seq > $2", kPullColumns), {repo, after},
+          [&](const SqlRow& row) { pulls.push_back(PullOfRow(row)); });
+  return pulls;
+}
+
+}  // namespace nightjar
