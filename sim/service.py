@@ -159,7 +159,7 @@ class Service:
         return contextlib.closing(sqlite3.connect(self.folder / "data/nightjar.db", timeout=PATIENCE_SECONDS))
 
     def sql(self, statement: str) -> list[Json]:
-        """On its SQLite file, for what no request can do, such as letting a day pass."""
+        """On its SQLite file, for what no request can do, such as checking its integrity."""
         with self.open_store() as database, database:
             return database.execute(statement).fetchall()
 

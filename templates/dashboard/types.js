@@ -19,11 +19,13 @@
  * @typedef {{pr: number | null, commit: string | null, reason: string}} Confound
  * @typedef {{kind: string, pre_commit: string, post_commit: string, co_merged: number[], other_commits: number}} Window
  * @typedef {{pr: number, title: string, merged_at: string, merge_commit: string | null, verdict: string,
- *   final: boolean, attribution: string | null, co_merged: number[], likely: number[], counters_reported: boolean,
+ *   final: boolean, blame: string | null, shared_with: Landed | null, next_step: string,
+ *   co_merged: number[], likely: number[], counters_reported: boolean,
  *   failures: Failure[], acknowledgement: Acknowledgement | null, adjacent: {windows: Window[], rows?: Row[]},
  *   isolated: {head_commit: string | null, rows?: PoolRow[]}, warnings: string[]}} Pull
  * @typedef {Landed & {commit: string, previous_commit: string | null, time: string, verdict: string, runs: string[],
- *   judged: number, counters_reported: boolean, failures: Failure[]}} Nightly
+ *   judged: number, counters_reported: boolean, failures: Failure[],
+ *   failure_window: (Landed & {pre_commit: string}) | null}} Nightly
  * @typedef {Nightly & {rows: Row[], windows: (Landed & {kind: string, pre_commit: string})[], missing: SeriesName[],
  *   open_regressions: Regression[], drifts: Drift[], likely: number[], warnings: string[]}} NightlySummary
  * @typedef {{gate: string, reasons: string[], nightlies: number, counters_reported: boolean, failures: Failure[],

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import Callable, Iterable, Iterator
 
-from sim.service import BINARY, wait_for
+from sim.service import BINARY, Service, wait_for
 
 from . import load
 from .commands import measure_commands
@@ -24,6 +24,7 @@ from .report import Stages, adding_stages, breakdown, figure, percentile, stage_
 
 API = "/api/v1/repos/acme/keeper"
 WEBHOOKS_A_SECOND = 200  # Beside other work.
+REPORT_HEAD_START_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,14 @@ class Size:
     webhooks: int = 4000
     requests: int = 100_000
     range_reports: int = 3
+    uploads: int = 9
+    branch_days: int = 30
     command_days: int = 365
     command_runs: int = 5
 
 
 QUICK = Size(long_days=8, short_days=3, nightlies=1, reads=12, webhooks=40, requests=200, range_reports=1,
-             command_days=1, command_runs=1)
+             uploads=1, branch_days=1, command_days=1, command_runs=1)
 
 
 @dataclass
@@ -62,6 +65,33 @@ def settle(history: History) -> None:
         return bool(repo["fetched_at"]) and repo["waiting"] == 0 and before == after
 
     wait_for(idle, "the service to rest")
+
+
+def resident_mb(service: Service) -> float:
+    assert service.process
+    status = Path(f"/proc/{service.process.pid}/status").read_text()
+    return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
+
+
+def memory_of_branches(folder: Path, days: int) -> bool:
+    """Every PR has a run of the whole suite, which all the branches must share."""
+    history, resident = History(folder, days, commented_days=0), {}
+    world = history.world
+    try:
+        history.backfill(whole_pr_runs=True)
+        for count in (2, 20):
+            world.config["branches"] = ["master", *(f"release-{number}" for number in range(1, count))]
+            for branch in world.config["branches"][1:]:
+                history.project.reset(history.project.tip(), branch)
+            world.service.start()
+            settle(history)
+            resident[count] = resident_mb(world.service)
+            world.service.stop()
+    finally:
+        world.close()
+    ratio = resident[20] / resident[2]
+    return figure("Memory with 20 tracked branches", f"{ratio:.2f} times that with 2", "at most 2", ratio <= 2,
+                  [f"{resident[20]:.0f} MB and {resident[2]:.0f} MB, with {len(history.pulls):,} PR runs"])
 
 
 def against_a_month(name: str, short: Timings, long: Timings) -> bool:
@@ -141,17 +171,12 @@ class Benchmark:
             for _ in range(10):
                 timing.seconds += load.send(self.service.port,
                                             itertools.islice(mix(), self.size.requests // 10)).latencies
-                resident.append(self._resident_mb())
+                resident.append(resident_mb(self.service))
         growth = (resident[-1] / resident[0] - 1) * 100
         return figure(f"Memory over {self.size.requests:,} requests", f"{growth:+.1f} % after the first tenth",
                       "flat, within 5 %", growth <= 5,
                       [f"resident MB after each tenth: {' '.join(f'{mb:.0f}' for mb in resident)}",
                        *timing.lines("requests")])
-
-    def _resident_mb(self) -> float:
-        assert self.service.process
-        status = Path(f"/proc/{self.service.process.pid}/status").read_text()
-        return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
 
     def webhook_rate(self) -> bool:
         bare_loads, loads, timing = [], [], Timings()
@@ -190,14 +215,43 @@ class Benchmark:
         return figure(f"Webhook p99 during {name}", f"{p99 * 1000:.0f} ms", "under 1 s", p99 < 1,
                       timing.lines(f"{WEBHOOKS_A_SECOND} a second for {sent.seconds:.1f} s"))
 
+    def _report_whole_range(self) -> None:
+        reply = self.long.world.api("GET", f"range?from={self.long.began:%F}&to={self.long.project.now:%F}")
+        if reply.status != 200:
+            raise RuntimeError(f"the range report failed: {reply.body[:500]!r}")
+
     def during_range_report(self) -> bool:
         def report() -> None:
             for _ in range(self.size.range_reports):
-                reply = self.long.world.api("GET", f"range?from={self.long.began:%F}&to={self.long.project.now:%F}")
-                if reply.status != 200:
-                    raise RuntimeError(f"the range report failed: {reply.body[:500]!r}")
+                self._report_whole_range()
 
         return self.webhooks_during("range reports of the whole history", report)
+
+    def upload_during_range_report(self) -> bool:
+        idle, busy, overlapped = Timings(), Timings(), 0
+
+        def upload(timing: Timings, run: str) -> None:
+            table = NIGHTLY_HEADER + self.long.nightly_rows(self.long.pulls[-1], run)
+            began = time.perf_counter()
+            self.long.world.upload(table)
+            timing.seconds.append(time.perf_counter() - began)
+
+        with ThreadPoolExecutor() as pool:
+            for turn in range(self.size.uploads):
+                settle(self.long)
+                upload(idle, f"idle-{turn}")
+                settle(self.long)
+                reporting = pool.submit(self._report_whole_range)
+                time.sleep(REPORT_HEAD_START_SECONDS)
+                overlapped += not reporting.done()
+                upload(busy, f"busy-{turn}")
+                reporting.result()
+        ratio = median(busy.seconds) / median(idle.seconds)
+        return figure("A nightly's upload during a range report of the whole history",
+                      f"{ratio:.2f} times its idle time", "at most 2",
+                      ratio <= 2 and overlapped == self.size.uploads,
+                      [f"idle: {tails(idle.seconds)}", f"during a report: {tails(busy.seconds)}",
+                       f"{overlapped} of {self.size.uploads} uploads began while their report was running"])
 
     def during_backfill(self) -> bool:
         command = self.service.command("backfill", "--no-pulls", self.long.write_nightlies("second"))
@@ -237,8 +291,9 @@ def main() -> int:
         if options.only != "commands":
             bench = Benchmark(size, start(stack, folder / "short", size.short_days, size),
                               start(stack, folder / "long", size.long_days, size))
-            held += [bench.new_nightly(), bench.get_pull(), bench.memory(), bench.webhook_rate(),
-                     bench.during_range_report(), bench.during_backfill()]
+            held += [bench.new_nightly(), bench.get_pull(), bench.memory(), bench.upload_during_range_report(),
+                     bench.webhook_rate(), bench.during_range_report(), bench.during_backfill(),
+                     memory_of_branches(folder / "branches", size.branch_days)]
     return 0 if all(held) or quick else 1
 
 

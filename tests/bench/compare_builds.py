@@ -57,7 +57,8 @@ class Jobs:
         subprocess.run([binary, *service.command("backfill", nightlies)[1:]], env=service.environment(), check=True,
                        capture_output=True)
         self.now = int(time.time())
-        service.sql(f"UPDATE repos SET first_seen = {self.now}")  # Else each run would store its own start.
+        # A start records when the service first saw the repository. Without this one, each run would store its own.
+        subprocess.run([binary.with_name("run_jobs"), service.config_path], env=service.environment(), check=True)
         self.data = service.folder / "data"
         self.fresh = self.data.rename(service.folder / "fresh")
 

@@ -42,10 +42,10 @@ class History:
         hosted.listed = [hosted.describe_pull(pull) for pull in reversed(self.pulls)]
         self.world.hosted = self.world.github.repos[hosted.name] = hosted
 
-    def backfill(self) -> None:
+    def backfill(self, whole_pr_runs: bool = False) -> None:
         """Imports it all, as a new user would."""
         pr_runs = self.world.folder / "pr-runs.tsv"
-        pr_runs.write_text(self.pr_runs(self.pulls[9::10]))
+        pr_runs.write_text(self._whole_pr_runs() if whole_pr_runs else self.pr_runs(self.pulls[9::10]))
         service = self.world.service
         subprocess.run(service.command("backfill", self.write_nightlies("first"), pr_runs), env=service.environment(),
                        check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -69,6 +69,11 @@ class History:
             "\t".join([pull.branch, f"{base}-no-fault[default]", pull.head[:8],
                        iso(pull.updated_at - timedelta(minutes=5)), *self._random.choices(self._cells, k=3), "0"])
             + "\n" for pull in pulls for base in BASES[:3])
+
+    def _whole_pr_runs(self) -> str:
+        return "pr\t" + NIGHTLY_HEADER + "".join(
+            f"{pull.number}\t{row.replace(str(pull.merge_commit), pull.head)}\n"
+            for pull in self.pulls for row in self.nightly_rows(pull, "pr").splitlines())
 
     def _merge_all(self, days: int) -> list[Pull]:
         """By git fast-import, since a file for each of 100,000 commits would take minutes."""

@@ -1,5 +1,5 @@
 // Reconciles a store's first repository until nothing waits, at a fixed time, so that every run does the same work.
-// Usage: run_jobs CONFIG UNIX_TIME. Prints how often each stage was called.
+// Usage: run_jobs CONFIG [UNIX_TIME]. Prints how often each stage was called. With no time, it only opens the store.
 #include <fmt/format.h>
 
 #include <chrono>
@@ -13,10 +13,11 @@
 int main(int argc, char** argv) {
   using namespace nightjar;
   constexpr int kMostPasses = 20;
-  if (argc != 3) return 2;
+  if (argc != 2 && argc != 3) return 2;
   Config config = ReadConfig(argv[1]);
   ReadSecrets(config);
   Service service(std::move(config));
+  if (argc == 2) return 0;
   WatchedRepo& repo = *service.repos().front();
 
   // The clock costs as much to read as the real one, but runs too slowly to end a pass or change a stored time.

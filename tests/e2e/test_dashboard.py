@@ -77,6 +77,34 @@ def test_a_joint_delta_is_never_shown_as_one_pr_s(browser):
     assert "this PR alone" in browser.text() and "Joint" not in browser.text()
 
 
+def test_a_pr_s_page_and_its_comment_name_the_same_sharers_and_next_step(browser, make_world):
+    world = make_world(repo={"public": True})
+    fault = "prod-mix-fault"
+    world.nightly({MIX: {"rps": 1000, "KeeperCommitsFailed": 0}, fault: {"rps": 400}})
+    earlier = [world.merge(), world.merge()]
+    world.nightly({fault: {"rps": 400}})
+    pull = world.merge()
+    world.nightly({MIX: {"rps": 1000, "KeeperCommitsFailed": 0}, fault: {"rps": 200}})
+    assert "Nothing else landed" in world.wait_for_comment(pull, "Fix or revert it")
+    browser.open(f"{world.service.url}/?repo=acme/keeper&page=pull&pr={pull.number}")
+    assert "Nothing else landed" in browser.text(".banner") and "Next: Fix or revert it" in browser.text(".banner")
+    assert "landed with" not in browser.text().lower()
+
+    commit = world.nightly(KeeperCommitsFailed=1)
+    browser.open(f"{world.service.url}/?repo=acme/keeper&page=nightly&commit={commit}")
+    assert ", ".join(f"#{one.number}" for one in [*earlier, pull]) in browser.text(".banner")
+
+
+def test_the_pages_have_words_for_every_blame_and_every_step_that_asks_for_something(browser, history):
+    schema = history.world.service.request("GET", "/api/v1/openapi.json").json()["components"]["schemas"]["Pull"]
+    browser.visit()
+    script = "return import('/dashboard/conclusions.js').then((module) => Object.keys(module.{}))"
+    assert {*browser.driver.execute_script(script.format("BLAMES")), None} == set(schema["properties"]["blame"]["enum"])
+    steps = set(schema["properties"]["next_step"]["enum"])
+    assert steps ^ set(browser.driver.execute_script(script.format("NEXT_STEPS"))) == {
+        "nothing", "acknowledged", "await-nightly", "no-baseline", "harness-changed", "recovered"}
+
+
 def test_markup_shows_as_text(browser, history):
     for query, text in (("page=pull&pr=8", MARKUP), ("page=range&from=v1", MARKUP),
                         (f"page=nightly&commit={history.commits[7]}", MARKUP),

@@ -118,3 +118,28 @@ def test_a_refused_list_of_comments_does_not_stop_the_search_for_merges(make_wor
     world.nightly(rps=1000)
     world.wait_for_comment(pull, CLEAN)
     assert world.get()["polled_at"] and [error["stage"] for error in world.get()["errors"]] == ["poll commands"]
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_blocked_access_is_not_taken_for_a_locked_thread(world, method):
+    world.github.fail(rf"^{method} .*/issues/\d+/comments", refusal(403, "Repository access blocked"))
+    world.wait_for_comment(world.judged(), REGRESSION)
+
+
+def test_commands_are_polled_again_after_a_404(world):
+    pull = world.judged()
+    world.github.fail("/issues/comments$", refusal(404, "Not Found"))
+    world.wait_for_polls()
+    world.hosted.add_comment(pull.number, "maintainer", "/nightjar ack intended")
+    world.wait_for_comment(pull, "Acknowledged")
+
+
+def test_one_pr_that_cannot_be_looked_up_holds_up_no_other(world):
+    world.hosted.omitted_fields = {"merge_commit_sha"}
+    world.nightly(rps=1000)
+    broken = world.project.open()
+    world.github.fail(f"/pulls/{broken.number}$", refusal(500, "Server Error"), ALWAYS)
+    world.merge(broken)
+    later = world.merge()
+    world.nightly(rps=700)
+    world.wait_for_comment(later, "regression")

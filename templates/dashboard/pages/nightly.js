@@ -12,7 +12,7 @@ import { table } from "../table.js";
 
 /** @param {View} view @param {NightlySummary} nightly */
 function answer(view, nightly) {
-  const { previous_commit, verdict, judged, likely } = nightly;
+  const { previous_commit, verdict, judged, likely, failure_window: failed } = nightly;
   if (!previous_commit && verdict !== "failure") {
     return banner("no-data", "The first nightly: there is nothing to compare it with", aside(counterRemark(nightly)));
   }
@@ -25,6 +25,15 @@ function answer(view, nightly) {
         nightlyLink(view, previous_commit),
         ". ",
         counterRemark(nightly),
+      ),
+    failed &&
+      landedLinks(view, failed) &&
+      paragraph(
+        "The failure may come from what landed since ",
+        nightlyLink(view, failed.pre_commit),
+        ": ",
+        landedLinks(view, failed),
+        ".",
       ),
     likely.length > 0 && paragraph("Branch runs point to ", pullLinks(view, likely), "."),
   );

@@ -1,7 +1,8 @@
 import { ask } from "../api.js";
-import { add, aside, code, entitle, folded, list, paragraph, section } from "../dom.js";
-import { forgeLink, landedLinks, nightlyLink, pullLinks, shortCommit } from "../links.js";
-import { banner, HEADLINES, isFlagged } from "../marks.js";
+import { BLAMES, NEXT_STEPS } from "../conclusions.js";
+import { add, aside, code, element, entitle, folded, list, paragraph, section } from "../dom.js";
+import { forgeLink, landedLinks, nightlyLink, prose, pullLinks, shortCommit } from "../links.js";
+import { banner, HEADLINES } from "../marks.js";
 import { acknowledgement, caveatSection, counterRemark, failureSection } from "../parts/findings.js";
 import { numberedPulls, sharers } from "../parts/pulls.js";
 import { comparison } from "../parts/rows.js";
@@ -9,52 +10,31 @@ import { sampleTable } from "../parts/samples.js";
 import { counted, formatTime } from "../quantities.js";
 /** @import { Pull, View } from "../types.js" */
 
-/** @type {Record<string, [suffix: string, reason: string]>} */
-const ATTRIBUTIONS = {
-  sole: [", from this PR", "Nothing else landed between the two nightlies."],
-  likely: [", likely from this PR", "This PR's own branch run shows it."],
-  unlikely: [", probably not from this PR", "This PR's own branch run is clean on what moved."],
-  joint: [", shared with other changes", "The nightlies cannot tell apart what landed between them."],
-};
-
-/** @param {Pull} pull @returns {[suffix: string, reason: string]} */
-function cause({ attribution, adjacent, isolated }) {
-  if (!attribution) return ["", ""];
-  const [suffix, reason] = ATTRIBUTIONS[attribution];
-  const flagged = [...(adjacent.rows ?? []), ...(isolated.rows ?? [])].filter((row) => isFlagged(row.status));
-  if (flagged.every((row) => row.notes.includes("confound"))) return [", explained by a harness change", ""];
-  const recovered = flagged.every((row) => "confirmation" in row && row.confirmation === "recovered");
-  return [recovered ? ", since recovered" : suffix, reason];
-}
-
 /** @param {View} view @param {Pull} pull */
 function answer(view, pull) {
-  const [suffix, reason] = cause(pull);
+  const blame = pull.blame ? BLAMES[pull.blame] : null;
   const others = landedLinks(view, sharers(pull));
   const suspects = pull.likely.filter((pr) => pr !== pull.pr);
   const measured = pull.verdict !== "pending" && pull.verdict !== "unmapped";
-  const preexisting = pull.failures.length > 0 && pull.failures.every((one) => one.preexisting);
+  const next = NEXT_STEPS[pull.next_step];
   return banner(
     pull.verdict,
-    HEADLINES[pull.verdict] + suffix + (preexisting ? ", as it was before this PR" : ""),
+    HEADLINES[pull.verdict] + (blame?.suffix ?? ""),
     paragraph(
-      reason,
+      blame?.grounds,
       others && [" It landed with ", others, "."],
       suspects.length > 0 && [" Branch runs point to ", pullLinks(view, suspects), "."],
     ),
     acknowledgement(pull.acknowledgement),
+    next && paragraph(element("strong", {}, "Next: "), prose(view, next)),
     measured && aside(counterRemark(pull), !pull.final && " A nightly is still awaited, so this may change."),
-    pull.verdict === "regression" &&
-      pull.attribution !== "unlikely" &&
-      !pull.acknowledgement &&
-      aside("If this is intended, comment ", code("/nightjar ack REASON"), " on the PR."),
   );
 }
 
 /** @param {View} view @param {Pull} pull */
 function nightlies(view, pull) {
   const { windows, rows = [] } = pull.adjacent;
-  const others = sharers(pull);
+  const joint = windows.some((one) => one.co_merged.length + one.other_commits > 0);
   return (
     rows.length > 0 &&
     section(
@@ -71,7 +51,7 @@ function nightlies(view, pull) {
           ];
         }),
       ),
-      comparison(view, rows, { joint: others.pulls.length + others.other_commits > 0 }),
+      comparison(view, rows, { joint }),
     )
   );
 }
@@ -91,8 +71,8 @@ function branchRun(view, { pr, isolated: { head_commit, rows = [] } }) {
 }
 
 /** @param {View} view @param {Pull} pull */
-async function nextStep(view, { pr, attribution }) {
-  if (!attribution || attribution === "sole") return false;
+async function nextProbe(view, { pr, verdict }) {
+  if (verdict !== "regression") return false;
   const { next } = await ask(view, "bisect", { pr });
   return (
     next &&
@@ -112,7 +92,8 @@ async function nextStep(view, { pr, attribution }) {
 export async function showPull(view) {
   /** @type {Pull} */
   const pull = await ask(view, `pulls/${encodeURIComponent(view.query.get("pr") || "0")}`);
-  const { pr, merge_commit, co_merged } = pull;
+  const { pr, merge_commit } = pull;
+  const others = sharers(pull).pulls;
   entitle(view.main, `#${pr} ${pull.title}`);
   add(
     view.main,
@@ -128,8 +109,8 @@ export async function showPull(view) {
     failureSection(view, pull.failures),
     nightlies(view, pull),
     branchRun(view, pull),
-    await nextStep(view, pull),
+    await nextProbe(view, pull),
     caveatSection(view, pull.warnings),
-    co_merged.length > 0 && section("Landed with it", await numberedPulls(view, co_merged)),
+    others.length > 0 && section("Landed with it", await numberedPulls(view, others)),
   );
 }

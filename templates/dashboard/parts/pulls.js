@@ -1,4 +1,5 @@
 import { ask } from "../api.js";
+import { BLAMES } from "../conclusions.js";
 import { aside, small } from "../dom.js";
 import { landedLinks, pullLink } from "../links.js";
 import { mark, rank } from "../marks.js";
@@ -9,30 +10,24 @@ import { table } from "../table.js";
 // More would not fit in an address.
 const MOST_NUMBERS = 500;
 
-/** @type {Record<string, string>} Most suspect first. */
-const ATTRIBUTIONS = {
-  sole: "from this PR",
-  likely: "likely this PR",
-  joint: "shared",
-  unlikely: "probably not this PR",
-};
-
 /**
- * What else shares the PR's nightly deltas.
+ * What else landed with the PR's finding; with no finding, in any of its windows.
  * @param {Pull} pull
  * @returns {Landed}
  */
 export function sharers(pull) {
-  return {
-    pulls: pull.co_merged,
-    other_commits: Math.max(0, ...pull.adjacent.windows.map((one) => one.other_commits)),
-  };
+  return (
+    pull.shared_with ?? {
+      pulls: pull.co_merged,
+      other_commits: Math.max(0, ...pull.adjacent.windows.map((one) => one.other_commits)),
+    }
+  );
 }
 
 /** @param {Pull} pull */
-function qualifiers({ attribution, acknowledgement, final, verdict }) {
+function qualifiers({ blame, acknowledgement, final, verdict }) {
   const provisional = !final && verdict !== "pending" && verdict !== "unmapped";
-  return [attribution && ATTRIBUTIONS[attribution], acknowledgement && "acknowledged", provisional && "so far"]
+  return [blame && BLAMES[blame].note, acknowledgement && "acknowledged", provisional && "so far"]
     .filter(Boolean)
     .join(", ");
 }
@@ -43,7 +38,7 @@ function qualifiers({ attribution, acknowledgement, final, verdict }) {
  * @param {Pull[]} pulls
  */
 export function pullTable(view, pulls) {
-  const suspicion = (/** @type {Pull} */ pull) => Object.keys(ATTRIBUTIONS).indexOf(pull.attribution ?? "");
+  const suspicion = (/** @type {Pull} */ pull) => Object.keys(BLAMES).indexOf(pull.blame ?? "");
   return table(
     [...pulls].sort((a, b) => rank(a.verdict) - rank(b.verdict) || suspicion(a) - suspicion(b) || b.pr - a.pr),
     [

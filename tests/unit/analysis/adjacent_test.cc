@@ -9,15 +9,15 @@ namespace {
 
 TEST_CASE("a scenario that skips a night is bridged, in a window of its own") {
   World world;
-  world.Night({{"rps", 1000}, {"rps", 9000, kRead}});
+  world.Night({{"rps", 1000}, {"rps", 9000, kReads}});
   world.Merge(1);
   world.Night({{"rps", 1000}});
   CHECK(world.VerdictOf(1) == "incomplete");
-  CHECK(NotesOf(world.RowOf(1, "rps", kRead)) == "missing");
-  CHECK_FALSE(world.RowOf(1, "rps", kRead).post);
+  CHECK(NotesOf(world.RowOf(1, "rps", kReads)) == "missing");
+  CHECK_FALSE(world.RowOf(1, "rps", kReads).post);
 
   world.Merge(2);
-  world.Night({{"rps", 1000}, {"rps", 4500, kRead}});
+  world.Night({{"rps", 1000}, {"rps", 4500, kReads}});
   const Assessment assessment = world.Of(1);
   CHECK(assessment.verdict == Verdict::kRegression);
   REQUIRE(assessment.adjacent->windows.size() == 2);
@@ -29,15 +29,15 @@ TEST_CASE("a scenario that skips a night is bridged, in a window of its own") {
 TEST_CASE("pre and post may be 14 nightlies apart, and no more") {
   for (const int apart : {14, 15}) {
     World world;
-    world.Night({{"rps", 1000}, {"rps", 9000, kRead}});
+    world.Night({{"rps", 1000}, {"rps", 9000, kReads}});
     for (int pr = 1; pr < apart; ++pr) {
       world.Merge(pr);
       world.Night({{"rps", 1000}});
     }
     world.Push();
-    world.Night({{"rps", 1000}, {"rps", 9000, kRead}});
-    CHECK(NotesOf(world.RowOf(1, "rps", kRead)) == (apart == 14 ? "" : "missing"));
-    CHECK(NotesOf(world.RowOf(2, "rps", kRead)) == (apart == 14 ? "" : "new"));
+    world.Night({{"rps", 1000}, {"rps", 9000, kReads}});
+    CHECK(NotesOf(world.RowOf(1, "rps", kReads)) == (apart == 14 ? "" : "missing"));
+    CHECK(NotesOf(world.RowOf(2, "rps", kReads)) == (apart == 14 ? "" : "new"));
     CHECK(world.VerdictOf(2) == "clean");
   }
 }
@@ -88,10 +88,10 @@ TEST_CASE("a kind that returns without a series makes it missing, however late")
 TEST_CASE("a new series is kept and not judged; a new kind falls back to the primary nightly") {
   World world;
   const Assessment assessment = world.Step(
-      {{"rps", 1000}}, {{"rps", 1000}, {"rps", 5, kRead}, {"rps", 400, kMixFault}, {"rps", 7, "churn-fault"}});
+      {{"rps", 1000}}, {{"rps", 1000}, {"rps", 5, kReads}, {"rps", 400, kMixFault}, {"rps", 7, "churn-fault"}});
   CHECK(assessment.verdict == Verdict::kClean);
-  CHECK(world.RowOf(1, "rps", kRead).fallback == Fallback::kNone);
-  CHECK(NotesOf(world.RowOf(1, "rps", kRead)) == "new");
+  CHECK(world.RowOf(1, "rps", kReads).fallback == Fallback::kNone);
+  CHECK(NotesOf(world.RowOf(1, "rps", kReads)) == "new");
   CHECK(world.RowOf(1, "rps", kMixFault).fallback == Fallback::kPre);
   CHECK(world.RowOf(1, "rps", kMixFault).pre == 1000);
   CHECK(NotesOf(world.RowOf(1, "rps", kMixFault)) == "new cross-kind");
@@ -107,7 +107,7 @@ TEST_CASE("a twin may have no suffix") {
 
 TEST_CASE("a series that was retired before the PR has no row") {
   World world;
-  world.Night({{"rps", 1000}, {"rps", 9000, kRead}});
+  world.Night({{"rps", 1000}, {"rps", 9000, kReads}});
   world.Push();
   CHECK(world.Step({{"rps", 1000}}, {{"rps", 1000}}).adjacent->rows.size() == 1);
 }
@@ -141,9 +141,9 @@ TEST_CASE("kinds that alternate have their own windows") {
 
 TEST_CASE("an info metric makes no window") {
   World world;
-  world.Step({{"rps", 1000}, {"ops", 5, kRead}}, {{"rps", 1000}});
+  world.Step({{"rps", 1000}, {"ops", 5, kReads}}, {{"rps", 1000}});
   world.Merge(2);
-  world.Night({{"rps", 1000}, {"ops", 5, kRead}});
+  world.Night({{"rps", 1000}, {"ops", 5, kReads}});
   CHECK(world.Of(1).co_merged.empty());
 }
 

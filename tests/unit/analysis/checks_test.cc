@@ -146,10 +146,10 @@ TEST_CASE("deeper metrics are ranked against their own noise") {
   for (int night = 0; night < 16; ++night) {
     world.Push();
     world.Night(
-        {{"rps", 1000}, {"steady", 100}, {"jumpy", night % 2 == 0 ? 200.0 : 100.0}, {"still", 5}, {"wait", 1, kRead}});
+        {{"rps", 1000}, {"steady", 100}, {"jumpy", night % 2 == 0 ? 200.0 : 100.0}, {"still", 5}, {"wait", 1, kReads}});
   }
   world.Merge(1);
-  world.Night({{"rps", 700}, {"steady", 130}, {"jumpy", 200}, {"still", 5}, {"wait", 9, kRead}});
+  world.Night({{"rps", 700}, {"steady", 130}, {"jumpy", 200}, {"still", 5}, {"wait", 9, kReads}});
   const std::vector<Row> deeper = DeeperMoves(world.snapshot(), world.RowOf(1));
   REQUIRE(deeper.size() == 1);
   CHECK(world.snapshot().catalog()[deeper[0].series].metric == "steady");

@@ -81,15 +81,15 @@ TEST_CASE("under generic a benchmark that errored fails, and one that ran counts
 
 TEST_CASE("a counter is missing also from a scenario that skipped a night") {
   World world;
-  world.Night({{"rps", 1000}, {"rps", 1000, kRead}, {kCommitsFailed, 0, kRead}});
+  world.Night({{"rps", 1000}, {"rps", 1000, kReads}, {kCommitsFailed, 0, kReads}});
   world.Push();
   world.Night({{"rps", 1000}});
   for (const int pr : {1, 2}) {
     world.Merge(pr);
-    world.Night({{"rps", 1000}, {"rps", 1000, kRead}});
+    world.Night({{"rps", 1000}, {"rps", 1000, kReads}});
   }
   CHECK(world.VerdictOf(1) == "incomplete");
-  CHECK(NotesOf(world.RowOf(1, kCommitsFailed, kRead)) == "missing");
+  CHECK(NotesOf(world.RowOf(1, kCommitsFailed, kReads)) == "missing");
   CHECK(world.VerdictOf(2) == "clean");
   const Nightly& post = world.snapshot().timeline().Nightlies()[2];
   CHECK(SummariseNightly(world.assessor(), post, Detail::kSummary).verdict == Verdict::kIncomplete);

@@ -149,12 +149,12 @@ TEST_CASE("branch runs say who of several is likely") {
 
 TEST_CASE("a branch run that covers only some flagged series clears nobody") {
   World world;
-  world.Night({{"rps", 1000}, {"rps", 1000, kRead}});
+  world.Night({{"rps", 1000}, {"rps", 1000, kReads}});
   world.Merge(1);
   world.Merge(2);
   world.Pool({{"rps", 1000}});
   world.BranchRun(1, {{"rps", 1000}});
-  world.Night({{"rps", 700}, {"rps", 700, kRead}});
+  world.Night({{"rps", 700}, {"rps", 700, kReads}});
   CHECK(world.Of(1).attribution == Attribution::kJoint);
 }
 

@@ -98,7 +98,7 @@ TEST_CASE("a series cannot change its dimension or its direction") {
 }  // namespace
 TEST_CASE("a probe that lands on another kind's nightly makes nothing missing, there or in the next") {
   World world;
-  const Measurements whole = {{"rps", 1000}, {"rps", 9000, kRead}};
+  const Measurements whole = {{"rps", 1000}, {"rps", 9000, kReads}};
   world.Night({{"rps", 400, kMixFault}});
   world.Push();
   world.Night(whole);

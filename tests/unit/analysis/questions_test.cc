@@ -15,8 +15,8 @@ NightlySummary LatestSummary(World& world) {
 
 TEST_CASE("a summary has what landed, moved and went missing, and the regressions still open") {
   World world;
-  world.Step({{"rps", 1000}, {"rps", 50, kRead}, {"read_p99_ms", 10}},
-             {{"rps", 500}, {"rps", 50, kRead}, {"read_p99_ms", 10}});
+  world.Step({{"rps", 1000}, {"rps", 50, kReads}, {"read_p99_ms", 10}},
+             {{"rps", 500}, {"rps", 50, kReads}, {"read_p99_ms", 10}});
   CHECK(LatestSummary(world).verdict == Verdict::kRegression);
   CHECK(LatestSummary(world).open.empty());
 
@@ -39,23 +39,23 @@ TEST_CASE("a summary has what landed, moved and went missing, and the regression
 TEST_CASE("a nightly is complete once it has every series of the last of its kind") {
   World world;
   const auto complete = [&] { return IsComplete(world.snapshot(), world.snapshot().timeline().Nightlies().back()); };
-  world.Night({{"rps", 1000}, {"rps", 50, kRead}});
+  world.Night({{"rps", 1000}, {"rps", 50, kReads}});
   CHECK_FALSE(complete());
   world.Push();
   world.Night({{"rps", 400, kMixFault}});
   world.Push();
   world.Night({{"rps", 1000}});
   CHECK_FALSE(complete());
-  world.Night({{"rps", 50, kRead}});
+  world.Night({{"rps", 50, kReads}});
   CHECK(complete());
 }
 
 TEST_CASE("explain finds the step of that day, its PRs, and what moved with it") {
   World world;
-  world.Night({{"rps", 1000}, {"rps", 100, kRead}, {"lock_wait", 10}});
+  world.Night({{"rps", 1000}, {"rps", 100, kReads}, {"lock_wait", 10}});
   world.Merge(100670);
   world.Merge(2);
-  world.Night({{"rps", 500}, {"rps", 80, kRead}, {"lock_wait", 40}});
+  world.Night({{"rps", 500}, {"rps", 80, kReads}, {"lock_wait", 40}});
   const Explanation found = Explain(world.assessor(), {.metric = "rps"}, {"day", ParseIsoTime("2026-05-06")});
   CHECK(found.row.delta_pct == -50);
   CHECK(found.window.pulls == Prs(2, 100670));
@@ -76,13 +76,13 @@ TEST_CASE("explain finds the step of that day, its PRs, and what moved with it")
 
 TEST_CASE("diff compares any two nightlies, and names the nearest for a commit that has none") {
   World world;
-  world.Night({{"rps", 1000}, {"rps", 5, kRead}, {kCommitsFailed, 2}});
+  world.Night({{"rps", 1000}, {"rps", 5, kReads}, {kCommitsFailed, 2}});
   world.Merge(1);
   world.Merge(2);
   world.Night({{"rps", 900}, {"read_p99_ms", 3}, {kCommitsFailed, 4}});
   const Diff diff = CompareNightlies(world.snapshot(), Place(0), Place(2));
   CHECK(world.Find(diff.rows).status == Status::kWatch);
-  CHECK(NotesOf(world.Find(diff.rows, "rps", kRead)) == "missing");
+  CHECK(NotesOf(world.Find(diff.rows, "rps", kReads)) == "missing");
   CHECK(NotesOf(world.Find(diff.rows, "read_p99_ms")) == "new");
   CHECK(diff.landed.pulls == Prs(1, 2));
   REQUIRE(diff.failures.size() == 2);

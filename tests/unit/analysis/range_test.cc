@@ -105,7 +105,7 @@ TEST_CASE("a range without a nightly waits") {
 
 TEST_CASE("incomplete and unmapped PRs wait until they are acknowledged") {
   World world;
-  world.Step({{"rps", 1000}, {"rps", 5, kRead}}, {{"rps", 1000}});
+  world.Step({{"rps", 1000}, {"rps", 5, kReads}}, {{"rps", 1000}});
   world.now += 60;
   world.Add(world.PullAt(2, World::Id("lost")));
   world.Push();
@@ -127,7 +127,7 @@ TEST_CASE("a regression from direct pushes alone is named, though no PR has it")
 
 TEST_CASE("any PR of a joint regression may acknowledge it, but only as it stood") {
   World world;
-  world.Night({{"rps", 1000}, {"rps", 1000, kRead}});
+  world.Night({{"rps", 1000}, {"rps", 1000, kReads}});
   world.Merge(1);
   world.Merge(2);
   world.Night({{"rps", 500}});
@@ -136,7 +136,7 @@ TEST_CASE("any PR of a joint regression may acknowledge it, but only as it stood
   CHECK(RangeOf(world).gate == Gate::kShip);
   CHECK(world.Of(1).acknowledgement != nullptr);
 
-  SUBCASE("a later finding is open") { world.Night({{"rps", 500, kRead}}); }
+  SUBCASE("a later finding is open") { world.Night({{"rps", 500, kReads}}); }
   SUBCASE("and so is a reopened one") { world.facts().Reopen(PrNumber(2)); }
   CHECK(RangeOf(world).gate == Gate::kBlock);
   CHECK(world.Of(2).acknowledgement == nullptr);

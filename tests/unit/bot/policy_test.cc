@@ -9,7 +9,7 @@ namespace nightjar {
 
 TEST_CASE("a nightly in shards settles when it is whole, or has been quiet, or shows a failure") {
   World world;
-  world.Night({{"rps", 1000}, {"rps", 9000, kRead}});
+  world.Night({{"rps", 1000}, {"rps", 9000, kReads}});
   world.Merge(1);
   const auto upload = [&](const Measurements& values) {
     world.Add(ResultsOf(values, {.commit = world.Tip(), .time = world.now, .received_at = 1000}));
@@ -18,7 +18,7 @@ TEST_CASE("a nightly in shards settles when it is whole, or has been quiet, or s
   upload({{"rps", 500}});
   CHECK_FALSE(settled(1060));
   CHECK(settled(1061));
-  SUBCASE("whole") { upload({{"rps", 9000, kRead}}); }
+  SUBCASE("whole") { upload({{"rps", 9000, kReads}}); }
   SUBCASE("failing") { upload({{kCommitsFailed, 1}}); }
   CHECK(settled(1000));
 }

@@ -12,7 +12,8 @@ std::string PullsRefusal(std::string_view text) {
 }
 
 TEST_CASE("a table and gh's JSON give the same merged PRs") {
-  const std::vector<PullRequest> expected = {{12, "Say \"hi\"; go", kMergeTime, "abcdef1", "main", "hi", "1234567", 2}};
+  const std::vector<PullRequest> expected = {
+      {PrNumber(12), "Say \"hi\"; go", kMergeTime, "abcdef1", "main", "hi", "1234567", 2}};
   for (const std::string_view text : {
            "pr\ttitle\tmergedAt\tmergeCommit\tbase\theadRefName\theadRefOid\tcommits\n"
            "12\tSay \"hi\"; go\t2026-05-14T15:30:00Z\tabcdef1\tmain\thi\t1234567\t2\n"

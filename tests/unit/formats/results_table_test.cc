@@ -30,7 +30,7 @@ TEST_CASE("rows of one run are gathered, even when apart") {
 }
 
 TEST_CASE("defaults fill only what a table lacks") {
-  const ReadOptions options = {.name = "in", .defaults = {"1234567", 99, "r", "main", 3}};
+  const ReadOptions options = {.name = "in", .defaults = {"1234567", 99, "r", "main", PrNumber(3)}};
   const Results results = ReadResults("commit,scenario,metric,value,pr\nabcdef1,a,m,1,\n,a,m,2,4\n", options);
   REQUIRE(results.runs.size() == 2);
   CHECK(results.runs[0].commit == "abcdef1");

@@ -29,8 +29,8 @@ class QuietProject : public World {
                            {"read_p99_ms", 600},
                            {"StorageLockWait_us_per_s_avg", 66},
                            {kCommitsFailed, 0},
-                           {"rps", 170'000, kRead},
-                           {"read_p99_ms", 11, kRead},
+                           {"rps", 170'000, kReads},
+                           {"read_p99_ms", 11, kReads},
                            {"error_pct", 0, kMulti},
                            {"peak_mem_gb", 12.9, kMulti},
                            {kDataSize, 4.1e9, kMulti}};
@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(QuietProject, "golden: clean, in two lines and a fold") {
   MergeThree();
   Pool({{"rps", 5600}});
   BranchRun(4101, {{"rps", 5580}});
-  Run({{"rps", 1.12, kRead}, {"peak_mem_gb", 0.7, kMulti}});
+  Run({{"rps", 1.12, kReads}, {"peak_mem_gb", 0.7, kMulti}});
   Check("clean");
   const std::string comment = CommentOn(*this, 4101);
   const std::string shown = comment.substr(0, comment.find("\n\n<details>"));
@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(QuietProject, "golden: pending, unmapped and incomplete") {
   Check("pending");
   Add(PullAt(4102, Id("lost")));
   Check("unmapped", 4102);
-  Run({{"rps", 0, kRead}, {"read_p99_ms", 0, kRead}});
+  Run({{"rps", 0, kReads}, {"read_p99_ms", 0, kReads}});
   Check("incomplete");
 }
 
@@ -115,7 +115,7 @@ TEST_CASE("golden: kinds that alternate") {
 
 TEST_CASE_FIXTURE(QuietProject, "golden: a watch, which recovers") {
   MergeOne();
-  Run({{"read_p99_ms", 1.2, kRead}});
+  Run({{"read_p99_ms", 1.2, kReads}});
   Check("watch");
   Push();
   Run();
@@ -184,7 +184,7 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a failure in the branch run") {
 
 TEST_CASE_FIXTURE(QuietProject, "golden: a failure from a later change") {
   MergeOne();
-  Run({{"rps", 0, kRead}});
+  Run({{"rps", 0, kReads}});
   Merge(4102);
   RunFailing();
   Check("failure-later");
@@ -200,7 +200,7 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a known confound") {
 TEST_CASE_FIXTURE(QuietProject, "golden: a suspected confound") {
   MergeOne();
   Merge(4102, "Send larger requests", {"programs/keeper-bench/Generator.cpp"});
-  Run({{"rps", 0.7}, {"rps", 0.7, kRead}});
+  Run({{"rps", 0.7}, {"rps", 0.7, kReads}});
   Check("harness-changed");
 }
 
@@ -222,7 +222,7 @@ TEST_CASE_FIXTURE(QuietProject, "golden: the release manager's reports") {
   CheckGolden("diff.md", Ask(assessor(), AnswerDiff, {{"a", CommitAt(12)}, {"b", Tip()}}));
 
   Merge(4104, "Compress snapshots");
-  Run({{"rps", 0.77}, {"read_p99_ms", 1.2}, {"read_p99_ms", 0, kRead}, {"rps", 1.1, kRead}}, {{kCommitsFailed, 7}});
+  Run({{"rps", 0.77}, {"read_p99_ms", 1.2}, {"read_p99_ms", 0, kReads}, {"rps", 1.1, kReads}}, {{kCommitsFailed, 7}});
   Merge(4105, "Update the changelog");
   CheckGolden("summary-failure.md", summary(Medium::kMarkdown));
   CheckGolden("summary-failure.slack", summary(Medium::kSlack));

@@ -29,7 +29,7 @@ class RandomStory {
       const std::string commit = Chance(12) ? world.steps[random() % world.steps.size()].commit.id : world.Tip();
       const bool fault = Chance(fault_pct);
       world.Night(Measure(fault ? kMixFault : kMix), commit);
-      if (Chance(60)) world.Night(Measure(fault ? "read-fault" : kRead), commit.substr(0, 9));
+      if (Chance(60)) world.Night(Measure(fault ? "read-fault" : kReads), commit.substr(0, 9));
     }
   }
 

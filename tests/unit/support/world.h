@@ -23,7 +23,7 @@ namespace nightjar {
 
 inline constexpr std::string_view kMix = "prod-mix-no-fault";
 inline constexpr std::string_view kMixFault = "prod-mix-fault";
-inline constexpr std::string_view kRead = "read-no-fault";
+inline constexpr std::string_view kReads = "read-no-fault";
 inline constexpr std::string_view kCommitsFailed = "KeeperCommitsFailed";
 inline constexpr std::string_view kDataSize = "KeeperApproximateDataSize";
 

@@ -1,0 +1,58 @@
+// The words for what the service has concluded about a PR. Nothing is decided here.
+
+/**
+ * Most suspect first. Each has a note for a table, the end of a headline, and the grounds.
+ * @type {Record<string, {note: string, suffix: string, grounds: string}>}
+ */
+export const BLAMES = {
+  sole: {
+    note: "from this PR",
+    suffix: ", from this PR",
+    grounds: "Nothing else landed between the nightlies that show it.",
+  },
+  "own-run": { note: "in its branch run", suffix: " in this PR's branch run", grounds: "" },
+  likely: { note: "likely this PR", suffix: ", likely from this PR", grounds: "This PR's own branch run shows it." },
+  joint: {
+    note: "shared",
+    suffix: ", shared with other changes",
+    grounds: "The nightlies cannot tell apart what landed between them.",
+  },
+  unlikely: {
+    note: "probably not this PR",
+    suffix: ", probably not from this PR",
+    grounds: "This PR's own branch run is clean on what moved.",
+  },
+  "later-change": {
+    note: "probably a later change",
+    suffix: ", probably from a later change",
+    grounds: "A nightly with this PR had the counter at zero.",
+  },
+  "earlier-change": { note: "as before this PR", suffix: ", as it was before this PR", grounds: "" },
+  harness: { note: "harness change", suffix: ", explained by a harness change", grounds: "" },
+  recovered: {
+    note: "since recovered",
+    suffix: ", since recovered",
+    grounds: "The next nightly was back at the earlier level.",
+  },
+};
+
+/** @type {Record<string, string>} The steps that ask for nothing are left out. */
+export const NEXT_STEPS = {
+  "check-branch": "Check that the tracked branch has this PR.",
+  "find-missing-series": "Find out why some series stopped reporting.",
+  "set-directions": "Say in the rules which way is better for these metrics.",
+  "read-own-run-logs": "Read that run's logs, then fix or revert.",
+  "read-nightly-logs": "Read that nightly's logs, then fix or revert.",
+  "search-nightly-logs": "Read that nightly's logs for a sign of your change.",
+  "mend-earlier-change": "Probably nothing for you. An earlier change needs mending.",
+  "look-at-later-changes": "Probably nothing for you. Look at what landed after it.",
+  "look-at-own-regression": "Look at the regression in this PR's branch run.",
+  "check-own-run": "Check that this PR's branch run was sound. The nightlies are clean on the same series.",
+  "fix-or-revert": "Fix or revert it, or comment `/nightjar ack REASON` on the PR if the cost is intended.",
+  "confirm-expected": "Check that you expected this; it is short of a regression.",
+  "check-your-change": "Check whether your change touches these benchmarks.",
+  "look-at-others": "Look first at the PRs whose branch runs show the same.",
+  "watch-machine": "Wait for the next nightly. Most of the suite was slow, which may be the machine.",
+  "nothing-urgent": "Nothing urgent; it is short of a regression.",
+  "probably-not-yours": "Probably nothing for you.",
+};
