@@ -6,6 +6,7 @@ import random
 import re
 import statistics
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -342,3 +343,28 @@ def test_the_dashboard_is_served_whole_under_a_strict_policy(history):
     for path in filter(Path.is_file, (templates / "dashboard").rglob("*")):
         assert request("GET", f"/{path.relative_to(templates)}", token="").body == path.read_bytes()
     assert b"Chart.js v" in request("GET", "/dashboard/chart.min.js", token="").body[:100]
+
+
+@pytest.mark.threads
+def test_each_report_is_of_one_moment_while_results_come_and_go(world):
+    world.nightly(rps=1000)
+    pulls = [world.merge() for _ in range(3)]
+    commit = world.nightly(rps=500)
+    world.wait_for_comment(pulls[0])
+
+    def retract_and_restore():
+        for route in ["retractions", "restorations"] * 10:
+            world.api("POST", route, {"commit": commit, "who": "ops", "why": "a trial"}).expect_success()
+            world.pr_run(world.project.open(), rps=1000)
+
+    def read():
+        while not writing.done():
+            report = world.get("range?from=2026-01-01")
+            assert (report["gate"], {pull["verdict"] for pull in report["pulls"]}) in [
+                ("block", {"regression"}), ("wait", {"pending"})]
+
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(retract_and_restore)
+        for task in [writing, *(pool.submit(read) for _ in range(3))]:
+            task.result()
+    assert world.get("range?from=2026-01-01")["gate"] == "block"

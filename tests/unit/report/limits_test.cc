@@ -112,7 +112,6 @@ TEST_CASE("no markup, link or mention in a user's text survives rendering") {
                                     Ask(assessor, AnswerNoise),
                                     Ask(assessor, AnswerRegressions),
                                     Ask(assessor, AnswerSeries, {{"metric", "rps"}, {"last", "2"}}),
-                                    Ask(assessor, AnswerBisect, {{"pr", "1"}}),
                                     Ask(assessor, AnswerSamples, {{"commit", world.Tip()}}),
                                     Ask(assessor, AnswerDiff, {{"a", first}, {"b", slow}}),
                                     Ask(assessor, AnswerExplain, {{"metric", "rps"}, {"at", slow}}),
@@ -122,6 +121,8 @@ TEST_CASE("no markup, link or mention in a user's text survives rendering") {
   for (const char* length : {"full", "short"}) {
     pages.push_back(Ask(assessor, AnswerRange, {{"from", first}, {"length", length}}));
   }
+  world.facts().Reopen(PrNumber(3));
+  pages.push_back(Ask(world.assessor(), AnswerBisect, {{"pr", "1"}}));
   for (const std::string& page : pages) {
     CHECK_HOLDS(page, "evil");
     CHECK_LACKS(page, "<!-- nightjar:alert failure");
@@ -129,7 +130,7 @@ TEST_CASE("no markup, link or mention in a user's text survives rendering") {
   }
 
   const NightlySummary summary =
-      SummariseNightly(assessor, *world.snapshot().timeline().Find(world.PlaceOf(slow)), Detail::kFull);
+      SummariseNightly(assessor, *assessor.snapshot().timeline().Find(world.PlaceOf(slow)), Detail::kFull);
   const std::string slack = RenderSummary(ReportContextOn(assessor), summary, Medium::kSlack);
   CHECK_HOLDS(slack, "&lt;");
   CHECK(slack.find('<') == slack.find("<https://nightjar.example"));
