@@ -107,7 +107,8 @@ def test_a_drift_and_a_learned_verdict_answer_as_documented(make_world):
 
 def test_the_document_lists_the_routes_of_the_router_and_no_others(history):
     routes = re.findall(r'\{"(GET|POST|PUT|PATCH|DELETE)",\s+"([^"]*)"', (SOURCE / "server/router.cc").read_text())
-    questions = re.findall(r'^ {6}\{"[\w-]+",\s+"([\w-]+)",', (SOURCE / "report/answers/questions.cc").read_text(), re.M)
+    table = (SOURCE / "report/answers/questions.cc").read_text()
+    questions = re.findall(r'^ {6}\{"[\w-]+",\s+"([\w-]+)",', table, re.M)
     served = {(method, path if path.startswith("/") else f"{REPO_PATTERN}/{path}".rstrip("/"))
               for method, path in routes + [("GET", route) for route in questions]}
 
