@@ -64,8 +64,9 @@ int Withdraw(Connection& sql, RepoId repo, const std::string& change, const SqlR
   const std::vector<SqlRow> runs = sql.All(change + " RETURNING digest, series_list", parameters);
   if (runs.empty()) return 0;
   const int64_t seq = NextSeq(sql, repo);
-  for (const SqlRow& run : runs)
+  for (const SqlRow& run : runs) {
     sql.Execute("INSERT INTO withdrawals VALUES ($1, $2, $3, $4)", {repo, seq, run[0], run[1]});
+  }
   return static_cast<int>(runs.size());
 }
 

@@ -19,8 +19,9 @@ ForgePull PullOfRow(const SqlRow& row) {
 
 ForgePull Combined(ForgePull newer, ForgePull older) {
   // A sighting of the merge outranks any of the open PR, whose merge commit is only a trial.
-  if (std::pair(newer.Merged(), newer.updated_at) < std::pair(older.Merged(), older.updated_at))
+  if (std::pair(newer.Merged(), newer.updated_at) < std::pair(older.Merged(), older.updated_at)) {
     std::swap(newer, older);
+  }
   if (!older.Merged()) older.merge_commit.clear();
   for (const auto field : {&PullRequest::title, &PullRequest::merge_commit, &PullRequest::base,
                            &PullRequest::head_branch, &PullRequest::head_commit}) {

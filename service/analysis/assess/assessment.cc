@@ -84,8 +84,9 @@ void BlameFailure(Assessment& assessment) {
 }
 
 Blame BlameOfNightlies(const Assessment& assessment) {
-  if (EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kConfound); }))
+  if (EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kConfound); })) {
     return Blame::kHarness;
+  }
   if (EveryFlaggedRow(assessment, IsRecovered)) return Blame::kRecovered;
   if (assessment.attribution == Attribution::kSole) return Blame::kSole;
   if (assessment.attribution == Attribution::kLikely) return Blame::kLikely;
@@ -121,8 +122,9 @@ std::vector<Caveat> OwnCaveats(const Assessment& assessment) {
     caveats.emplace_back(
         MergeCommitNotFound{pull.merge_commit, pull.location.state == CommitLocation::State::kAmbiguous});
   }
-  if (assessment.isolated.stale)
+  if (assessment.isolated.stale) {
     caveats.emplace_back(StaleOwnRun{assessment.isolated.own_run->commit, pull.head_commit});
+  }
   return caveats;
 }
 

@@ -91,8 +91,9 @@ NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Deta
   for (const Failure& failure : summary.failures) {
     if (const auto since = LastNightlyBefore(snapshot, failure)) KeepFirst(summary.failures_since, *since);
   }
-  if (summary.failures_since)
+  if (summary.failures_since) {
     summary.landed_with_failures = snapshot.pulls().LandedBetween(summary.failures_since, nightly.place);
+  }
   if (summary.previous) summary.landed = snapshot.pulls().LandedBetween(summary.previous, nightly.place);
   for (const Window& window : adjacent->windows) {
     if (window.post != nightly.place) continue;

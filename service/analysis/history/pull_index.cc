@@ -49,8 +49,8 @@ void PullIndex::Add(PullRequest pull) {
     KeepFirst(changed_from_, known->first_place);
     by_place_.erase(std::ranges::lower_bound(by_place_, known, EarlierOnLine));
   } else if (known != nullptr) {
-    const auto listed = std::ranges::equal_range(unmapped_, number);
-    unmapped_.erase(listed.begin(), listed.end());
+    const auto [first, last] = std::equal_range(unmapped_.begin(), unmapped_.end(), number);
+    unmapped_.erase(first, last);
   }
   pulls_.Edit(number).Edit() = PlacedPull{std::move(pull)};
   waiting_.push_back(number);

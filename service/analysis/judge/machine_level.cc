@@ -27,8 +27,9 @@ MachineLevels::MachineLevels(std::span<const CostHistory> suite, const LearnedRu
   std::unordered_map<int, std::vector<double>> votes;
   for (const CostHistory* series : voters) {
     const double usual = Median({series->Before().begin(), series->Before().end()});
-    for (size_t i = 0; i < series->costs.size(); ++i)
+    for (size_t i = 0; i < series->costs.size(); ++i) {
       votes[series->places[i].value()].push_back(series->costs[i] - usual);
+    }
   }
   for (auto& [place, excesses] : votes) {
     if (std::ssize(excesses) >= rules.machine_min_series) levels_[place] = MedianInPlace(excesses);

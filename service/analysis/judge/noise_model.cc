@@ -22,8 +22,9 @@ std::span<const double> SinceNoiseChanged(std::span<const double> costs, const L
   for (;;) {
     const double core = CoreNoise(costs, rules);
     std::vector<double> sizes = NightlyChanges(costs);
-    for (double& size : sizes)
+    for (double& size : sizes) {
       size = std::log(std::min(size, core * kBoundInDeviations) + core / kBoundInDeviations + NoiseFloor(rules));
+    }
     const size_t split = FindSplit(sizes, rules.min_noise_nights, rules.split_threshold);
     if (split == 0) return costs;
     costs = costs.subspan(split);

@@ -35,9 +35,10 @@ std::optional<Instant> Outbox::CarryOut(const Plan& plan, Instant now) {
   for (const auto& [key, post] : plan.records) log_.Save(key, post);
   bool sure = true;
   const auto slack = [&] {
-    if (plan.slack)
+    if (plan.slack) {
       SendOnce(
           plan.slack->key, plan.slack->text, [&] { outlets_.slack(*plan.slack); }, now);
+    }
   };
   const auto comments = [&] {
     if (plan.comment) sure = Publish(*plan.comment, now);

@@ -20,8 +20,9 @@ std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, I
   Assessor assessor(*branch);
   const Assessment assessment = assessor.Assess(pr, Detail::kSummary);
   Posts posts = outlets_.log->Select({.pr = pr});
-  if (repo_.config.bisect && assessment.verdict == Verdict::kRegression)
+  if (repo_.config.bisect && assessment.verdict == Verdict::kRegression) {
     posts.merge(outlets_.log->Select({PostKind::kProbe}));
+  }
   return outbox_.CarryOut(
       PlanPull(repo_.ReportContextFor(assessor), assessment, posts, PolicyInForce(mirror_behind), now), now);
 }
@@ -29,8 +30,9 @@ std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, I
 std::optional<Instant> Publisher::PublishSummary(const std::string& branch, const std::string& commit, Instant now) {
   Assessor assessor(repo_.facts.Current()->Branch(branch));
   Posts posts = outlets_.log->Select({.commit = commit});
-  for (const PostKind audience : {PostKind::kIssueAudience, PostKind::kSlackAudience})
+  for (const PostKind audience : {PostKind::kIssueAudience, PostKind::kSlackAudience}) {
     posts.merge(outlets_.log->Select({audience}));
+  }
   return outbox_.CarryOut(PlanSummary(repo_.ReportContextFor(assessor), commit, posts, PolicyInForce(false), now), now);
 }
 
@@ -75,8 +77,9 @@ std::set<PrNumber> Publisher::Commented() {
 std::vector<Place> Publisher::RetractedSummaries(const Snapshot& snapshot) {
   std::vector<Place> places;
   for (const auto& [key, post] : outlets_.log->Select({PostKind::kSummary})) {
-    if (key.branch != snapshot.branch() || !post.MayExist() || post.content.state == PostContent::State::kRetracted)
+    if (key.branch != snapshot.branch() || !post.MayExist() || post.content.state == PostContent::State::kRetracted) {
       continue;
+    }
     const CommitLocation location = snapshot.line().Find(key.commit);
     if (location.OnLine() && snapshot.timeline().Find(*location.place) == nullptr) places.push_back(*location.place);
   }

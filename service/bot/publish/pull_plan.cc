@@ -112,8 +112,9 @@ class PullPlanner {
   void PlanLabel(Plan& plan) const {
     if (!policy_.repo.label || !IsDue(PostKind::kLabel)) return;
     const std::string label = announceable_ ? LabelOf(policy_.repo, assessment_.verdict) : "";
-    if (!Shows(PostKind::kLabel, ContentOf(label)))
+    if (!Shows(PostKind::kLabel, ContentOf(label))) {
       plan.label = {pr(), label, VerdictLabels(policy_.repo), ContentOf(label)};
+    }
   }
 
   void PlanCheck(Plan& plan) const {

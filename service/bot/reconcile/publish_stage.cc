@@ -27,8 +27,9 @@ void PublishStage::QueueChanges() {
 
 void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& changes) {
   for (const PrNumber number : changes.off_branch) {
-    if (const BranchView* branch = facts.FindBranchOf(number))
+    if (const BranchView* branch = facts.FindBranchOf(number)) {
       QueuePull(facts, *branch, *branch->snapshot->pulls().Find(number));
+    }
   }
   for (size_t index = 0; index < facts.branches.size(); ++index) {
     const std::optional<Place> from = changes.changed_from[index];
@@ -36,11 +37,13 @@ void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& chan
     const BranchView& branch = facts.branches[index];
     const Snapshot& snapshot = *branch.snapshot;
     const bool everything = from == Place(0);
-    for (const PlacedPull* pull : snapshot.pulls().Between(*from - 1, snapshot.line().End()))
+    for (const PlacedPull* pull : snapshot.pulls().Between(*from - 1, snapshot.line().End())) {
       QueuePull(facts, branch, *pull);
+    }
     if (everything) {
-      for (const PrNumber number : snapshot.pulls().Unmapped())
+      for (const PrNumber number : snapshot.pulls().Unmapped()) {
         QueuePull(facts, branch, *snapshot.pulls().Find(number));
+      }
     }
     if (!pass_.repo.config.HasSummaries()) continue;
     for (const Nightly& nightly : snapshot.timeline().From(snapshot.timeline().IndexFrom(*from))) {

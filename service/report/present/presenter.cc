@@ -202,8 +202,9 @@ void Presenter::SetCaveats(View& view, const std::vector<std::string>& warnings,
   std::vector<std::string> entries;
   for (const Window& window : windows) {
     for (const SuspectedConfound& suspected : window.suspected) {
-      if (entries.size() < std::min(most / kMostEntries, kMostEntries))
+      if (entries.size() < std::min(most / kMostEntries, kMostEntries)) {
         entries.push_back(RulesEntry(snapshot, suspected));
+      }
     }
   }
   view.Texts("rules_entries", entries);

@@ -115,10 +115,12 @@ struct CaveatWriter {
   }
 
   std::string operator()(const MergeCommitNotFound& sought) const {
-    if (sought.commit.empty())
+    if (sought.commit.empty()) {
       return "No merge commit is known for this PR. Give its `mergeCommit` in the list of PRs.";
-    if (sought.ambiguous)
+    }
+    if (sought.ambiguous) {
       return fmt::format("The prefix {} fits several commits; give more digits.", Code(sought.commit));
+    }
     return fmt::format(
         "The merge commit {} is not on {}. Fetch the branch; if it is still absent, it was force-pushed away.",
         Code(ShortCommit(sought.commit)), Code(snapshot.branch()));

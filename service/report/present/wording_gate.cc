@@ -79,8 +79,9 @@ std::string DescribeGateReason(const Catalog& catalog, const RangeReport& report
 std::vector<std::string> DescribeGateReasons(const Snapshot& snapshot, const RangeReport& report) {
   std::vector<std::string> sentences;
   sentences.reserve(report.reasons.size());
-  for (const GateReason& reason : report.reasons)
+  for (const GateReason& reason : report.reasons) {
     sentences.push_back(DescribeGateReason(snapshot.catalog(), report, reason));
+  }
   return sentences;
 }
 

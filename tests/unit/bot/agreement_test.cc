@@ -109,10 +109,12 @@ void CheckTexts(World& world, const Assessment& assessment) {
   CHECK_HOLDS(headline, kHeadlines.at(expected.at("verdict")));
   CHECK_HOLDS(table, " " + expected.at("verdict"));
   CHECK((table.find(", acknowledged") != std::string::npos) == (assessment.acknowledgement != nullptr));
+  std::vector<std::string> advised;
   for (const auto& [step, words] : kAdvice) {
-    INFO(step, " in ", comment);
-    CHECK((comment.find(words) != std::string::npos) == (step == expected.at("next_step")));
+    if (comment.find(words) != std::string::npos) advised.emplace_back(step);
   }
+  INFO(comment);
+  CHECK(advised == std::vector<std::string>(kAdvice.count(expected.at("next_step")), expected.at("next_step")));
   if (!assessment.blame) return;
   CHECK_HOLDS(headline, kBlames.at(expected.at("blame")).first);
   CHECK_HOLDS(table, kBlames.at(expected.at("blame")).second);
@@ -155,8 +157,9 @@ TEST_CASE("all outputs agree on verdict, blame, sharers, acknowledgement and nex
     World& world = story.world;
     for (const PullRequest& pull : world.pulls) {
       const Verdict verdict = world.Of(pull.number.value()).verdict;
-      if (verdict > Verdict::kPending && verdict < Verdict::kFailure && story.Chance(20))
+      if (verdict > Verdict::kPending && verdict < Verdict::kFailure && story.Chance(20)) {
         world.Acknowledge(pull.number.value());
+      }
     }
     // Some acknowledgements are overtaken by a rerun.
     for (int rerun = 0; rerun < 3; ++rerun) {

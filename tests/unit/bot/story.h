@@ -130,8 +130,9 @@ class Story {
   // Newest first.
   std::string Audited() {
     std::vector<std::string> lines;
-    for (const AuditEntry& entry : store.AuditLog(Watched().id))
+    for (const AuditEntry& entry : store.AuditLog(Watched().id)) {
       lines.push_back(fmt::format("{} by {}: {}", entry.action, entry.who, entry.why));
+    }
     return Joined(lines);
   }
 
