@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/judge/bands.h"
 #include "base/error.h"
@@ -79,10 +80,13 @@ Acknowledgement MakeAcknowledgement(const Snapshot& snapshot, const Assessment& 
         fmt::format("PR {} is {}, so there is nothing to acknowledge", number, Name(assessment.verdict)));
   }
   Acknowledgement made{number, std::move(who), std::move(why), now, assessment.verdict};
+  // A series has one size. The nightlies' goes first, so that a worse own run does not widen what they may show.
+  std::set<SeriesId> listed;
   for (const auto* rows : {&assessment.adjacent->flagged, &assessment.isolated.rows}) {
     for (const Row& row : *rows) {
       const SeriesInfo& series = snapshot.catalog()[row.series];
-      if (row.status == Status::kRegression) made.changes.push_back({KeyOf(series), Worsening(row, series)});
+      if (row.status != Status::kRegression || !listed.insert(row.series).second) continue;
+      made.changes.push_back({KeyOf(series), Worsening(row, series)});
     }
   }
   return made;

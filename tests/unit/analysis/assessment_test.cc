@@ -51,6 +51,20 @@ TEST_CASE("an acknowledgement covers the rows that were regressions, at about th
   CHECK(world.Of(1).next_step == (covered ? NextStep::kAcknowledged : NextStep::kFixOrRevert));
 }
 
+TEST_CASE("a worse own run does not widen what was accepted of the nightlies") {
+  World world;
+  world.Night({{"rps", 1000}});
+  world.Merge(1);
+  world.Pool({{"rps", 1000}});
+  world.BranchRun(1, {{"rps", 400}});
+  world.Night({{"rps", 800}});
+  world.Acknowledge(1);
+  REQUIRE(world.Of(1).acknowledgement != nullptr);
+  Rerun(world, {{"rps", 400}});
+  CHECK(world.Of(1).acknowledgement == nullptr);
+  CHECK(GateOf(world) == Gate::kBlock);
+}
+
 TEST_CASE("a sharer's acknowledgement stands for all, and ends the bisection, until a counter fails") {
   World world;
   world.Night({{"rps", 1000}});
