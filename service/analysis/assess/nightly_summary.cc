@@ -88,9 +88,7 @@ NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Deta
   NightlySummary summary{.nightly = &nightly, .previous = snapshot.timeline().PlaceBefore(index)};
   summary.failures = FailuresBetween(snapshot, nightly.place, nightly.place);
   summary.counters_reported = CountersReported(snapshot, nightly.place, nightly.place);
-  for (const Failure& failure : summary.failures) {
-    if (const auto since = LastNightlyBefore(snapshot, failure)) KeepFirst(summary.failures_since, *since);
-  }
+  summary.failures_since = EarliestNightlyBefore(snapshot, summary.failures);
   if (summary.failures_since) {
     summary.landed_with_failures = snapshot.pulls().LandedBetween(summary.failures_since, nightly.place);
   }

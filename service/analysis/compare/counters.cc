@@ -103,6 +103,14 @@ std::optional<Place> LastNightlyBefore(const Snapshot& snapshot, const Failure& 
   return timeline.PlaceBefore(index);
 }
 
+std::optional<Place> EarliestNightlyBefore(const Snapshot& snapshot, const std::vector<Failure>& failures) {
+  std::optional<Place> earliest;
+  for (const Failure& failure : failures) {
+    if (const auto before = LastNightlyBefore(snapshot, failure)) KeepFirst(earliest, *before);
+  }
+  return earliest;
+}
+
 Landed LandedBefore(const Snapshot& snapshot, const Failure& failure, std::optional<Place> at_latest) {
   const std::optional<Place> after = std::min(LastNightlyBefore(snapshot, failure), at_latest);
   return snapshot.pulls().LandedBetween(after, *snapshot.line().Find(failure.commit).place);

@@ -21,7 +21,10 @@ std::vector<Failure> FailuresOfOwnRun(const Snapshot& snapshot, const PrRun& run
 // it. Where kinds alternate, that is not the previous nightly. Empty if no nightly comes before the failure.
 std::optional<Place> LastNightlyBefore(const Snapshot& snapshot, const Failure& failure);
 
-// What landed since then, and in any case since `at_latest`.
+// The earliest such nightly, of any of these failures.
+std::optional<Place> EarliestNightlyBefore(const Snapshot& snapshot, const std::vector<Failure>& failures);
+
+// What landed since a failure's last nightly, and in any case since `at_latest`.
 Landed LandedBefore(const Snapshot& snapshot, const Failure& failure, std::optional<Place> at_latest);
 
 // False if those nightlies say nothing of any counter, so that "zero" would be a guess.

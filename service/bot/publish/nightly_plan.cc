@@ -28,15 +28,17 @@ bool IsNewsTo(PostKind audience, const Nightly& nightly, const Posts& posts, Tim
 }
 
 // A summary is a record of that night. It is rewritten when its own samples or PRs change, not as later nights come.
-PostContent SummaryContent(const Snapshot& snapshot, const Nightly& nightly) {
+PostContent SummaryContent(const Snapshot& snapshot, const Nightly& nightly, const std::vector<Failure>& failures) {
   const Timeline& timeline = snapshot.timeline();
   NightlyIndex index = timeline.IndexFrom(nightly.place);
   while (index > NightlyIndex(0) && timeline.IsProbe(index - 1)) --index;
   const std::optional<Place> previous = timeline.PlaceBefore(index);
-  return {PostContent::State::kCurrent,
-          fmt::format("{} {} {} {}", CountSamples(nightly.runs), nightly.received_at,
-                      previous ? ShortCommit(snapshot.CommitAt(*previous)) : "",
-                      snapshot.pulls().Between(previous.value_or(nightly.place), nightly.place).size())};
+  // A failure's PRs can reach back past the other kind's nightly.
+  const Place since =
+      std::min(previous.value_or(nightly.place), EarliestNightlyBefore(snapshot, failures).value_or(nightly.place));
+  return {PostContent::State::kCurrent, fmt::format("{} {} {} {}", CountSamples(nightly.runs), nightly.received_at,
+                                                    previous ? ShortCommit(snapshot.CommitAt(*previous)) : "",
+                                                    snapshot.pulls().Between(since, nightly.place).size())};
 }
 
 Plan PlanRetraction(const ReportContext& context, WantedComment comment, const Posts& posts, const Policy& policy) {
@@ -70,7 +72,8 @@ Plan PlanSummary(const ReportContext& context, const std::string& commit, const 
   const Nightly* nightly = snapshot.timeline().Find(*location.place);
   if (nightly == nullptr) return PlanRetraction(context, std::move(comment), posts, policy);
 
-  const bool failed = !FailuresBetween(snapshot, nightly->place, nightly->place).empty();
+  const std::vector<Failure> failures = FailuresBetween(snapshot, nightly->place, nightly->place);
+  const bool failed = !failures.empty();
   // A commit measured after the fact is part of a search, and no night's news.
   const bool probe = snapshot.timeline().IsProbe(snapshot.timeline().IndexFrom(nightly->place));
   if (probe && !failed && !posts.contains(comment.key)) return {};
@@ -78,7 +81,7 @@ Plan PlanSummary(const ReportContext& context, const std::string& commit, const 
   if (settles_at > SecondsOf(now) && !failed) return {.again = InstantOf(settles_at)};
 
   Plan plan;
-  comment.content = SummaryContent(snapshot, *nightly);
+  comment.content = SummaryContent(snapshot, *nightly, failures);
   const bool to_issue = policy.repo.summary_issue &&
                         IsNewsTo(PostKind::kIssueAudience, *nightly, posts, SecondsOf(now), plan) &&
                         NeedsWriting(posts, comment);

@@ -118,6 +118,10 @@ void CheckTexts(World& world, const Assessment& assessment) {
   if (!assessment.blame) return;
   CHECK_HOLDS(headline, kBlames.at(expected.at("blame")).first);
   CHECK_HOLDS(table, kBlames.at(expected.at("blame")).second);
+  for (const PrNumber other : assessment.co_merged) {
+    const bool listed = table.find(fmt::format("[#{}]", other)) != std::string::npos;
+    CHECK(listed == (std::ranges::count(assessment.sharers.pulls, other) == 1));
+  }
   if (assessment.sharers.Changes() > 0) CHECK_LACKS(comment, "Nothing else landed");
   if (assessment.blame == Blame::kJoint && !assessment.sharers.pulls.empty()) {
     CHECK_HOLDS(headline, fmt::format("with {} other PR", assessment.sharers.pulls.size()));
@@ -135,6 +139,9 @@ void CheckPlan(World& world, const Assessment& assessment) {
   CHECK((check.conclusion == CommitCheck::Conclusion::kSuccess) == (assessment.verdict == Verdict::kClean));
   if (assessment.next_step == NextStep::kFixOrRevert) CHECK(check.conclusion == CommitCheck::Conclusion::kFailure);
   if (assessment.next_step == NextStep::kProbablyNotYours) CHECK(check.conclusion == CommitCheck::Conclusion::kWarning);
+  const auto bisect = nlohmann::json::parse(
+      Ask(world.assessor(), AnswerBisect, {{"pr", std::to_string(assessment.pull->number.value())}}, Format::kJson));
+  CHECK(plan.probe.has_value() == !bisect["next"].is_null());
   CHECK(plan.probe.has_value() == (plan.comment->body.find("To find the culprit") != std::string::npos));
   if (assessment.acknowledgement != nullptr) CHECK_FALSE(plan.probe);
 }

@@ -150,5 +150,17 @@ TEST_CASE_FIXTURE(Summaries, "a failing night's summary names the PRs from befor
   }
 }
 
+TEST_CASE_FIXTURE(Summaries, "a failing night's summary gains a sharer that is heard of late") {
+  Night({{"rps", 1000}, {kCommitsFailed, 0}});
+  const std::string merged = Push();
+  Night({{"rps", 400, kMixFault}});
+  Merge();
+  const std::string failed = Night({{kCommitsFailed, 2}});
+  CHECK_LACKS(Of(failed).at(0), "#77");
+  store.AddPulls(Watched().id, {{{PrNumber(77), "A change", now, merged, "master", "", World::HeadOf(77), 1}, now}});
+  Reconcile();
+  CHECK_HOLDS(Of(failed).at(0), "#77");
+}
+
 }  // namespace
 }  // namespace nightjar
