@@ -168,7 +168,7 @@ Outcome AnswerBisect(AnswerContext& context) {
   const Snapshot& snapshot = context.snapshot();
   const Assessment assessment =
       context.assessor.Assess(context.query.Pull("pr").value_or(PrNumber()), Detail::kSummary);
-  const auto probe = SuggestProbe(snapshot, *assessment.adjacent);
+  const std::optional<NextProbe>& probe = context.assessor.ProbeFor(assessment);
   if (context.format == Format::kJson) {
     ReportJson json(context.out, snapshot);
     json.BeginObject().Field("pr", assessment.pull->number).Field("verdict", Name(assessment.verdict)).Key("next");

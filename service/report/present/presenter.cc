@@ -189,6 +189,11 @@ void Presenter::SetPullTable(View& view, std::span<const Assessment> pulls) cons
     item.Set("worst", WorstChange(snapshot, assessment))
         .Set("co_merged", PullLinks(assessment.co_merged, kPullsInCell));
     item.Set("other_commits", CountLanded(0, assessment.adjacent->landed.other_commits));
+    // Without a finding, a PR shares its measurements with all that is in its windows.
+    const Landed shared =
+        assessment.blame ? assessment.sharers : assessment.adjacent->landed.Besides(assessment.pull->number);
+    item.Set("sharing_pulls", PullLinks(shared.pulls, kPullsInCell))
+        .Set("sharing_commits", CountLanded(0, shared.other_commits));
     return item;
   });
 }
