@@ -19,16 +19,15 @@ std::vector<DataWarning> AsWarnings(const WarnedNames& found) {
 
 // A run with a number, or with a branch where PRs' branches are known, may be an open PR's, and is no cause to warn.
 std::set<const PrRun*> OwnerlessRuns(const PrRuns& runs, const PullIndex& pulls) {
-  if (runs.Unnumbered().empty()) return {};
-  const std::vector<const PlacedPull*> merged = pulls.Merged();
-  if (merged.empty()) return {};
-  const bool branches_known = std::ranges::any_of(merged, [](const auto* pull) { return !pull->head_branch.empty(); });
+  if (runs.Unnumbered().empty() || !pulls.AnyMerged([](const PlacedPull&) { return true; })) return {};
+  const bool branches_known = pulls.AnyMerged([](const PlacedPull& pull) { return !pull.head_branch.empty(); });
   std::set<const PrRun*> ownerless;
   for (const auto& [branch, of_branch] : runs.Unnumbered()) {
     if (branch.empty() || !branches_known) ownerless.insert(of_branch.begin(), of_branch.end());
   }
-  for (auto pull = merged.begin(); !ownerless.empty() && pull != merged.end(); ++pull) {
-    for (const PrRun* run : runs.OwnedBy(**pull)) ownerless.erase(run);
+  if (ownerless.empty()) return {};
+  for (const PlacedPull* pull : pulls.Merged()) {
+    for (const PrRun* run : runs.OwnedBy(*pull)) ownerless.erase(run);
   }
   return ownerless;
 }

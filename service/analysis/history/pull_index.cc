@@ -104,6 +104,13 @@ std::vector<const PlacedPull*> PullIndex::Merged() const {
   return merged;
 }
 
+bool PullIndex::AnyMerged(const std::function<bool(const PlacedPull&)>& test) const {
+  for (const auto& [number, pull] : pulls_) {
+    if (pull->Merged() && test(*pull)) return true;
+  }
+  return false;
+}
+
 std::span<const PlacedPull* const> PullIndex::Between(std::optional<Place> after, Place through) const {
   const auto past = [&](Place place) { return std::ranges::upper_bound(by_place_, place, {}, &PlacedPull::place); };
   const auto first = after ? past(*after) : by_place_.begin();

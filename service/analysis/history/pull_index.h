@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -49,6 +50,8 @@ class PullIndex {
   const PlacedPull* Find(PrNumber number) const;
   // By number.
   std::vector<const PlacedPull*> Merged() const;
+  // Stops at the first that passes, where Merged() costs as much as the history is long.
+  bool AnyMerged(const std::function<bool(const PlacedPull&)>& test) const;
   // The merged PRs that have no place, ascending.
   const std::vector<PrNumber>& Unmapped() const { return unmapped_; }
 
