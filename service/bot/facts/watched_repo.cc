@@ -17,6 +17,7 @@ WatchedRepo::WatchedRepo(const Shared& of, const RepoConfig& settings, Time now)
       stored_(of.store.Repo({settings.name, settings.forge_id}, now)),
       id(stored_.id),
       comment_since(settings.comment_since.value_or(stored_.first_seen)),
+      started_at(now),
       mirror(settings.mirror.empty() ? of.mirrors / fmt::format("{}.git", id) : settings.mirror),
       facts(settings, of.store, id) {}
 

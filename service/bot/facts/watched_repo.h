@@ -75,6 +75,7 @@ class WatchedRepo {
  public:
   const RepoId id;
   const Time comment_since;
+  const Time started_at;
   const std::filesystem::path mirror;
   RepoFacts facts;
 };

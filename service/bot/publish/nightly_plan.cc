@@ -11,6 +11,9 @@
 namespace nightjar {
 namespace {
 
+// After downtime or a restore, it is the service that missed the nightlies. They get this long to be sent again.
+constexpr Time kSecondsToCatchUp = 3600;
+
 PostKey KeyOfCommit(PostKind kind, const Snapshot& snapshot, const std::string& commit) {
   return {.kind = kind, .branch = snapshot.branch(), .commit = commit};
 }
@@ -114,6 +117,7 @@ Plan PlanSilence(const ReportContext& context, std::optional<Time> retracted_arr
   const Nightly& last = snapshot.timeline().Nightlies().back();
   // A nightly that was retracted has still arrived.
   if (retracted_arrival > last.received_at) *due_at += *retracted_arrival - last.received_at;
+  due_at = std::max(*due_at, policy.started_at + std::min(kSecondsToCatchUp, policy.repo.silence_seconds));
   if (*due_at > SecondsOf(now)) return {.again = InstantOf(*due_at)};
 
   // Nightlies can resume on the same commit and stop again, so a notice goes by the last arrival too.

@@ -16,6 +16,7 @@ namespace nightjar {
 struct Policy {
   const RepoConfig& repo;
   Time comment_since = 0;
+  Time started_at = 0;  // Of this process.
   Time settle_seconds = 0;
   std::chrono::milliseconds poll_interval{};
   std::string settings_hash;  // Of the rules, templates and release in force.

@@ -6,6 +6,7 @@ Policy Publisher::PolicyInForce(bool mirror_behind) const {
   const Config& config = repo_.shared.config;
   return {.repo = repo_.config,
           .comment_since = repo_.comment_since,
+          .started_at = repo_.started_at,
           .settle_seconds = config.settle_seconds,
           .poll_interval = config.poll_interval,
           .settings_hash = outbox_.SettingsHash(),

@@ -84,7 +84,25 @@ TEST_CASE_FIXTURE(Summaries, "silence is reported once for each time that nightl
   CHECK(SilenceNotices() == 1);
   Wait(repo.silence_seconds);
   Restart();
+  Wait(kHour);
   CHECK(SilenceNotices() == 2);
+}
+
+TEST_CASE_FIXTURE(Summaries, "after downtime, missed nightlies have an hour to be sent again") {
+  Night(1000);
+  Stop();
+  Wait(repo.silence_seconds + kHour);
+  Wait(kHour - 60);
+  CHECK(SilenceNotices() == 0);
+  size_t notices = 1;
+  SUBCASE("they are") {
+    Merge();
+    Night(1000);
+    notices = 0;
+  }
+  SUBCASE("they have really stopped") {}
+  Wait(60);
+  CHECK(SilenceNotices() == notices);
 }
 
 TEST_CASE_FIXTURE(Summaries, "a retracted nightly has still arrived") {
