@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -19,6 +20,13 @@ namespace {
 
 void ShowDryRun(std::string_view what, std::string_view text) { Print(fmt::format("--- would {}\n{}\n", what, text)); }
 
+// Left alone, glibc raises its mmap and trim thresholds to fit the largest block yet freed, and then each thread's
+// arena keeps its peak for ever. Setting one threshold holds both still.
+void ReturnFreedMemory() {
+  constexpr int kOwnMappingBytes = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, kOwnMappingBytes);
+}
+
 int Serve(const std::string& config_path, bool dry_run) {
   // Blocked before any thread starts, so that only sigwait sees them.
   sigset_t stop_signals;
@@ -29,6 +37,7 @@ int Serve(const std::string& config_path, bool dry_run) {
   // A closed socket or a file at its size limit is an error to handle, not a reason to die.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  ReturnFreedMemory();
 
   std::vector<std::string> arguments = {"serve", "--config", config_path};
   if (dry_run) arguments.emplace_back("--dry-run");
