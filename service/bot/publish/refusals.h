@@ -25,7 +25,7 @@ class Refusals {
   // from then on without running it, throws a ForgeError of the kind kGivenUp.
   void Attempt(const std::string& name, const std::string& content, Time now, const std::function<void()>& call);
 
-  // For a call that is no longer wanted.
+  // Clears the refusals of a call that will not be tried again, so that GivenUp leaves it out.
   void Drop(const std::string& name) { refused_.erase(name); }
   // Lets every call be tried again. False if none had been given up.
   bool Forget();
