@@ -11,9 +11,6 @@
 namespace nightjar {
 namespace {
 
-// After downtime or a restore, it is the service that missed the nightlies. They get this long to be sent again.
-constexpr Time kSecondsToCatchUp = 3600;
-
 PostKey KeyOfCommit(PostKind kind, const Snapshot& snapshot, const std::string& commit) {
   return {.kind = kind, .branch = snapshot.branch(), .commit = commit};
 }
@@ -112,14 +109,11 @@ Plan PlanSilence(const ReportContext& context, std::optional<Time> retracted_arr
   // Nightlies whose commits cannot be fetched have not stopped.
   if (policy.mirror_behind) return {.again = now + policy.poll_interval};
   const Snapshot& snapshot = context.snapshot();
-  std::optional<Time> due_at = SilentFrom(snapshot, policy.repo);
+  const std::optional<Time> due_at = SilentFrom(snapshot, retracted_arrival, policy);
   if (!due_at) return {};
-  const Nightly& last = snapshot.timeline().Nightlies().back();
-  // A nightly that was retracted has still arrived.
-  if (retracted_arrival > last.received_at) *due_at += *retracted_arrival - last.received_at;
-  due_at = std::max(*due_at, policy.started_at + std::min(kSecondsToCatchUp, policy.repo.silence_seconds));
   if (*due_at > SecondsOf(now)) return {.again = InstantOf(*due_at)};
 
+  const Nightly& last = snapshot.timeline().Nightlies().back();
   // Nightlies can resume on the same commit and stop again, so a notice goes by the last arrival too.
   const auto key_of = [&](PostKind kind) {
     return PostKey{

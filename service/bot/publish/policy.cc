@@ -35,11 +35,15 @@ CommitCheck::Conclusion ConclusionOf(const Assessment& assessment) {
   return assessment.verdict < Verdict::kWatch ? Conclusion::kUnknown : Conclusion::kWarning;
 }
 
-std::optional<Time> SilentFrom(const Snapshot& snapshot, const RepoConfig& repo) {
+std::optional<Time> SilentFrom(const Snapshot& snapshot, std::optional<Time> retracted_arrival, const Policy& policy) {
+  // After downtime or a restore, it is the service that missed the nightlies. They get this long to be sent again.
+  constexpr Time kSecondsToCatchUp = 3600;
+  const Time allowed = policy.repo.silence_seconds;
   const std::vector<Nightly>& nightlies = snapshot.timeline().Nightlies();
   // Imported history never arrived night by night, so it cannot have stopped.
-  if (repo.silence_seconds == 0 || nightlies.empty() || nightlies.back().received_at == 0) return std::nullopt;
-  return nightlies.back().received_at + repo.silence_seconds + 1;
+  if (allowed == 0 || nightlies.empty() || nightlies.back().received_at == 0) return std::nullopt;
+  const Time last_arrival = std::max(nightlies.back().received_at, retracted_arrival.value_or(0));
+  return std::max(last_arrival + allowed + 1, policy.started_at + std::min(kSecondsToCatchUp, allowed));
 }
 
 Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, Time settle_seconds, Time now) {

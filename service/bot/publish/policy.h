@@ -35,7 +35,8 @@ std::vector<std::string> VerdictLabels(const RepoConfig& repo);
 CommitCheck::Conclusion ConclusionOf(const Assessment& assessment);
 
 // When the branch counts as silent, if no more results come. Empty if it never will.
-std::optional<Time> SilentFrom(const Snapshot& snapshot, const RepoConfig& repo);
+// A nightly that was retracted has still arrived, so `retracted_arrival` can only put that off.
+std::optional<Time> SilentFrom(const Snapshot& snapshot, std::optional<Time> retracted_arrival, const Policy& policy);
 
 // From when a nightly may be reported: at once if no shard is due, else after `settle_seconds` of quiet.
 Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, Time settle_seconds, Time now);

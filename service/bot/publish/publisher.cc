@@ -49,15 +49,15 @@ std::optional<Time> Publisher::LastRetractedArrival(const Snapshot& snapshot, Ti
 std::optional<Instant> Publisher::PublishSilence(const std::string& branch, bool mirror_behind, Instant now) {
   Assessor assessor(repo_.facts.Current()->Branch(branch));
   const Snapshot& snapshot = assessor.snapshot();
+  const Policy policy = PolicyInForce(mirror_behind);
   Posts posts;
   std::optional<Time> retracted_arrival;
   // Every upload leads here, and until a notice is due the plan needs nothing from the store.
-  if (const auto due_at = SilentFrom(snapshot, repo_.config); due_at && *due_at <= SecondsOf(now)) {
+  if (const auto due_at = SilentFrom(snapshot, std::nullopt, policy); due_at && *due_at <= SecondsOf(now)) {
     posts = outlets_.log->Select({.commit = snapshot.CommitAt(snapshot.timeline().Nightlies().back().place)});
     retracted_arrival = LastRetractedArrival(snapshot, SecondsOf(now));
   }
-  return outbox_.CarryOut(
-      PlanSilence(repo_.ReportContextFor(assessor), retracted_arrival, posts, PolicyInForce(mirror_behind), now), now);
+  return outbox_.CarryOut(PlanSilence(repo_.ReportContextFor(assessor), retracted_arrival, posts, policy, now), now);
 }
 
 void Publisher::RequestComment(PrNumber pr) {
