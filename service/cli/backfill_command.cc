@@ -39,7 +39,10 @@ std::vector<ResultsFile> ReadHistory(const BackfillFlags& flags) {
   for (const std::string& argument : flags.results) PrintWarnings(AddResultsFiles(argument, false, files));
   for (ResultsFile& file : files) {
     ReadOptions options = flags.reading.For(file.path);
-    options.defaults = ReadRunDefaults({{{"commit", file.revision}, {"branch", flags.branch}}});
+    options.defaults = ReadRunDefaults({{{"commit", file.revision},
+                                         {"branch", flags.branch},
+                                         {"testbed", flags.reading.testbed},
+                                         {"machine", flags.reading.machine}}});
     file.results = ReadResults(ReadFile(file.path), options);
   }
   return files;

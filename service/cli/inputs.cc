@@ -13,6 +13,7 @@
 #include "analysis/history/pull_subjects.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/markdown.h"
 #include "base/stages.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -96,6 +97,20 @@ void AddFile(ResultsFile& file, const std::string& name, LoadedProject& loaded) 
   history.AddResults(std::move(file.results), file.pr_runs);
 }
 
+// The warehouse's runs need this too, and whether a testbed is named at all shows only once every file is read.
+void NameTestbedAndMachine(const InputFlags& flags, std::vector<ResultsFile>& files) {
+  const auto has_testbed = [](const ResultsFile& file) {
+    return std::ranges::any_of(file.results.runs, [](const Run& run) { return !run.testbed.empty(); });
+  };
+  const bool only_selects = flags.testbed_selects && std::ranges::any_of(files, has_testbed);
+  for (ResultsFile& file : files) {
+    for (Run& run : file.results.runs) {
+      if (run.testbed.empty() && !only_selects) run.testbed = flags.reading.testbed;
+      if (run.machine.empty()) run.machine = flags.reading.machine;
+    }
+  }
+}
+
 Rules ChooseRules(const std::string& named, const std::vector<ResultsFile>& files) {
   if (!named.empty()) return ReadRules(named, ReadFile);
   const auto keeper = [](const ResultsFile& file) { return DefaultRulesFor(file.results.series) == "keeper"; };
@@ -114,6 +129,15 @@ void ReadingFlags::AddTo(CLI::App& command) {
       ->group(group);
   command.add_option("--date-order", hints.date_order, "Of dates like 01/02/2026")
       ->check(CLI::IsMember({"dmy", "mdy"}))
+      ->group(group);
+  const auto one_line = [](const std::string& name) { return OneLine(name) == name ? "" : "must be one line of text"; };
+  command.add_option("--testbed", testbed, "Keeps results apart, such as x86 or arm; for those that name none")
+      ->type_name("NAME")
+      ->check(one_line)
+      ->group(group);
+  command.add_option("--machine", machine, "The hardware that ran them, such as a CPU model; for those that name none")
+      ->type_name("NAME")
+      ->check(one_line)
       ->group(group);
 }
 
@@ -177,10 +201,11 @@ LoadedProject LoadProject(const InputFlags& flags) {
   }
   for (ResultsFile& file : files) {
     ReadOptions options = flags.reading.For(file.path);
-    options.defaults.commit = CommitOfFile(repository, file);
+    options.defaults = {.commit = CommitOfFile(repository, file), .machine = flags.reading.machine};
     file.results = ReadResults(ReadFile(file.path), options);
   }
   if (flags.warehouse.Given()) files.push_back({.path = "warehouse", .results = flags.warehouse.Read()});
+  NameTestbedAndMachine(flags, files);
   std::vector<PullRequest> pulls;
   if (!flags.prs.empty()) pulls = ReadPulls(ReadFile(flags.prs), flags.prs, flags.reading.hints);
 

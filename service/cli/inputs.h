@@ -19,9 +19,13 @@ namespace nightjar {
 struct ReadingFlags {
   std::string input_format;
   TableHints hints;
+  std::string testbed;  // These two are for results that name none.
+  std::string machine;
 
   void AddTo(CLI::App& command);
-  ReadOptions For(const std::string& file) const { return {.name = file, .format = input_format, .hints = hints}; }
+  ReadOptions For(const std::string& file) const {
+    return {.name = file, .format = input_format, .defaults = {.testbed = testbed, .machine = machine}, .hints = hints};
+  }
 };
 
 // A ClickHouse table to read results from.
@@ -44,6 +48,7 @@ struct InputFlags {
   std::string rules;
   std::vector<int> acknowledged;
   ReadingFlags reading;
+  bool testbed_selects = false;  // --testbed picks one from the results, and names them only if they have none.
   WarehouseFlags warehouse;
 
   void AddTo(CLI::App& command);

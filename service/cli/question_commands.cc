@@ -88,6 +88,7 @@ int RunQuestion(const Question& question, const QuestionFlags& flags) {
   for (const auto& [name, values] : flags.parameters) {
     context.query.values[name] = fmt::format("{}", fmt::join(values, ","));
   }
+  if (flags.inputs.testbed_selects) context.query.values["testbed"] = flags.inputs.reading.testbed;
   context.last_contained = std::bind_front(&SharedRepository::LastContained, loaded.repository);
   context.flush = [](std::string& out) {
     if (out.size() < kFlushBytes) return;
@@ -111,9 +112,18 @@ std::vector<Command> AddQuestionCommands(CLI::App& app) {
     CLI::App* command =
         app.add_subcommand(question.command, question.help)->group("Questions, answered from a clone and files");
     for (const Parameter& parameter : question.parameters) {
-      AddParameter(*command, parameter, flags->parameters[parameter.name]);
+      // Every command has that flag already, for reading results.
+      if (parameter.name == "testbed") {
+        flags->inputs.testbed_selects = true;
+      } else {
+        AddParameter(*command, parameter, flags->parameters[parameter.name]);
+      }
     }
     flags->inputs.AddTo(*command);
+    if (flags->inputs.testbed_selects) {
+      command->get_option("--testbed")
+          ->description("Only this testbed; may be a glob. If no result names one, names theirs");
+    }
     flags->output.AddTo(*command);
     command->add_option("--repo-url", flags->repo_url, "The repository's web page, for links; default: origin's")
         ->type_name("URL")

@@ -72,8 +72,7 @@ std::vector<std::string> WarningsOfMachines(const std::string& folder, const std
   const auto machines = std::ranges::count(files, "machine.json", &fs::path::filename);
   if (machines < 2) return {};
   return {
-      fmt::format("{}: {} machines share one history here, so a change of machine looks like a change of speed; "
-                  "unless they are alike, give one machine's folder",
+      fmt::format("{}: {} machines share one history here; to keep them apart, give each machine's folder a --testbed",
                   folder, machines)};
 }
 

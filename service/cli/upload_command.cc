@@ -36,6 +36,8 @@ struct UploadFlags {
 Query FillInsFor(const UploadFlags& flags, const ResultsFile& file) {
   Query fill_ins = flags.fill_ins;
   if (fill_ins.values["commit"].empty()) fill_ins.values["commit"] = file.revision;
+  fill_ins.values["testbed"] = flags.reading.testbed;
+  fill_ins.values["machine"] = flags.reading.machine;
   return fill_ins;
 }
 

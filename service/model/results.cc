@@ -33,7 +33,9 @@ std::string SeriesKey(std::string_view scenario, std::string_view backend, std::
 }
 
 std::string ScenarioLabel(const Series& series) {
-  return series.backend.empty() ? series.scenario : fmt::format("{}[{}]", series.scenario, series.backend);
+  std::string label = series.backend.empty() ? series.scenario : fmt::format("{}[{}]", series.scenario, series.backend);
+  if (!series.testbed.empty()) label.append("@").append(series.testbed);
+  return label;
 }
 
 std::optional<std::pair<std::string_view, std::string_view>> SplitScenarioLabel(

@@ -33,12 +33,13 @@ struct Series {
   std::string metric;
   std::string unit;  // The base unit of its dimension, such as "ns"; empty if the file gave none.
   Direction direction = Direction::kUnknown;
+  std::string testbed;  // Empty in Results, where each run names its own. The catalog has a series for each testbed.
 };
 
 // A key that is equal exactly when scenario, backend and metric are.
 std::string SeriesKey(std::string_view scenario, std::string_view backend, std::string_view metric);
 
-// "scenario[backend]", or the scenario alone.
+// "scenario[backend]@testbed", without the parts that are empty.
 std::string ScenarioLabel(const Series& series);
 
 // The scenario and the backend in "scenario[backend]". Empty if there is no such suffix. Where the backend is given,
@@ -68,6 +69,7 @@ struct Run {
   std::string testbed;   // The user's name for results that are kept apart on purpose. Empty for the default one.
   std::string machine;   // The hardware that it happened to get, such as a CPU model. Empty if unknown.
   std::string digest;    // What the store knows it by. Empty for a run that is not from the store.
+  bool machine_from_file = false;  // So release 0.1 would have stored this very run without it. Not kept in the store.
 };
 
 // Runs never change once they are read, so everything that needs one shares it.

@@ -108,6 +108,17 @@ bool Rules::MatchesScenario(const std::vector<std::string>& globs, std::string_v
   return AnyGlobMatches(globs, scenario) || AnyGlobMatches(globs, BaseName(scenario));
 }
 
+bool Rules::MatchesMetric(const std::vector<std::string>& globs, std::string_view metric) const {
+  return std::ranges::any_of(globs, [&](const std::string& glob) { return GlobMatch(CanonicalMetric(glob), metric); });
+}
+
+bool Rules::Matches(const SeriesRule& rule, const Series& one) const {
+  return (rule.scenarios.empty() || MatchesScenario(rule.scenarios, one.scenario)) &&
+         (rule.backends.empty() || AnyGlobMatches(rule.backends, one.backend)) &&
+         (rule.testbeds.empty() || AnyGlobMatches(rule.testbeds, one.testbed)) &&
+         (rule.metrics.empty() || MatchesMetric(rule.metrics, one.metric));
+}
+
 Direction Rules::DirectionOf(std::string_view metric, Direction reported) const {
   const MetricRule* rule = FindMetric(metric);
   if (rule == nullptr || rule->better == Direction::kUnknown) return reported;

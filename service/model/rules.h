@@ -16,6 +16,7 @@ struct Band {
   double clean = 0;
   double watch = 0;
   bool in_points = false;  // Differences, with the edge in the worse band; else percent, with the edge in the better.
+  bool by_user = false;    // A user's file set it, and not by copying built-in rules.
 };
 
 struct MetricRule {
@@ -66,6 +67,31 @@ enum class JudgeKind { kBands, kLearned };
 
 inline std::string_view Name(JudgeKind judge) { return judge == JudgeKind::kBands ? "bands" : "learned"; }
 
+// A series that is muted is shown, but not judged.
+struct Mute {
+  std::string reason;
+  std::optional<Time> until;  // What is measured from then on is judged again.
+};
+
+// A [[series]] entry. The lists hold globs; an empty one matches everything. An empty key leaves the series as it is.
+struct SeriesRule {
+  std::string source;  // Such as "own.toml:12".
+  std::vector<std::string> scenarios;
+  std::vector<std::string> metrics;
+  std::vector<std::string> backends;
+  std::vector<std::string> testbeds;
+  std::optional<std::string> mute;  // The reason. Empty text lifts an earlier entry's mute.
+  std::optional<Time> until;
+  std::optional<bool> retired;
+  std::optional<JudgeKind> judge;
+  std::optional<double> clean;
+  std::optional<double> watch;
+  std::optional<Direction> better;
+  std::optional<double> min_change_pct;
+  std::optional<double> min_change_abs;
+  std::optional<std::vector<std::string>> owners;
+};
+
 // Every number and name of the method. docs/rules.md describes each.
 struct Rules {
   std::string name;
@@ -83,6 +109,7 @@ struct Rules {
   std::map<Direction, Band> direction_bands;
   std::vector<MetricRule> metrics;  // An exact name wins; then the last glob that matches.
   std::vector<CounterRule> counters;
+  std::vector<SeriesRule> series;  // Later entries win, key by key.
   std::vector<Confound> confounds;
   std::vector<std::string> harness_paths;
   int synchronised_scenarios = 0;
@@ -104,6 +131,10 @@ struct Rules {
   std::string_view BaseName(std::string_view scenario) const;
   // True if a glob matches the scenario with or without its kind's suffix.
   bool MatchesScenario(const std::vector<std::string>& globs, std::string_view scenario) const;
+  // True if a glob matches the metric, or is an alias of it.
+  bool MatchesMetric(const std::vector<std::string>& globs, std::string_view metric) const;
+  // `one` goes by its canonical names.
+  bool Matches(const SeriesRule& rule, const Series& one) const;
 
   // A rule that names the metric wins over the results; the results win over a glob.
   Direction DirectionOf(std::string_view metric, Direction reported) const;

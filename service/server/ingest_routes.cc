@@ -35,8 +35,8 @@ std::string OneOf(const Query& query, const std::string& key, const std::vector<
 }
 
 ReadOptions UploadOptions(const Request& request, const Limits& limits) {
-  RefuseUnknownParameters(request,
-                          {"commit", "branch", "pr", "run", "time", "input_format", "decimal", "date_order", "name"});
+  RefuseUnknownParameters(request, {"commit", "branch", "pr", "run", "time", "testbed", "machine", "input_format",
+                                    "decimal", "date_order", "name"});
   const Query query{request.query};
   ReadOptions options{
       .name = query.Text("name").empty() ? "the body" : Shorten(query.Text("name"), 200),

@@ -19,6 +19,7 @@ struct EncodedResults {
   struct Part {
     const Run* run;
     std::string digest, name, samples;
+    std::string digest_without_machine;  // Only for a run whose file named its machine.
   };
 
   explicit EncodedResults(const Results& results)
@@ -29,6 +30,10 @@ struct EncodedResults {
       if (run.samples.empty()) continue;
       parts.push_back(
           {&run, RunDigester::DigestOf(run, names), RunName(run, results.series), EncodeSamples(run.samples)});
+      if (!run.machine_from_file) continue;
+      Run without_machine = run;
+      without_machine.machine.clear();
+      parts.back().digest_without_machine = RunDigester::DigestOf(without_machine, names);
     }
   }
 
@@ -39,7 +44,12 @@ struct EncodedResults {
 int InsertRuns(Connection& sql, RepoId repo, const EncodedResults& encoded, const std::string& source, Time now) {
   const int64_t seq = NextSeq(sql, repo);
   int added = 0;
-  for (const auto& [run, digest, name, samples] : encoded.parts) {
+  for (const auto& [run, digest, name, samples, without_machine] : encoded.parts) {
+    // Release 0.1 read no machine from a file. What it stored is this run, and if that was retracted, so is this.
+    if (!without_machine.empty() &&
+        sql.One("SELECT 1 FROM runs WHERE repo = $1 AND digest = $2", {repo, without_machine})) {
+      continue;
+    }
     sql.Run(
         "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, $12, $13, $14, $15, $16) ON "
         "CONFLICT DO NOTHING "

@@ -27,6 +27,10 @@ inputs:
     description: The run's id. By default, the workflow run's id and a checksum of the files
   time:
     description: When the run ended, in ISO 8601. By default, now
+  testbed:
+    description: A name for results that are kept apart on purpose, such as x86 or arm
+  machine:
+    description: The hardware that ran them, such as a CPU model, for files that record none. Not a host name
   retries:
     description: How often to try again after a failure that may pass
     default: "6"
@@ -63,6 +67,8 @@ runs:
         INPUT_PR: ${{ inputs.pr }}
         INPUT_RUN: ${{ inputs.run }}
         INPUT_TIME: ${{ inputs.time }}
+        INPUT_TESTBED: ${{ inputs.testbed }}
+        INPUT_MACHINE: ${{ inputs.machine }}
         INPUT_RETRIES: ${{ inputs.retries }}
         PULL_NUMBER: ${{ github.event.pull_request.number }}
         PULL_HEAD_SHA: ${{ github.event.pull_request.head.sha }}

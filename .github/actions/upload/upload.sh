@@ -45,6 +45,7 @@ check_inputs() {
   [[ $pr =~ ^[0-9]*$ ]] || fail "pr must be a number"
   [[ $INPUT_RETRIES =~ ^[0-9]+$ ]] || fail "retries must be a number"
   [[ $branch$INPUT_RUN != *[[:cntrl:]]* ]] || fail "branch and run must each be one line"
+  [[ $INPUT_TESTBED$INPUT_MACHINE != *[[:cntrl:]]* ]] || fail "testbed and machine must each be one line"
 }
 
 find_files() {
@@ -172,6 +173,8 @@ place_results
 # Named by content, not by attempt: a rerun that measures again is a new run, and one that only uploads again is not.
 run=${INPUT_RUN:-$GITHUB_RUN_ID-$(for file in "${files[@]}"; do cat <"$file"; done | cksum | cut -d' ' -f1)}
 query="time=$(url_encode "${INPUT_TIME:-$(date -u +%Y-%m-%dT%H:%M:%SZ)}")"
+if [[ -n $INPUT_TESTBED ]]; then query+="&testbed=$(url_encode "$INPUT_TESTBED")"; fi
+if [[ -n $INPUT_MACHINE ]]; then query+="&machine=$(url_encode "$INPUT_MACHINE")"; fi
 for name in commit branch pr run; do
   if [[ -n ${!name} ]]; then query+="&$name=$(url_encode "${!name}")"; fi
   printf '%s=%s\n' "$name" "${!name}" >>"$GITHUB_OUTPUT"

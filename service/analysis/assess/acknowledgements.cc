@@ -15,7 +15,11 @@ namespace {
 // was accepted while it has grown by at most this share, or by the width of its clean band if that is more.
 constexpr double kAcceptedGrowth = 0.25;
 
-std::string KeyOf(const Series& series) { return SeriesKey(series.scenario, series.backend, series.metric); }
+std::string KeyOf(const Series& series) {
+  std::string key = SeriesKey(series.scenario, series.backend, series.metric);
+  if (!series.testbed.empty()) key.append(1, '\0').append(series.testbed);
+  return key;
+}
 
 bool Accepts(const Acknowledgement& acknowledgement, const Row& row, const SeriesInfo& series) {
   const std::string key = KeyOf(series);

@@ -125,6 +125,9 @@ std::vector<Caveat> OwnCaveats(const Assessment& assessment) {
   if (assessment.isolated.stale) {
     caveats.emplace_back(StaleOwnRun{assessment.isolated.own_run->commit, pull.head_commit});
   }
+  if (const PrRun* own = assessment.isolated.own_run; own != nullptr && !own->rival_machines.empty()) {
+    caveats.emplace_back(MixedMachines{own->commit, {own->rival_machines.begin(), own->rival_machines.end()}});
+  }
   return caveats;
 }
 

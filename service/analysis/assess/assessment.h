@@ -45,6 +45,7 @@ enum class NextStep : uint8_t {
   kCheckBranch,
   kFindMissingSeries,
   kSetDirections,
+  kReviewMutes,
   kNoBaseline,
   // For a failure.
   kReadOwnRunLogs,

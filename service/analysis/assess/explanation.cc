@@ -19,10 +19,12 @@ namespace {
 constexpr size_t kPointsEachSide = 7;
 
 // The index of the series' first point at or after `when`. For a time, a probe does not count.
-size_t PointFrom(const Timeline& timeline, const Column& column, const RangeBound& when) {
+size_t PointFrom(const Snapshot& snapshot, SeriesId id, const RangeBound& when) {
+  const Timeline& timeline = snapshot.timeline();
+  const Column& column = timeline[id];
   if (!when.time) return column.From(when.place.value_or(Place(0)));
   const auto ran_then = [&](Place place) {
-    return timeline.Find(place)->time >= *when.time && !timeline.IsProbe(timeline.IndexFrom(place));
+    return snapshot.ScheduleOf(id).Find(place)->time >= *when.time && !timeline.IsProbe(timeline.IndexFrom(place));
   };
   return std::find_if(column.places().begin(), column.places().end(), ran_then) - column.places().begin();
 }
@@ -34,11 +36,12 @@ Row LargestStep(const Snapshot& snapshot, const std::vector<SeriesId>& candidate
   };
   for (const SeriesId id : candidates) {
     const Column& column = snapshot.timeline()[id];
-    const size_t post = PointFrom(snapshot.timeline(), column, when);
+    const size_t post = PointFrom(snapshot, id, when);
     if (post == 0 || post == column.size()) continue;
     Row row = CompareValues(id, snapshot.catalog()[id], column.values()[post - 1], column.values()[post]);
     row.pre_place = column.places()[post - 1];
     row.post_place = column.places()[post];
+    if (snapshot.IsMuted(id, *row.post_place)) MuteRow(row);
     if (!best || rank(row) > rank(*best)) best = row;
   }
   if (!best) {
@@ -56,7 +59,9 @@ bool SeriesFilter::Matches(const SeriesInfo& series, const Rules& rules) const {
     return glob.empty() || glob == name || GlobMatch(glob, name);
   };
   return fits(rules.CanonicalMetric(metric), series.metric) && fits(backend, series.backend) &&
-         (fits(scenario, series.scenario) || scenario == ScenarioLabel(series));
+         fits(testbed, series.testbed) &&
+         (fits(scenario, series.scenario) || scenario == ScenarioLabel(series) ||
+          scenario == ScenarioLabel({series.scenario, series.backend}));
 }
 
 std::vector<SeriesId> SelectSeries(const Snapshot& snapshot, const SeriesFilter& filter) {
@@ -64,11 +69,14 @@ std::vector<SeriesId> SelectSeries(const Snapshot& snapshot, const SeriesFilter&
   std::vector<SeriesId> selected;
   std::copy_if(catalog.Sorted().begin(), catalog.Sorted().end(), std::back_inserter(selected),
                [&](SeriesId id) { return filter.Matches(catalog[id], snapshot.rules()); });
-  const std::string wanted(Trim(fmt::format("{} {}", ScenarioLabel({filter.scenario, filter.backend}), filter.metric)));
+  const std::string wanted(Trim(fmt::format(
+      "{} {}", ScenarioLabel({.scenario = filter.scenario, .backend = filter.backend, .testbed = filter.testbed}),
+      filter.metric)));
   if (!selected.empty() || wanted.empty()) return selected;
   std::string advice;
-  for (const auto& [asked, field] :
-       {std::pair(&filter.scenario, &Series::scenario), {&filter.metric, &Series::metric}}) {
+  for (const auto& [asked, field] : {std::pair(&filter.scenario, &Series::scenario),
+                                     {&filter.metric, &Series::metric},
+                                     {&filter.testbed, &Series::testbed}}) {
     std::set<std::string> names;
     for (const SeriesId id : catalog.Sorted()) names.insert(catalog[id].*field);
     auto meant = ClosestWord(*asked, std::vector(names.begin(), names.end()));

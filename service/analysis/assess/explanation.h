@@ -13,6 +13,7 @@ struct SeriesFilter {
   std::string scenario;
   std::string backend;
   std::string metric;
+  std::string testbed;
 
   bool Matches(const SeriesInfo& series, const Rules& rules) const;
 };

@@ -7,6 +7,7 @@ namespace {
 
 NextStep StepForIncomplete(const Adjacent& adjacent) {
   if (adjacent.missing > 0) return NextStep::kFindMissingSeries;
+  if (adjacent.muted > 0) return NextStep::kReviewMutes;
   return adjacent.nothing_banded ? NextStep::kSetDirections : NextStep::kNoBaseline;
 }
 
@@ -60,6 +61,7 @@ std::string_view Name(NextStep step) {
                                         "check-branch",
                                         "find-missing-series",
                                         "set-directions",
+                                        "review-mutes",
                                         "no-baseline",
                                         "read-own-run-logs",
                                         "read-nightly-logs",

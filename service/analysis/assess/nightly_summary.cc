@@ -1,6 +1,7 @@
 #include "analysis/assess/nightly_summary.h"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/counters.h"
@@ -10,38 +11,39 @@
 namespace nightjar {
 namespace {
 
-// A probe holds only a scenario or two, so nothing is missing from it, and it is no measure of the next.
-bool RanOnSchedule(const Timeline& timeline, const Nightly& nightly, int kind) {
-  return nightly.HasKind(kind) && !timeline.IsProbe(timeline.IndexFrom(nightly.place), kind);
-}
-
-const Nightly* PreviousOfKind(const Timeline& timeline, const Nightly& nightly, int kind) {
-  for (NightlyIndex index = timeline.IndexFrom(nightly.place) - 1; index >= NightlyIndex(0); --index) {
-    if (RanOnSchedule(timeline, timeline.At(index), kind)) return &timeline.At(index);
+// For each kind that ran on schedule at `place`, on any testbed, the place of the nightly that last did.
+std::map<TestbedKind, std::optional<Place>> PreviousPlaces(const Snapshot& snapshot, Place place) {
+  std::map<TestbedKind, std::optional<Place>> places;
+  for (const auto& [testbed, schedule] : snapshot.timeline().Schedules()) {
+    const TestbedNightly* own = schedule.Find(place);
+    for (int kind = 0; own != nullptr && kind < std::ssize(snapshot.rules().kinds); ++kind) {
+      if (!schedule.RanOnSchedule(*own, kind)) continue;
+      const TestbedNightly* previous = schedule.PreviousOfKind(place, kind);
+      places[{testbed, kind}] = previous == nullptr ? std::nullopt : std::optional(previous->place);
+    }
   }
-  return nullptr;
+  return places;
 }
 
-std::vector<SeriesId> Lacking(const Snapshot& snapshot, const Nightly& nightly, const Nightly& previous) {
+std::vector<SeriesId> Lacking(const Snapshot& snapshot, const std::string& testbed, Place place, Place previous) {
   std::vector<SeriesId> lacking;
   for (const SeriesId id : snapshot.catalog().Sorted()) {
-    const CounterRule* counter = snapshot.catalog()[id].counter;
+    const SeriesInfo& series = snapshot.catalog()[id];
+    if (series.retired || series.testbed != testbed) continue;
+    if (series.counter != nullptr && series.counter->zero_if_ran) continue;
     const Column& column = snapshot.timeline()[id];
-    if (column.At(previous.place) && !column.At(nightly.place) && (counter == nullptr || !counter->zero_if_ran)) {
-      lacking.push_back(id);
-    }
+    if (column.At(previous) && !column.At(place)) lacking.push_back(id);
   }
   return lacking;
 }
 
-std::vector<SeriesId> MissingSeries(const Snapshot& snapshot, const Nightly& nightly) {
+std::vector<SeriesId> MissingSeries(const Snapshot& snapshot, Place place) {
   std::vector<SeriesId> missing;
-  for (int kind = 0; kind < std::ssize(snapshot.rules().kinds); ++kind) {
-    if (!RanOnSchedule(snapshot.timeline(), nightly, kind)) continue;
-    const Nightly* previous = PreviousOfKind(snapshot.timeline(), nightly, kind);
-    if (previous == nullptr) continue;
-    for (const SeriesId id : Lacking(snapshot, nightly, *previous)) {
-      if (snapshot.catalog()[id].Decides() && snapshot.catalog()[id].kind == kind) missing.push_back(id);
+  for (const auto& [ran, previous] : PreviousPlaces(snapshot, place)) {
+    if (!previous) continue;
+    for (const SeriesId id : Lacking(snapshot, ran.testbed, place, *previous)) {
+      const SeriesInfo& series = snapshot.catalog()[id];
+      if (series.Decides() && series.kind == ran.kind && !snapshot.IsMuted(id, place)) missing.push_back(id);
     }
   }
   return missing;
@@ -51,10 +53,11 @@ std::vector<SeriesId> MissingSeries(const Snapshot& snapshot, const Nightly& nig
 void AddBridgedCounters(const Snapshot& snapshot, const Adjacent& adjacent, NightlySummary& summary) {
   const Timeline& timeline = snapshot.timeline();
   const auto ran = [&](SeriesId id) { return timeline[id].At(summary.nightly->place).has_value(); };
+  const auto on_schedule = PreviousPlaces(snapshot, summary.nightly->place);
   for (const Row& row : adjacent.rows) {
     if (!row.notes.Has(Note::kMissing)) continue;
     const SeriesInfo& series = snapshot.catalog()[row.series];
-    if (series.counter != nullptr && RanOnSchedule(timeline, *summary.nightly, series.kind) &&
+    if (series.counter != nullptr && on_schedule.contains({series.testbed, series.kind}) &&
         std::ranges::count(summary.missing, row.series) == 0 &&
         std::ranges::any_of(snapshot.catalog().Group(series.group), ran)) {
       summary.missing.push_back(row.series);
@@ -72,12 +75,10 @@ Verdict VerdictOfNightly(const NightlySummary& summary) {
 }  // namespace
 
 bool IsComplete(const Snapshot& snapshot, const Nightly& nightly) {
-  for (int kind = 0; kind < std::ssize(snapshot.rules().kinds); ++kind) {
-    if (!RanOnSchedule(snapshot.timeline(), nightly, kind)) continue;
-    const Nightly* previous = PreviousOfKind(snapshot.timeline(), nightly, kind);
-    if (previous == nullptr || !Lacking(snapshot, nightly, *previous).empty()) return false;
-  }
-  return true;
+  return std::ranges::all_of(PreviousPlaces(snapshot, nightly.place), [&](const auto& entry) {
+    const auto& [ran, previous] = entry;
+    return previous && Lacking(snapshot, ran.testbed, nightly.place, *previous).empty();
+  });
 }
 
 NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Detail detail) {
@@ -103,13 +104,16 @@ NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Deta
                [&](const Row& row) { return row.compared && row.post_place == nightly.place; });
   std::copy_if(rows.begin(), rows.end(), std::back_inserter(summary.moved), [](const Row& row) { return row.Moved(); });
   SortWorstFirst(summary.moved, snapshot.catalog());
-  summary.missing = MissingSeries(snapshot, nightly);
+  summary.missing = MissingSeries(snapshot, nightly.place);
   AddBridgedCounters(snapshot, *adjacent, summary);
   summary.verdict = VerdictOfNightly(summary);
   if (detail == Detail::kSummary) return summary;
 
   summary.likely = LikelyAmong(snapshot, adjacent->landed.pulls, summary.moved);
   summary.caveats = CheckCaveats(snapshot, summary.windows, rows);
+  for (const Caveat& caveat : adjacent->caveats) {
+    if (!summary.missing.empty() && std::holds_alternative<LikelyRenames>(caveat)) summary.caveats.push_back(caveat);
+  }
   summary.open = RecentRegressions(assessor, nightly.place, kRecentNightlies);
   std::erase_if(summary.open,
                 [&](const Regression& one) { return one.state != TriageState::kOpen || one.post >= nightly.place; });

@@ -32,7 +32,8 @@ struct NightlySummary {
 // With Detail::kSummary, without the open regressions and the drifts, which look far back.
 NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Detail detail);
 
-// True if it has every series of the previous nightly of each of its kinds, so that no shard is still due.
+// True if it has every series of the previous nightly of each of its kinds and testbeds, so that no shard is
+// still due.
 bool IsComplete(const Snapshot& snapshot, const Nightly& nightly);
 
 }  // namespace nightjar

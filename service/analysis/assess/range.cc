@@ -44,6 +44,8 @@ std::optional<Row> MedianRow(const Snapshot& snapshot, const std::vector<Place>&
   Row row = CompareValues(id, snapshot.catalog()[id], *MedianAt(column, first), *MedianAt(column, last));
   row.pre_place = first.front();
   row.post_place = last.back();
+  // Any muted nightly would weigh on the median.
+  if (snapshot.IsMuted(id, last.front())) MuteRow(row);
   if (const auto witness = WitnessOf(snapshot.catalog(), id)) {
     row.witness_pre = MedianAt(snapshot.timeline()[*witness], first);
     row.witness_post = MedianAt(snapshot.timeline()[*witness], last);
@@ -60,7 +62,7 @@ void CompareEnds(const Snapshot& snapshot, bool all_kinds, RangeReport& report) 
   std::map<std::pair<Place, Place>, std::vector<Row*>> by_ends;
   SeriesCaveat too_few{SeriesCaveat::Kind::kTooFewNightlies};
   for (Row& row : report.rows) {
-    if (!catalog[row.series].band) continue;
+    if (!catalog[row.series].band || row.notes.Has(Note::kMuted)) continue;
     if (row.compared) {
       by_ends[{*row.pre_place, *row.post_place}].push_back(&row);
     } else {

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "analysis/compare/counters.h"
-#include "analysis/compare/gap_rows.h"
 #include "analysis/compare/noise.h"
+#include "analysis/compare/renames.h"
 #include "analysis/judge/bands.h"
 #include "base/stages.h"
 
@@ -17,14 +17,16 @@ namespace {
 constexpr size_t kMostDeeperRows = 256;
 
 void JudgeWindows(const Snapshot& snapshot, const Judge& judge, Adjacent& adjacent) {
-  std::map<std::tuple<Place, Place, int>, std::vector<Row*>> by_window;
+  std::map<std::tuple<Place, Place, int, std::string_view>, std::vector<Row*>> by_window;
   for (Row& row : adjacent.rows) {
     const SeriesInfo& series = snapshot.catalog()[row.series];
-    if (row.compared && series.band) by_window[{*row.post_place, *row.pre_place, series.kind}].push_back(&row);
+    if (!row.compared || !series.band || row.notes.Has(Note::kMuted)) continue;
+    by_window[{*row.post_place, *row.pre_place, series.kind, series.testbed}].push_back(&row);
   }
   for (const auto& [key, rows] : by_window) {
-    const auto [post, pre, kind] = key;
+    const auto [post, pre, kind, testbed] = key;
     Window& window = adjacent.windows.emplace_back(MakeWindow(snapshot, kind, pre, post));
+    window.testbed = testbed;
     WeighAgainstNoise(snapshot, judge, rows);
     for (Row* row : rows) ReadWitness(snapshot, *row);
     CheckWindow(snapshot, window, rows);
@@ -32,20 +34,26 @@ void JudgeWindows(const Snapshot& snapshot, const Judge& judge, Adjacent& adjace
   }
 }
 
-void Tally(const Catalog& catalog, Adjacent& adjacent) {
+// For each testbed, its last nightly that speaks for the gap.
+using LastPlaces = std::map<std::string, Place>;
+
+void Tally(const Catalog& catalog, Adjacent& adjacent, LastPlaces& last_places) {
   for (const Row& row : adjacent.rows) {
     const SeriesInfo& series = catalog[row.series];
     if (!series.Decides()) continue;
     const bool missing = row.notes.Has(Note::kMissing);
     adjacent.judged += IsJudged(row.status) ? 1 : 0;
     adjacent.missing += missing ? 1 : 0;
+    adjacent.muted += row.notes.Has(Note::kMuted) ? 1 : 0;
     adjacent.counters_missing = adjacent.counters_missing || (missing && series.counter != nullptr);
     adjacent.worst = std::max(adjacent.worst, row.status);
     // A counter's own post counts too: a scenario that crashed may have reported nothing else.
     if (row.compared && (series.band || !series.counter->zero_if_ran)) {
-      adjacent.last_place = std::max(adjacent.last_place, row.post_place);
+      Place& last = catalog.HasTestbeds() ? last_places.at(series.testbed) : last_places.begin()->second;
+      last = std::max(last, *row.post_place);
     }
   }
+  for (const auto& [testbed, last] : last_places) adjacent.last_place = std::max(*adjacent.last_place, last);
 }
 
 bool NothingIsBanded(const Snapshot& snapshot, Place after, const Adjacent& adjacent) {
@@ -65,9 +73,13 @@ void FindLeadingWindows(const Catalog& catalog, Adjacent& adjacent) {
   for (const size_t index : leading) adjacent.landed_in_leading.Join(adjacent.windows[index]);
 }
 
-void ReadCounters(const Snapshot& snapshot, NightlyIndex gap, Adjacent& adjacent) {
+void ReadCounters(const Snapshot& snapshot, NightlyIndex gap, const LastPlaces& last_places, Adjacent& adjacent) {
   const Place first = snapshot.timeline().At(gap).place;
   adjacent.failures = FailuresBetween(snapshot, first, *adjacent.last_place);
+  // A testbed that runs seldom must not bring in the later failures of one that runs often.
+  std::erase_if(adjacent.failures, [&](const Failure& failure) {
+    return snapshot.line().Find(failure.commit).place > last_places.at(snapshot.catalog()[failure.series].testbed);
+  });
   adjacent.counters_reported = CountersReported(snapshot, first, *adjacent.last_place);
   std::set<SeriesId> seen;
   for (const Failure& failure : adjacent.failures) {
@@ -84,31 +96,31 @@ void ReadCounters(const Snapshot& snapshot, NightlyIndex gap, Adjacent& adjacent
 
 void NoteUnjudgedKinds(const Snapshot& snapshot, Adjacent& adjacent) {
   using Reason = UnjudgedKind::Reason;
-  std::set<int> noted(adjacent.awaited_kinds.begin(), adjacent.awaited_kinds.end());
-  for (const int kind : noted) adjacent.caveats.emplace_back(UnjudgedKind{Reason::kAwaited, kind});
+  std::set<TestbedKind> noted(adjacent.awaited_kinds.begin(), adjacent.awaited_kinds.end());
+  for (const auto& [testbed, kind] : noted)
+    adjacent.caveats.emplace_back(UnjudgedKind{Reason::kAwaited, kind, testbed});
   for (const Row& row : adjacent.rows) {
     if (row.fallback == Fallback::kNone || row.post_place > adjacent.last_place) continue;
     const SeriesInfo& series = snapshot.catalog()[row.series];
-    if (!series.band || !noted.insert(series.kind).second) continue;
+    if (!series.band || !noted.insert({series.testbed, series.kind}).second) continue;
     const Reason reason = row.fallback == Fallback::kPre ? Reason::kNoneBefore : Reason::kNoneAfter;
-    adjacent.caveats.emplace_back(UnjudgedKind{reason, series.kind});
+    adjacent.caveats.emplace_back(UnjudgedKind{reason, series.kind, series.testbed});
   }
 }
 
 }  // namespace
 
 const Window* Adjacent::WindowOf(const Row& row, const Catalog& catalog) const {
-  const auto found = std::find_if(windows.begin(), windows.end(), [&](const Window& window) {
-    return window.pre == row.pre_place && window.post == row.post_place && window.kind == catalog[row.series].kind;
-  });
-  return found == windows.end() || !row.compared ? nullptr : &*found;
+  const auto found =
+      std::ranges::find_if(windows, [&](const Window& window) { return window.Holds(row, catalog[row.series]); });
+  return found == windows.end() || row.notes.Has(Note::kMuted) ? nullptr : &*found;
 }
 
 bool NightliesJudge(const Snapshot& snapshot, SeriesId id, Place place) {
   const Column& column = snapshot.timeline()[id];
   const size_t post = column.From(place);
   return post > 0 && post < column.size() &&
-         snapshot.timeline().Distance(column.places()[post - 1], column.places()[post]) <= snapshot.rules().max_gap;
+         snapshot.ScheduleOf(id).Distance(column.places()[post - 1], column.places()[post]) <= snapshot.rules().max_gap;
 }
 
 std::vector<Row> OpenOwnRegressions(const Snapshot& snapshot, const PlacedPull& pull, const Isolated& isolated) {
@@ -131,13 +143,15 @@ Adjacent CompareAdjacent(const Snapshot& snapshot, const Judge& judge, NightlyIn
   }
 
   JudgeWindows(snapshot, judge, adjacent);
-  Tally(catalog, adjacent);
+  LastPlaces last_places = around.FirstPlaces();
+  Tally(catalog, adjacent, last_places);
   adjacent.nothing_banded = NothingIsBanded(snapshot, after, adjacent);
   adjacent.flagged = FlaggedRows(catalog, adjacent.rows);
   FindLeadingWindows(catalog, adjacent);
   adjacent.likely = LikelyAmong(snapshot, adjacent.landed.pulls, adjacent.flagged);
   adjacent.caveats = CheckCaveats(snapshot, adjacent.windows, adjacent.rows);
-  ReadCounters(snapshot, gap, adjacent);
+  if (adjacent.missing > 0) SuggestRenames(snapshot, adjacent.rows, *adjacent.last_place, adjacent.caveats);
+  ReadCounters(snapshot, gap, last_places, adjacent);
   NoteUnjudgedKinds(snapshot, adjacent);
 
   if (detail == Detail::kFull) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/compare/caveats.h"
+#include "analysis/compare/gap_rows.h"
 #include "analysis/compare/isolated.h"
 #include "analysis/judge/judge.h"
 
@@ -16,14 +17,15 @@ namespace nightjar {
 // Method A for one gap between nightlies. Every PR in the gap shares it.
 struct Adjacent {
   std::vector<Window> windows;
-  std::vector<Row> rows;     // By scenario, backend and metric.
+  std::vector<Row> rows;     // By scenario, backend, testbed and metric.
   std::vector<Row> flagged;  // Worst first.
   std::vector<Row> deeper;   // The info metrics that moved with those. Only with Detail::kFull.
   int judged = 0;            // Rows.
   int missing = 0;
+  int muted = 0;
   Status worst = Status::kNoData;
   bool nothing_banded = false;  // Series were compared, but the rules judge none of them.
-  std::vector<int> awaited_kinds;
+  std::vector<TestbedKind> awaited_kinds;
 
   Landed landed;                        // In any window.
   std::vector<size_t> leading_windows;  // Those with a flagged row, worst first; all of them if none has one.
@@ -40,7 +42,7 @@ struct Adjacent {
   std::vector<Caveat> caveats;
 
   bool Contained() const { return last_place.has_value(); }
-  // Null for a row that was not compared between nightlies, or is not banded.
+  // Null for a row that was not compared between nightlies, is not banded, or is muted.
   const Window* WindowOf(const Row& row, const Catalog& catalog) const;
 };
 

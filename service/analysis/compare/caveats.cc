@@ -28,6 +28,7 @@ void AddRowCaveats(const Snapshot& snapshot, std::span<const Row> rows, std::vec
   add(Kind::kMachineSlow, noted(Note::kMachineSlow));
   add(Kind::kFamiliar, noted(Note::kFamiliar));
   add(Kind::kRebound, noted(Note::kRebound));
+  add(Kind::kMuted, [](const Row& row) { return row.notes.Has(Note::kMuted) && IsFlagged(row.band); });
   add(Kind::kRecovered,
       [](const Row& row) { return row.status == Status::kClean && row.confirmation == Confirmation::kRecovered; });
 }
@@ -36,6 +37,9 @@ void AddRowCaveats(const Snapshot& snapshot, std::span<const Row> rows, std::vec
 
 std::vector<Caveat> CheckCaveats(const Snapshot& snapshot, std::span<const Window> windows, std::span<const Row> rows) {
   std::vector<Caveat> caveats;
+  MachineFindings machines = CheckMachines(snapshot, rows);
+  std::ranges::move(machines.changes, std::back_inserter(caveats));
+  std::ranges::move(machines.mixed, std::back_inserter(caveats));
   AddRowCaveats(snapshot, rows, caveats);
   SynchronisedSteps steps;
   SuspectData suspect;

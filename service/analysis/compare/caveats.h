@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/compare/checks.h"
+#include "analysis/compare/machines.h"
 
 // What qualifies a comparison. report/present/wording.h has the sentence for each.
 
@@ -24,6 +25,7 @@ struct SeriesCaveat {
     kFamiliar,
     kRebound,
     kRecovered,
+    kMuted,  // They left their bands, which counts for nothing.
     kFailedInBaseline,
     kTooFewNightlies,    // For method B.
     kUnownedRegression,  // In a range: no PR landed with it.
@@ -55,6 +57,15 @@ struct UnjudgedKind {
 
   Reason reason = Reason::kAwaited;
   int kind = 0;
+  std::string testbed;
+};
+
+// The two nightlies of a diff are of different testbeds.
+struct NoSharedTestbed {};
+
+// Scenarios that went missing as others appeared, as entries of [renames]: old name, then new.
+struct LikelyRenames {
+  std::vector<std::pair<std::string, std::string>> entries;
 };
 
 // Why a PR is `unmapped`.
@@ -83,7 +94,8 @@ struct NotMeasuredThatDay {
 
 // A SuspectedConfound is one only if it has harness files; the others are summed up as SynchronisedSteps.
 using Caveat = std::variant<SeriesCaveat, KnownConfound, SuspectedConfound, SynchronisedSteps, SuspectData,
-                            UnjudgedKind, MergeCommitNotFound, StaleOwnRun, EndOnSideBranch, NotMeasuredThatDay>;
+                            UnjudgedKind, MergeCommitNotFound, StaleOwnRun, EndOnSideBranch, NotMeasuredThatDay,
+                            MachineChange, MixedMachines, NoSharedTestbed, LikelyRenames>;
 
 // What the checks found in these windows and rows. Rows of info metrics are ignored.
 std::vector<Caveat> CheckCaveats(const Snapshot& snapshot, std::span<const Window> windows, std::span<const Row> rows);

@@ -190,10 +190,7 @@ std::vector<const Confound*> ConfoundsIn(const Snapshot& snapshot, const Window&
 }
 
 bool Explains(const Confound& confound, const SeriesInfo& series, const Rules& rules) {
-  const auto names_metric = [&](const std::string& glob) {
-    return GlobMatch(rules.CanonicalMetric(glob), series.metric);
-  };
-  return (confound.metrics.empty() || std::any_of(confound.metrics.begin(), confound.metrics.end(), names_metric)) &&
+  return (confound.metrics.empty() || rules.MatchesMetric(confound.metrics, series.metric)) &&
          (confound.scenarios.empty() || rules.MatchesScenario(confound.scenarios, series.scenario)) &&
          (confound.backends.empty() || AnyGlobMatches(confound.backends, series.backend));
 }

@@ -29,11 +29,18 @@ struct Window : Landed {
   int kind = 0;
   Place pre;
   Place post;
+  std::string testbed;
   int rows = 0;                            // Compared and banded.
   std::vector<const Confound*> confounds;  // Those that explain a row that moved.
   std::vector<SuspectedConfound> suspected;
   std::vector<BrokenIdentity> broken_identities;
   std::vector<SeriesId> beyond_belief;
+
+  // True for a row of that series that was compared between this window's nightlies.
+  bool Holds(const Row& row, const SeriesInfo& series) const {
+    return row.compared && row.pre_place == pre && row.post_place == post && series.kind == kind &&
+           series.testbed == testbed;
+  }
 };
 
 Window MakeWindow(const Snapshot& snapshot, int kind, Place pre, Place post);

@@ -28,12 +28,8 @@ CounterReading ReadingBefore(const Snapshot& snapshot, SeriesId id, Place place)
   }
   if (measured || reading.value == 0) return reading;
   // A scenario such as a package that failed to build has no result to show that it is mended.
-  const Timeline& timeline = snapshot.timeline();
-  for (NightlyIndex index = timeline.IndexFrom(place) - 1; timeline.At(index).place > reading.place; --index) {
-    const Nightly& nightly = timeline.At(index);
-    if (nightly.HasKind(series.kind) && !timeline.IsProbe(index, series.kind)) return {nightly.place, 0};
-  }
-  return reading;
+  const TestbedNightly* previous = snapshot.ScheduleOf(id).PreviousOfKind(place, series.kind);
+  return previous != nullptr && previous->place > reading.place ? CounterReading{previous->place, 0} : reading;
 }
 
 }  // namespace
@@ -64,7 +60,7 @@ std::vector<Failure> ClearedFailures(const Snapshot& snapshot, Place first, Plac
   std::vector<Failure> cleared;
   for (const SeriesId id : snapshot.catalog().SortedCounters()) {
     const CounterReading pre = ReadingBefore(snapshot, id, first);
-    if (pre.value == 0 || timeline.Distance(*pre.place, first) > snapshot.rules().max_gap) {
+    if (pre.value == 0 || snapshot.ScheduleOf(id).Distance(*pre.place, first) > snapshot.rules().max_gap) {
       continue;
     }
     const Column& column = timeline[id];
@@ -90,17 +86,18 @@ std::vector<Failure> FailuresOfOwnRun(const Snapshot& snapshot, const PrRun& run
 
 std::optional<Place> LastNightlyBefore(const Snapshot& snapshot, const Failure& failure) {
   const Timeline& timeline = snapshot.timeline();
+  const Schedule& schedule = snapshot.ScheduleOf(failure.series);
   const Place failed = *snapshot.line().Find(failure.commit).place;
   const int max_gap = snapshot.rules().max_gap;
   const std::optional<Place> read = ReadingBefore(snapshot, failure.series, failed).place;
-  if (read && timeline.Distance(*read, failed) <= max_gap) return read;
+  if (read && schedule.Distance(*read, failed) <= max_gap) return read;
   // A counter that is new is measured from the last nightly that ran its kind.
-  const NightlyIndex index = timeline.IndexFrom(failed);
-  for (int steps = 1; steps <= std::min(max_gap, index.value()); ++steps) {
-    const Nightly& nightly = timeline.At(index - steps);
+  const std::span<const TestbedNightly> earlier = schedule.Before(failed);
+  for (int steps = 1; steps <= std::min<int>(max_gap, earlier.size()); ++steps) {
+    const TestbedNightly& nightly = earlier[earlier.size() - steps];
     if (nightly.HasKind(snapshot.catalog()[failure.series].kind)) return nightly.place;
   }
-  return timeline.PlaceBefore(index);
+  return earlier.empty() ? timeline.PlaceBefore(timeline.IndexFrom(failed)) : earlier.back().place;
 }
 
 std::optional<Place> EarliestNightlyBefore(const Snapshot& snapshot, const std::vector<Failure>& failures) {

@@ -15,6 +15,7 @@ struct Diff {
   std::vector<Row> rows;
   std::vector<Failure> failures;  // Those of `b` first.
   bool counters_reported = false;
+  bool share_testbed = false;  // Else nothing can be compared.
   std::vector<Caveat> caveats;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "analysis/history/snapshot.h"
@@ -8,17 +10,28 @@
 
 namespace nightjar {
 
+// One kind of nightly on one testbed.
+struct TestbedKind {
+  std::string testbed;
+  int kind = 0;
+
+  friend auto operator<=>(const TestbedKind&, const TestbedKind&) = default;
+};
+
 // Finds each series' pre and post around one gap between nightlies, and says why where it lacks one.
 class GapRows {
  public:
   // A nightly must follow the gap.
   GapRows(const Snapshot& snapshot, NightlyIndex gap);
 
-  // Banded, but not yet judged or checked. Empty for a series that says nothing of this gap.
+  // Banded or muted, but not yet judged or checked. Empty for a series that says nothing of this gap.
   std::optional<Row> RowOf(SeriesId id) const;
 
   // The kinds whose next nightly is still to come.
-  std::vector<int> AwaitedKinds() const;
+  std::vector<TestbedKind> AwaitedKinds() const;
+
+  // For each testbed, its first nightly after the gap. For one that has none, or that began only later, the gap's end.
+  std::map<std::string, Place> FirstPlaces() const;
 
  private:
   struct KindAround {
@@ -26,17 +39,26 @@ class GapRows {
     bool follows = false;
   };
 
-  bool CloseEnough(Place pre, Place post) const;
+  struct TestbedAround {
+    const Schedule* schedule = nullptr;
+    std::optional<Place> before;  // Its nightlies on either side of the gap.
+    Place after;                  // Where it has none, another testbed's.
+    std::vector<KindAround> kinds;
+  };
+
+  bool CloseEnough(const TestbedAround& around, Place pre, Place post) const;
+  // The row of a series that was last measured at `point`, before the gap. Empty if nobody expects it after.
+  std::optional<Row> RowWithoutPost(const TestbedAround& around, SeriesId id, size_t point) const;
   // True if a scenario that skipped the nightlies after `pre` is compared from there.
-  bool BridgesFrom(int group, Place pre) const;
+  bool BridgesFrom(const TestbedAround& around, int group, Place pre) const;
   // Shows the twin scenario of the primary nightly on the empty side.
   void FallBack(Row& row, Fallback side, Place primary) const;
+  bool IsRetired(const TestbedKind& one, Place last) const;
 
   const Snapshot& snapshot_;
   const Timeline& timeline_;
-  std::optional<Place> before_;  // The nightlies on either side of the gap.
-  Place after_;
-  std::vector<KindAround> kinds_;
+  Place end_;                                      // The nightly that ends the gap.
+  std::map<std::string, TestbedAround> testbeds_;  // Without those that stopped long before.
 };
 
 }  // namespace nightjar

@@ -107,6 +107,7 @@ Row PoolRow(const Snapshot& snapshot, const Pools& pools, const Isolated& isolat
   if (enough) row = CompareValues(own.series, snapshot.catalog()[own.series], Median(votes), own.value);
   row.pool_size = static_cast<int>(votes.size());
   if (!enough) row.notes.Add(Note::kSmallPool);
+  if (snapshot.catalog()[own.series].MutedAt(isolated.own_run->time)) MuteRow(row);
   if (isolated.stale) {
     row.notes.Add(Note::kStaleHead);
     row.status = Status::kNoData;

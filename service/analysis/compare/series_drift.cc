@@ -18,13 +18,14 @@ std::vector<SeriesDrift> FindDrifts(const Snapshot& snapshot, Place first, Place
     const size_t begin = column.From(first);
     const size_t end = column.From(last + 1);
     if (!series.band || series.band->in_points || begin == end) continue;
-    const bool retired = timeline.Distance(column.places()[end - 1], last) > snapshot.rules().max_gap;
-    if (retired) continue;
+    const Place latest = column.places()[end - 1];
+    if (timeline.Elapsed(latest, last) > snapshot.rules().max_gap || snapshot.IsMuted(id, latest)) continue;
     const auto drift =
         FindDrift(std::span(column.values()).subspan(begin, end - begin), series.direction, snapshot.rules().learned);
     if (!drift) continue;
     // Memory that creeps up needs its witness as much as memory that jumps.
     Row row = CompareValues(id, series, drift->from, drift->to);
+    if (IsBelowMinChange(row, series)) continue;
     row.status = Status::kWatch;
     row.pre_place = column.places()[begin + drift->first];
     row.post_place = column.places()[begin + drift->last];

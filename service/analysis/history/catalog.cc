@@ -27,83 +27,60 @@ std::optional<std::string> NameInIdentity(std::string_view metric, std::string_v
 }  // namespace
 
 SeriesId Catalog::Intern(const Series& series) {
-  const std::string_view metric = rules_->CanonicalMetric(series.metric);
-  const std::string scenario = rules_->RenamedScenario(series.scenario);
-  const auto [entry, added] = ids_.try_emplace(SeriesKey(scenario, series.backend, metric), series_.size());
-  const SeriesId id = entry->second;
-  if (added) {
-    SeriesInfo& info = series_.emplace_back(SeriesInfo{series});
-    info.scenario = scenario;
-    info.metric = metric;
-    info.group = group_ids_.try_emplace(SeriesKey(scenario, series.backend, ""), groups_.size()).first->second;
-    groups_.resize(group_ids_.size());
-    groups_[info.group].series.push_back(id);
-    reported_.push_back(series.direction);
-    Classify(info);
-    stale_ = true;
-    return id;
+  Series named = series;
+  named.scenario = rules_->RenamedScenario(series.scenario);
+  named.metric = rules_->CanonicalMetric(series.metric);
+  Namesakes& namesakes = by_name_[SeriesKey(named.scenario, named.backend, named.metric)];
+  if (namesakes.ids.empty()) {
+    namesakes.reported = series.direction;
+  } else {
+    if (const std::string& known = series_[namesakes.ids.front()].unit; !known.empty()) named.unit = known;
+    if (namesakes.reported != Direction::kUnknown) named.direction = namesakes.reported;
+    Redefine(namesakes, named.unit, named.direction);
+    if (const auto id = OnTestbed(namesakes, series.testbed)) return *id;
   }
-  SeriesInfo& info = series_[id];
-  if (info.unit.empty() && !series.unit.empty()) {
-    info.unit = series.unit;
-    stale_ = redefined_ = true;
-  }
-  if (reported_[id] == Direction::kUnknown && series.direction != Direction::kUnknown) {
-    info.direction = reported_[id] = series.direction;
-    Classify(info);
-    stale_ = redefined_ = true;
-  }
+  const SeriesId id = series_.size();
+  const int group =
+      group_ids_.try_emplace(SeriesKey(named.scenario, named.backend, named.testbed), groups_.size()).first->second;
+  groups_.resize(group_ids_.size());
+  groups_[group].series.push_back(id);
+  namesakes.ids.push_back(id);
+  series_.push_back(ApplyRules(*rules_, std::move(named), group));
+  stale_ = true;
   return id;
 }
 
+void Catalog::Redefine(Namesakes& namesakes, const std::string& unit, Direction reported) {
+  if (series_[namesakes.ids.front()].unit == unit && namesakes.reported == reported) return;
+  namesakes.reported = reported;
+  for (const SeriesId id : namesakes.ids) {
+    SeriesInfo& info = series_[id];
+    info = ApplyRules(*rules_, {info.scenario, info.backend, info.metric, unit, reported, info.testbed}, info.group);
+  }
+  stale_ = redefined_ = true;
+}
+
 std::optional<SeriesId> Catalog::FindUnchanged(const Series& series) const {
-  const auto id = FindReported(series);
-  if (!id) return std::nullopt;
-  const bool brings_unit = series_[*id].unit.empty() && !series.unit.empty();
-  const bool brings_direction = reported_[*id] == Direction::kUnknown && series.direction != Direction::kUnknown;
-  return brings_unit || brings_direction ? std::nullopt : id;
+  const Namesakes* known = FindNamesakes(series);
+  if (known == nullptr) return std::nullopt;
+  const bool brings_unit = series_[known->ids.front()].unit.empty() && !series.unit.empty();
+  const bool brings_direction = known->reported == Direction::kUnknown && series.direction != Direction::kUnknown;
+  return brings_unit || brings_direction ? std::nullopt : OnTestbed(*known, series.testbed);
 }
 
 void Catalog::Restate(const std::vector<Series>& in_force) {
   Catalog fresh(*rules_);
   for (const Series& series : in_force) fresh.Intern(series);
-  for (auto entry = ids_.begin(); entry != ids_.end();) {
-    const SeriesId id = entry->second;
-    SeriesInfo& info = series_[id];
-    const auto same = fresh.ids_.find(entry->first);
-    if (same == fresh.ids_.end()) {
-      // Its id is never used again, as earlier snapshots still know it.
-      std::erase(groups_[info.group].series, id);
-      entry = ids_.erase(entry);
-      stale_ = true;
+  for (auto entry = by_name_.begin(); entry != by_name_.end();) {
+    if (const auto same = fresh.by_name_.find(entry->first); same != fresh.by_name_.end()) {
+      Redefine(entry->second, fresh[same->second.ids.front()].unit, same->second.reported);
+      ++entry;
       continue;
     }
-    ++entry;
-    if (info.unit == fresh[same->second].unit && reported_[id] == fresh.reported_[same->second]) continue;
-    info.unit = fresh[same->second].unit;
-    info.direction = reported_[id] = fresh.reported_[same->second];
-    Classify(info);
-    stale_ = redefined_ = true;
-  }
-}
-
-void Catalog::Classify(SeriesInfo& info) const {
-  info.kind = rules_->KindOf(info.scenario);
-  info.counter = rules_->FindCounter(info.metric);
-  info.rule = info.counter != nullptr ? nullptr : rules_->FindMetric(info.metric);
-  info.direction = info.NeitherWayIsBetter() ? Direction::kUnknown : rules_->DirectionOf(info.metric, info.direction);
-  // Results may bring the direction later, and values that are stored by then must stay right.
-  const auto in_points = [](const auto& entry) { return entry.second.in_points; };
-  info.kept_in_rule_unit =
-      info.rule != nullptr &&
-      (info.rule->band ? info.rule->band->in_points : std::ranges::any_of(rules_->direction_bands, in_points));
-  info.band.reset();
-  if (info.NeitherWayIsBetter()) return;
-  if (info.counter != nullptr || (info.rule != nullptr && (info.rule->info || !info.rule->quoted))) return;
-  if (info.rule != nullptr && info.rule->band) {
-    info.band = info.rule->band;
-  } else if (const auto found = rules_->direction_bands.find(info.direction); found != rules_->direction_bands.end()) {
-    info.band = found->second;
+    // Their ids are never used again, as earlier snapshots still know them.
+    for (const SeriesId id : entry->second.ids) std::erase(groups_[series_[id].group].series, id);
+    entry = by_name_.erase(entry);
+    stale_ = true;
   }
 }
 
@@ -134,8 +111,12 @@ bool Catalog::Refresh() {
   sorted_.clear();
   sorted_deciding_.clear();
   sorted_counters_.clear();
-  for (const auto& [key, id] : ids_) {
-    if (series_[id].Quoted()) sorted_.push_back(id);
+  has_testbeds_ = false;
+  for (const auto& [key, namesakes] : by_name_) {
+    for (const SeriesId id : namesakes.ids) {
+      if (series_[id].Quoted()) sorted_.push_back(id);
+      has_testbeds_ = has_testbeds_ || !series_[id].testbed.empty();
+    }
   }
   std::sort(sorted_.begin(), sorted_.end(), before);
   for (const SeriesId id : sorted_) {
@@ -151,16 +132,16 @@ bool Catalog::Refresh() {
 
 bool Catalog::Before(SeriesId a, SeriesId b) const {
   const auto name = [&](SeriesId id) {
-    return std::tie(series_[id].scenario, series_[id].backend, series_[id].metric);
+    return std::tie(series_[id].scenario, series_[id].backend, series_[id].testbed, series_[id].metric);
   };
   return name(a) < name(b);
 }
 
 std::optional<SeriesConflict> Catalog::Conflict(const Series& series) const {
-  const auto id = FindReported(series);
-  if (!id) return std::nullopt;
-  const std::string& unit = series_[*id].unit;
-  const Direction direction = reported_[*id];
+  const Namesakes* known = FindNamesakes(series);
+  if (known == nullptr) return std::nullopt;
+  const std::string& unit = series_[known->ids.front()].unit;
+  const Direction direction = known->reported;
   // Readers rescale times and sizes, so a bare number beside them may be in any unit.
   const auto rescaled = [](const std::string& name) { return name == "ns" || name == "B"; };
   const bool both_named = !unit.empty() && !series.unit.empty();
@@ -173,18 +154,30 @@ std::optional<SeriesConflict> Catalog::Conflict(const Series& series) const {
   return std::nullopt;
 }
 
-std::optional<SeriesId> Catalog::Find(std::string_view scenario, std::string_view backend,
-                                      std::string_view metric) const {
-  const auto found = ids_.find(SeriesKey(scenario, backend, rules_->CanonicalMetric(metric)));
-  return found == ids_.end() ? std::nullopt : std::optional(found->second);
+std::optional<SeriesId> Catalog::OnTestbed(const Namesakes& namesakes, std::string_view testbed) const {
+  const auto found = std::ranges::find_if(namesakes.ids, [&](SeriesId id) { return series_[id].testbed == testbed; });
+  return found == namesakes.ids.end() ? std::nullopt : std::optional(*found);
+}
+
+const Catalog::Namesakes* Catalog::FindNamesakes(const Series& reported) const {
+  const auto found = by_name_.find(SeriesKey(rules_->RenamedScenario(reported.scenario), reported.backend,
+                                             rules_->CanonicalMetric(reported.metric)));
+  return found == by_name_.end() ? nullptr : &found->second;
+}
+
+std::optional<SeriesId> Catalog::Find(std::string_view scenario, std::string_view backend, std::string_view metric,
+                                      std::string_view testbed) const {
+  const auto found = by_name_.find(SeriesKey(scenario, backend, rules_->CanonicalMetric(metric)));
+  return found == by_name_.end() ? std::nullopt : OnTestbed(found->second, testbed);
 }
 
 std::optional<SeriesId> Catalog::FindReported(const Series& series) const {
-  return Find(rules_->RenamedScenario(series.scenario), series.backend, series.metric);
+  const Namesakes* known = FindNamesakes(series);
+  return known == nullptr ? std::nullopt : std::optional(known->ids.front());
 }
 
 std::optional<SeriesId> Catalog::Sibling(SeriesId id, std::string_view metric) const {
-  return Find(series_[id].scenario, series_[id].backend, metric);
+  return Find(series_[id].scenario, series_[id].backend, metric, series_[id].testbed);
 }
 
 }  // namespace nightjar

@@ -6,36 +6,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/text.h"
-#include "model/results.h"
-#include "model/rules.h"
+#include "analysis/history/series_info.h"
 
 namespace nightjar {
 
 using SeriesId = uint32_t;
-
-// A series under its canonical name, with what the rules say of it.
-struct SeriesInfo : Series {
-  int kind = 0;
-  int group = 0;             // Shared by the series of one scenario and backend.
-  std::optional<Band> band;  // Empty for an info metric and for a counter.
-  const MetricRule* rule = nullptr;
-  const CounterRule* counter = nullptr;
-  // Differences are held against its band, so its values are converted to the rule's unit as they come in.
-  bool kept_in_rule_unit = false;
-
-  bool Quoted() const { return rule == nullptr || rule->quoted; }
-  bool NeitherWayIsBetter() const { return rule != nullptr && AnyGlobMatches(rule->info_in, scenario); }
-  bool Decides() const { return band || counter != nullptr; }
-  // The results' unit, else the rules'.
-  const std::string& Unit() const {
-    return rule != nullptr && (unit.empty() || (kept_in_rule_unit && unit == rule->base_unit)) ? rule->unit : unit;
-  }
-  // How many of `given` make one of the rule's unit; 1 unless readers convert that unit to `given`.
-  double RuleUnitIn(std::string_view given) const {
-    return rule != nullptr && given == rule->base_unit ? rule->unit_size : 1;
-  }
-};
 
 // An identity of the rules, with the series of one group in place of names. For a product, the last is the result.
 struct BoundIdentity {
@@ -54,6 +29,7 @@ struct SeriesConflict {
 };
 
 // Every series of a repository. Ids depend on the order of arrival, so whatever is shown follows Sorted().
+// Each testbed has series of its own, but those that share a name also share the unit and direction that results gave.
 class Catalog {
  public:
   explicit Catalog(const Rules& rules) : rules_(&rules) {}
@@ -69,18 +45,21 @@ class Catalog {
 
   std::optional<SeriesConflict> Conflict(const Series& series) const;
 
-  std::optional<SeriesId> Find(std::string_view scenario, std::string_view backend, std::string_view metric) const;
-  // The same, by the names that results gave.
+  std::optional<SeriesId> Find(std::string_view scenario, std::string_view backend, std::string_view metric,
+                               std::string_view testbed = {}) const;
+  // By the names that results gave, on any testbed.
   std::optional<SeriesId> FindReported(const Series& series) const;
-  // The series of the same scenario and backend that has `metric`.
+  // The series of the same scenario, backend and testbed that has `metric`.
   std::optional<SeriesId> Sibling(SeriesId id, std::string_view metric) const;
 
   const SeriesInfo& operator[](SeriesId id) const { return series_[id]; }
   const Rules& rules() const { return *rules_; }
   // One more than the highest id.
   size_t Size() const { return series_.size(); }
+  // True if a series is of a testbed other than the default one.
+  bool HasTestbeds() const { return has_testbeds_; }
 
-  // By scenario, backend and metric, without those that are never quoted.
+  // By scenario, backend, testbed and metric, without those that are never quoted.
   const std::vector<SeriesId>& Sorted() const { return sorted_; }
   const std::vector<SeriesId>& SortedDeciding() const { return sorted_deciding_; }
   const std::vector<SeriesId>& SortedCounters() const { return sorted_counters_; }
@@ -95,16 +74,24 @@ class Catalog {
     std::vector<BoundIdentity> identities;
   };
 
-  void Classify(SeriesInfo& info) const;
+  // The series of one name, on each of its testbeds.
+  struct Namesakes {
+    std::vector<SeriesId> ids;  // At least one.
+    Direction reported = Direction::kUnknown;
+  };
+
+  const Namesakes* FindNamesakes(const Series& reported) const;
+  std::optional<SeriesId> OnTestbed(const Namesakes& namesakes, std::string_view testbed) const;
+  void Redefine(Namesakes& namesakes, const std::string& unit, Direction reported);
   void BindIdentities(SeriesGroup& group) const;
 
   const Rules* rules_;
   std::deque<SeriesInfo> series_;
-  std::vector<Direction> reported_;
-  std::unordered_map<std::string, SeriesId> ids_;
+  std::unordered_map<std::string, Namesakes> by_name_;
   std::unordered_map<std::string, int> group_ids_;
   std::vector<SeriesGroup> groups_;
   std::vector<SeriesId> sorted_, sorted_deciding_, sorted_counters_;
+  bool has_testbeds_ = false;
   bool stale_ = false;
   bool redefined_ = false;
 };

@@ -12,11 +12,21 @@ void InsertAt(SharedArray<T>& array, size_t index, const T& item) {
 }
 
 template <typename T>
-void EraseAt(SharedArray<T>& array, size_t index) {
-  array.Edit([&](std::vector<T>& items) { items.erase(items.begin() + index); });
+void EraseAt(SharedArray<T>& array, size_t index, size_t count = 1) {
+  array.Edit([&](std::vector<T>& items) { items.erase(items.begin() + index, items.begin() + index + count); });
 }
 
 }  // namespace
+
+// FNV-1a.
+MachineKey KeyOfMachine(std::string_view name) {
+  constexpr uint32_t kOffsetBasis = 2166136261;
+  constexpr uint32_t kPrime = 16777619;
+  if (name.empty()) return kUnknownMachine;
+  uint32_t hash = kOffsetBasis;
+  for (const unsigned char byte : name) hash = (hash ^ byte) * kPrime;
+  return hash == kUnknownMachine ? kOffsetBasis : hash;
+}
 
 size_t Column::From(Place place) const {
   if (places_.empty() || place <= places_[0]) return 0;
@@ -42,6 +52,7 @@ size_t Column::RepeatsFrom(Place place) const {
 
 Point Column::PointAt(size_t index) const {
   Point point{places_[index], values_[index]};
+  if (!machines_.empty()) point.machine = machines_[index];
   if (const size_t at = RepeatsFrom(point.place); at < repeats_.size() && repeats_[at].place == point.place) {
     point.count = repeats_[at].count;
     point.spread = repeats_[at].spread;
@@ -49,12 +60,40 @@ Point Column::PointAt(size_t index) const {
   return point;
 }
 
-size_t Column::Set(const Point& point) {
+size_t Column::ReadingsFrom(Place place) const {
+  return std::ranges::lower_bound(reading_places_, place) - reading_places_.begin();
+}
+
+std::span<const Reading> Column::ReadingsAt(size_t index) const {
+  if (readings_.empty()) return {};
+  return {readings_.begin() + ReadingsFrom(places_[index]), readings_.begin() + ReadingsFrom(places_[index] + 1)};
+}
+
+// Before the point itself is inserted.
+void Column::InsertMachine(size_t index, MachineKey machine) {
+  if (machines_.empty() && machine == kUnknownMachine) return;
+  while (machines_.size() < size()) machines_.PushBack(kUnknownMachine);
+  InsertAt(machines_, index, machine);
+}
+
+void Column::EraseMachine(size_t index) {
+  if (machines_.empty()) return;
+  EraseAt(machines_, index);
+  if (std::ranges::all_of(machines_, [](MachineKey machine) { return machine == kUnknownMachine; })) machines_ = {};
+}
+
+size_t Column::Set(const Point& point, std::span<const Reading> readings) {
   const size_t index = From(point.place);
   if (index < size()) {
     // A further shard leaves the other series' points as they are, and so copies none of their columns.
-    if (PointAt(index) == point) return index;
+    if (PointAt(index) == point && std::ranges::equal(ReadingsAt(index), readings)) return index;
     Erase(point.place);
+  }
+  InsertMachine(index, point.machine);
+  for (const Reading& reading : readings) {
+    const size_t at = ReadingsFrom(point.place + 1);
+    InsertAt(readings_, at, reading);
+    InsertAt(reading_places_, at, point.place);
   }
   InsertAt(places_, index, point.place);
   InsertAt(values_, index, point.value);
@@ -66,6 +105,12 @@ void Column::Erase(Place place) {
   const size_t index = From(place);
   if (index == size() || places_[index] != place) return;
   if (PointAt(index).spread) EraseAt(repeats_, RepeatsFrom(place));
+  if (const size_t count = ReadingsAt(index).size(); count > 0) {
+    const size_t first = ReadingsFrom(place);
+    EraseAt(readings_, first, count);
+    EraseAt(reading_places_, first, count);
+  }
+  EraseMachine(index);
   EraseAt(places_, index);
   EraseAt(values_, index);
 }

@@ -32,6 +32,19 @@ std::set<const PrRun*> OwnerlessRuns(const PrRuns& runs, const PullIndex& pulls)
   return ownerless;
 }
 
+void FindIdleSeriesRules(const Catalog& catalog, WarnedNames& found) {
+  if (catalog.Sorted().empty()) return;
+  for (const SeriesRule& entry : catalog.rules().series) {
+    const auto matches = [&](SeriesId id) { return catalog.rules().Matches(entry, catalog[id]); };
+    const auto takes_band = [&](SeriesId id) { return catalog[id].band && catalog[id].band->by_user && matches(id); };
+    if (std::ranges::none_of(catalog.Sorted(), matches)) {
+      found[DataWarning::Kind::kUnmatchedSeriesRules].insert(entry.source);
+    } else if ((entry.clean || entry.watch) && std::ranges::none_of(catalog.SortedDeciding(), takes_band)) {
+      found[DataWarning::Kind::kIdleSeriesBands].insert(entry.source);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<DataWarning> FindUnjudgedMetrics(const Catalog& catalog) {
@@ -39,6 +52,7 @@ std::vector<DataWarning> FindUnjudgedMetrics(const Catalog& catalog) {
   WarnedNames found;
   for (const SeriesId id : catalog.Sorted()) {
     const SeriesInfo& series = catalog[id];
+    if (series.mute || series.retired) continue;
     if (series.Decides() || series.NeitherWayIsBetter() || (series.rule != nullptr && series.rule->info)) continue;
     // Rules without bands by direction mean to judge only the metrics that they give a direction.
     const bool directed_by_rule = series.rule != nullptr && series.rule->better != Direction::kUnknown;
@@ -66,6 +80,7 @@ std::vector<DataWarning> FindDataWarnings(const Snapshot& snapshot) {
   }
   for (const PrRun* run : OwnerlessRuns(snapshot.pr_runs(), snapshot.pulls())) add(Kind::kOwnerlessPrRuns, run->commit);
   for (const PrRun* run : snapshot.pr_runs().Undated()) add(Kind::kUndatedPrRuns, run->commit);
+  FindIdleSeriesRules(snapshot.catalog(), found);
   std::vector<DataWarning> warnings = AsWarnings(found);
   std::ranges::move(FindUnjudgedMetrics(snapshot.catalog()), std::back_inserter(warnings));
   return warnings;

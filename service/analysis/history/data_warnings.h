@@ -17,12 +17,14 @@ struct DataWarning {
     kLostConfounds,     // The rules name commits that the branch lacks.
     kOwnerlessPrRuns,
     kUndatedPrRuns,
+    kUnmatchedSeriesRules,
+    kIdleSeriesBands,  // [[series]] entries whose band none of their series can take.
     kMetricsWithoutDirection,
     kMetricsWithoutBand,
   };
 
   Kind kind = Kind::kUnknownCommits;
-  std::set<std::string> names;  // Commits, or for the last two kinds metrics.
+  std::set<std::string> names;  // Commits, places in the rules, or metrics.
 };
 
 // The metrics that the rules would judge if they had a direction, or a band.

@@ -1,6 +1,7 @@
 #include "analysis/history/history.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/stages.h"
 
@@ -41,23 +42,30 @@ void History::AddPull(PullRequest pull) {
   drafts_.front().facts.pulls.Edit().Add(std::move(pull));
 }
 
+History::Target History::TargetOf(const Series& series) {
+  // Most uploads bring no new series, and must not copy the catalog.
+  const auto known = catalog().FindUnchanged(series);
+  const SeriesId id = known ? *known : common_.catalog.Edit().Intern(series);
+  const SeriesInfo& info = catalog()[id];
+  return {id, info.kept_in_rule_unit ? info.RuleUnitIn(series.unit) : 1};
+}
+
 void History::AddResults(Results results, bool all_pr_runs) {
   const StageTimer timer(Stage::kMap);
-  std::vector<SeriesId> ids;
-  ids.reserve(results.series.size());
-  std::vector<double> divisors;
-  divisors.reserve(results.series.size());
-  for (const Series& series : results.series) {
-    // Most uploads bring no new series, and must not copy the catalog.
-    const auto known = catalog().FindUnchanged(series);
-    ids.push_back(known ? *known : common_.catalog.Edit().Intern(series));
-    const SeriesInfo& info = catalog()[ids.back()];
-    divisors.push_back(info.kept_in_rule_unit ? info.RuleUnitIn(series.unit) : 1);
-  }
+  // A testbed gets only the series that it has measured.
+  std::map<std::string, std::vector<std::optional<Target>>> targets_by_testbed;
   for (Run& run : results.runs) {
     if (run.samples.empty()) continue;
     if (run.id.empty() && !run.time) run.id = RunName(run, results.series);
-    for (Sample& sample : run.samples) sample = {ids[sample.series], sample.value / divisors[sample.series]};
+    auto& targets = targets_by_testbed.try_emplace(run.testbed, results.series.size()).first->second;
+    for (Sample& sample : run.samples) {
+      std::optional<Target>& target = targets[sample.series];
+      if (!target) {
+        results.series[sample.series].testbed = run.testbed;
+        target = TargetOf(results.series[sample.series]);
+      }
+      sample = {target->id, sample.value / target->divisor};
+    }
     const auto branch = all_pr_runs ? std::nullopt : NightlyBranchOf(run, branches_);
     SharedRun shared = std::make_shared<const Run>(std::move(run));
     if (branch) {
@@ -92,11 +100,7 @@ void History::Reopen(PrNumber pr) {
 void History::SetUnfetched(std::set<PrNumber> numbers) { common_.unfetched = CopyOnWrite(std::move(numbers)); }
 
 void History::TouchWindowsAround(Draft& draft, Place place) const {
-  const Timeline& timeline = *draft.facts.timeline;
-  const NightlyIndex index = timeline.IndexFrom(place);
-  // No window holds a place that no nightly contains yet.
-  if (index == timeline.End()) return KeepFirst(draft.changed_from, place);
-  KeepFirst(draft.changed_from, timeline.PlaceBefore(index, common_.rules->max_gap).value_or(Place(0)));
+  KeepFirst(draft.changed_from, draft.facts.timeline->EarliestReaching(place, common_.rules->max_gap));
 }
 
 void History::TouchPull(PrNumber number) {

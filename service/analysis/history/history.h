@@ -52,6 +52,13 @@ class History {
     std::optional<Place> changed_from;
   };
 
+  // Where the values of one of a file's series go.
+  struct Target {
+    SeriesId id = 0;
+    double divisor = 1;
+  };
+
+  Target TargetOf(const Series& series);
   void RefreshBranch(Draft& draft) const;
   void RefreshPrRuns();
   void TouchWindowsAround(Draft& draft, Place place) const;

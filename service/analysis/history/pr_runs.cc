@@ -56,7 +56,11 @@ void SetListed(SharedMap<Key, PrRuns::List>& lists, const Key& key, const PrRun&
 void SetValues(PrRun& run, const Catalog& catalog) {
   const std::vector<ReducedSeries> reduced = Reduce(run.runs, catalog);
   run.values.reserve(reduced.size());
-  for (const ReducedSeries& one : reduced) run.values.push_back({one.series, one.value});
+  for (const ReducedSeries& one : reduced) {
+    run.values.push_back({one.series, one.value});
+    if (catalog[one.series].counter != nullptr) continue;
+    for (std::string& name : RivalMachines(run.runs, one.readings)) run.rival_machines.insert(std::move(name));
+  }
   std::sort(run.values.begin(), run.values.end(), [](const Sample& a, const Sample& b) { return a.series < b.series; });
 }
 

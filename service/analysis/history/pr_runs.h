@@ -20,8 +20,9 @@ struct PrRun {
   std::optional<PrNumber> pr;
   Time time = 0;  // Of its first run; lacking that, of its arrival; lacking that, of its PR's merge.
   std::vector<SharedRun> runs;
-  std::vector<Sample> values;  // By series.
-  bool undated = false;        // None of those is known, so it has no week and is left out.
+  std::vector<Sample> values;            // By series.
+  bool undated = false;                  // None of those is known, so it has no week and is left out.
+  std::set<std::string> rival_machines;  // Those that measured a series which another machine measured too.
 
   std::optional<double> Value(SeriesId id) const;
   bool BelongsTo(const PullRequest& pull) const;

@@ -58,6 +58,16 @@ class Snapshot {
 
   const std::string& CommitAt(Place place) const { return line().At(place).id; }
 
+  // The nightlies of a series' testbed.
+  const Schedule& ScheduleOf(SeriesId id) const { return timeline().ScheduleOf(catalog()[id].testbed); }
+
+  // True if the series is not judged in the nightly at `place`, which must exist.
+  bool IsMuted(SeriesId id, Place place) const {
+    if (!catalog()[id].mute) return false;
+    const TestbedNightly* own = ScheduleOf(id).Find(place);
+    return catalog()[id].MutedAt(own != nullptr ? own->time : timeline().Find(place)->time);
+  }
+
   // The one that was made on this PR, whether or not it still covers anything.
   const Acknowledgement* FindAcknowledgement(PrNumber pr) const {
     const auto found = common_.acknowledgements->find(pr);

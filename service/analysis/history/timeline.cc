@@ -7,31 +7,12 @@
 #include "analysis/history/reduction.h"
 
 namespace nightjar {
-namespace {
-
-void SetTimes(Nightly& nightly, Time committed, const Catalog& catalog, size_t kinds) {
-  constexpr Time kUnknown = std::numeric_limits<Time>::max();
-  nightly.kind_times.assign(kinds, kUnknown);
-  for (const SharedRun& run : nightly.runs) {
-    nightly.received_at = std::max(nightly.received_at, run->received_at);
-    const Time time = run->time.value_or(run->received_at == 0 ? kUnknown : run->received_at);
-    for (const Sample& sample : run->samples) {
-      Time& first = nightly.kind_times[catalog[sample.series].kind];
-      first = std::min(first, time);
-    }
-  }
-  nightly.time = *std::min_element(nightly.kind_times.begin(), nightly.kind_times.end());
-  if (nightly.time == kUnknown) nightly.time = committed;
-  std::replace(nightly.kind_times.begin(), nightly.kind_times.end(), kUnknown, nightly.time);
-}
-
-}  // namespace
 
 void Timeline::Unplace() {
   for (const Nightly& nightly : nightlies_) waiting_.insert(waiting_.end(), nightly.runs.begin(), nightly.runs.end());
   nightlies_.clear();
   columns_.clear();
-  kinds_ = 0;
+  schedules_.clear();
 }
 
 NightlyIndex Timeline::IndexFrom(Place place) const {
@@ -48,19 +29,39 @@ const Nightly* Timeline::Find(Place place) const {
   return index < End() && At(index).place == place ? &At(index) : nullptr;
 }
 
+const Schedule& Timeline::ScheduleOf(const std::string& testbed) const {
+  const auto found = schedules_.find(testbed);
+  return found == schedules_.end() ? no_nightlies_ : found->second;
+}
+
+int Timeline::Elapsed(Place after, Place through) const {
+  int most = 0;
+  for (const auto& [testbed, schedule] : schedules_) most = std::max(most, schedule.Distance(after + 1, through + 1));
+  return most;
+}
+
+Place Timeline::EarliestReaching(Place place, int steps) const {
+  Place earliest = place;
+  for (const auto& [testbed, schedule] : schedules_) {
+    // No stretch holds a place that no nightly contains yet.
+    if (schedule.From(place).empty()) continue;
+    earliest = std::min(earliest, schedule.PlaceBefore(place, steps).value_or(Place(0)));
+  }
+  return earliest;
+}
+
 bool Timeline::IsProbe(NightlyIndex index) const {
-  for (int kind = 0; kind < std::ssize(At(index).kind_times); ++kind) {
+  for (int kind = 0; At(index).kinds >> kind != 0; ++kind) {
     if (At(index).HasKind(kind) && !IsProbe(index, kind)) return false;
   }
   return true;
 }
 
 bool Timeline::IsProbe(NightlyIndex index, int kind) const {
-  constexpr size_t kLookAhead = 16;
-  const std::span<const Nightly> later = From(index + 1);
-  return std::ranges::any_of(later.first(std::min(later.size(), kLookAhead)), [&](const Nightly& next) {
-    return next.HasKind(kind) && next.kind_times[kind] < At(index).kind_times[kind];
-  });
+  return At(index).HasKind(kind) && std::ranges::none_of(schedules_, [&](const auto& entry) {
+           const TestbedNightly* part = entry.second.Find(At(index).place);
+           return part != nullptr && entry.second.RanOnSchedule(*part, kind);
+         });
 }
 
 void Timeline::Remove(const std::set<std::string>& digests, const Rules& rules) {
@@ -69,6 +70,7 @@ void Timeline::Remove(const std::set<std::string>& digests, const Rules& rules) 
   for (Nightly& nightly : nightlies_) {
     if (std::ranges::none_of(nightly.runs, withdrawn)) continue;
     NoteNightlyChanged(nightly, rules);
+    for (auto& [testbed, schedule] : schedules_) schedule.Erase(nightly.place);
     for (SharedRun& run : std::exchange(nightly.runs, {})) {
       for (const Sample& sample : run->samples) {
         Column& column = columns_[sample.series];
@@ -81,8 +83,7 @@ void Timeline::Remove(const std::set<std::string>& digests, const Rules& rules) 
   }
   std::erase_if(waiting_, withdrawn);
   std::erase_if(nightlies_, [](const Nightly& nightly) { return nightly.runs.empty(); });
-  kinds_ = 0;
-  for (const Nightly& nightly : nightlies_) kinds_ |= nightly.kinds;
+  std::erase_if(schedules_, [](const auto& entry) { return entry.second.All().empty(); });
 }
 
 std::optional<Place> Timeline::Refresh(const CommitLine& line, const Catalog& catalog) {
@@ -96,21 +97,46 @@ std::optional<Place> Timeline::Refresh(const CommitLine& line, const Catalog& ca
     auto nightly = nightlies_.begin() + IndexFrom(place).value();
     if (nightly == nightlies_.end() || nightly->place != place) nightly = nightlies_.insert(nightly, Nightly{place});
     nightly->runs.insert(nightly->runs.end(), runs.begin(), runs.end());
-    SetTimes(*nightly, line.At(place).time, catalog, catalog.rules().kinds.size());
+    SetSchedules(*nightly, line.At(place).time, catalog);
     SetPoints(*nightly, catalog);
     NoteNightlyChanged(*nightly, catalog.rules());
   }
   return std::exchange(changed_from_, std::nullopt);
 }
 
-void Timeline::SetPoints(Nightly& nightly, const Catalog& catalog) {
+void Timeline::SetSchedules(Nightly& nightly, Time committed, const Catalog& catalog) {
+  constexpr Time kUnknown = std::numeric_limits<Time>::max();
+  std::map<std::string, TestbedNightly> parts;
+  nightly.time = kUnknown;
+  for (const SharedRun& run : nightly.runs) {
+    const Time time = run->time.value_or(run->received_at == 0 ? kUnknown : run->received_at);
+    TestbedNightly& part = parts.try_emplace(run->testbed, TestbedNightly{nightly.place, kUnknown}).first->second;
+    part.time = std::min(part.time, time);
+    part.kind_times.resize(catalog.rules().kinds.size(), kUnknown);
+    for (const Sample& sample : run->samples) {
+      const int kind = catalog[sample.series].kind;
+      part.kinds |= 1U << kind;
+      part.kind_times[kind] = std::min(part.kind_times[kind], time);
+    }
+    nightly.time = std::min(nightly.time, time);
+    nightly.received_at = std::max(nightly.received_at, run->received_at);
+    nightly.kinds |= part.kinds;
+  }
+  if (nightly.time == kUnknown) nightly.time = committed;
+  for (auto& [testbed, part] : parts) {
+    if (part.time == kUnknown) part.time = committed;
+    std::ranges::replace(part.kind_times, kUnknown, part.time);
+    schedules_[testbed].Set(std::move(part));
+  }
+}
+
+void Timeline::SetPoints(const Nightly& nightly, const Catalog& catalog) {
   for (const ReducedSeries& reduced : Reduce(nightly.runs, catalog)) {
     if (reduced.series >= columns_.size()) columns_.resize(reduced.series + 1);
     Column& column = columns_[reduced.series];
-    NotePointChanged(column, column.Set({nightly.place, reduced.value, reduced.count, reduced.spread}));
-    nightly.kinds |= 1U << catalog[reduced.series].kind;
+    const Point point{nightly.place, reduced.value, reduced.count, reduced.spread, reduced.machine};
+    NotePointChanged(column, column.Set(point, reduced.readings));
   }
-  kinds_ |= nightly.kinds;
 }
 
 // A point is the post of one step, and is read by the steps before that. Their PRs begin after the earliest pre.
@@ -121,11 +147,16 @@ void Timeline::NotePointChanged(const Column& column, size_t index) {
 
 void Timeline::NoteNightlyChanged(const Nightly& nightly, const Rules& rules) {
   // It lengthens the gaps of the series that it lacks, and ends the wait for a kind.
-  NightlyIndex index = IndexFrom(nightly.place);
-  KeepFirst(changed_from_, PlaceBefore(index, std::max(rules.max_gap, rules.await_nightlies) + 1).value_or(Place(0)));
+  KeepFirst(changed_from_, EarliestReaching(nightly.place, std::max(rules.max_gap, rules.await_nightlies) + 1));
   // A kind that returns makes the series that it has dropped missing, however long it was away.
-  for (uint32_t sought = nightly.kinds; sought != 0 && index > NightlyIndex(0); sought &= ~At(index).kinds) {
-    KeepFirst(changed_from_, At(--index).place);
+  for (const auto& [testbed, schedule] : schedules_) {
+    const TestbedNightly* part = schedule.Find(nightly.place);
+    const std::span<const TestbedNightly> earlier = schedule.Before(nightly.place);
+    uint32_t sought = part == nullptr ? 0 : part->kinds;
+    for (auto one = earlier.rbegin(); sought != 0 && one != earlier.rend(); ++one) {
+      KeepFirst(changed_from_, one->place);
+      sought &= ~one->kinds;
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -8,18 +9,18 @@
 
 #include "analysis/history/catalog.h"
 #include "analysis/history/column.h"
+#include "analysis/history/schedule.h"
 #include "model/commit_line.h"
 
 namespace nightjar {
 
-// All samples for one commit of the line.
+// All samples for one commit of the line, from any testbed.
 struct Nightly {
   Place place;
   Time time = 0;         // Of its first run; lacking that, of its arrival or its commit.
   Time received_at = 0;  // Of its last upload.
   uint32_t kinds = 0;    // One bit for each kind that it holds.
   std::vector<SharedRun> runs;
-  std::vector<Time> kind_times;  // Of its first run of each kind that it holds.
 
   bool HasKind(int kind) const { return (kinds >> kind & 1) != 0; }
 };
@@ -53,24 +54,33 @@ class Timeline {
   NightlyIndex IndexFrom(Place place) const;
   // The place of the nightly that comes `steps` before `index`.
   std::optional<Place> PlaceBefore(NightlyIndex index, int steps = 1) const;
-  // How many nightlies apart two places are: 1 for neighbours.
+  // How many nightlies of any testbed apart two places are: 1 for neighbours. A series counts by its Schedule.
   int Distance(Place earlier, Place later) const { return IndexFrom(later) - IndexFrom(earlier); }
   const Nightly* Find(Place place) const;
 
-  bool HasKind(int kind) const { return (kinds_ >> kind & 1) != 0; }
+  // By testbed. Each has at least one nightly.
+  const std::map<std::string, Schedule>& Schedules() const { return schedules_; }
+  // Empty for a testbed that has no nightly on this branch.
+  const Schedule& ScheduleOf(const std::string& testbed) const;
+  // How many nightlies lie after one place, through another, on the testbed that has most there.
+  int Elapsed(Place after, Place through) const;
+  // Where the longest stretch of `steps` nightlies of one testbed begins, among those that hold `place`.
+  Place EarliestReaching(Place place, int steps) const;
+
   // Empty for a series that no nightly of this branch has.
   const Column& operator[](SeriesId id) const { return id < columns_.size() ? columns_[id] : no_points_; }
 
   // Runs whose commit is not on the line.
   const std::vector<SharedRun>& Unplaced() const { return waiting_; }
 
-  // True for a commit that was measured after a later one of its kind, as when a window is bisected.
+  // True for a commit that was measured after a later one of its kind and testbed, as when a window is bisected.
   bool IsProbe(NightlyIndex index) const;
   // The same for one kind of it: a search may also land on another kind's nightly.
   bool IsProbe(NightlyIndex index, int kind) const;
 
  private:
-  void SetPoints(Nightly& nightly, const Catalog& catalog);
+  void SetSchedules(Nightly& nightly, Time committed, const Catalog& catalog);
+  void SetPoints(const Nightly& nightly, const Catalog& catalog);
   void NotePointChanged(const Column& column, size_t index);
   void NoteNightlyChanged(const Nightly& nightly, const Rules& rules);
 
@@ -79,7 +89,8 @@ class Timeline {
   std::vector<Column> columns_;
   Column no_points_;
   std::vector<SharedRun> waiting_;
-  uint32_t kinds_ = 0;
+  std::map<std::string, Schedule> schedules_;
+  Schedule no_nightlies_;
   std::optional<Place> changed_from_;
 };
 

@@ -34,6 +34,13 @@ std::optional<double> Worsening(const Row& row, const SeriesInfo& series) {
   return Rounded(series.direction == Direction::kHigher ? -*delta : *delta);
 }
 
+// A band's own edge is no such minimum: what lies between its edges is a watch.
+bool IsBelowMinChange(const Row& row, const SeriesInfo& series) {
+  if (series.min_change_abs && Rounded(std::abs(*row.delta_abs)) < *series.min_change_abs) return true;
+  return series.min_change_pct && !series.min_change_is_edge && row.delta_pct &&
+         Rounded(std::abs(*row.delta_pct)) < *series.min_change_pct;
+}
+
 Row CompareValues(SeriesId id, const SeriesInfo& series, double pre, double post) {
   Row row{.series = id, .pre = pre, .post = post, .delta_pct = DeltaPct(pre, post), .delta_abs = post - pre};
   row.compared = true;
@@ -46,7 +53,18 @@ Row CompareValues(SeriesId id, const SeriesInfo& series, double pre, double post
     row.band = series.direction == Direction::kLower && post > 0 ? Status::kWatch : Status::kClean;
   }
   row.status = row.band;
+  if (row.Moved() && IsBelowMinChange(row, series)) {
+    row.status = Status::kClean;
+    row.improved = false;
+    row.notes.Add(Note::kBelowMinChange);
+  }
   return row;
+}
+
+void MuteRow(Row& row) {
+  if (row.compared) row.status = Status::kInfo;
+  row.improved = false;
+  row.notes.Add(Note::kMuted);
 }
 
 double Severity(const Row& row, const SeriesInfo& series) {

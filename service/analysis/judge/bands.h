@@ -15,8 +15,14 @@ std::optional<double> DeltaPct(double pre, double post);
 // To 9 decimals, so that 1.0 to 1.1 is exactly +10.
 double Rounded(double delta);
 
-// A row with both sides, banded. Its status is its band until the checks have run.
+// True if a compared row moved by less than a [[series]] entry's `min_change_pct` or `min_change_abs`.
+bool IsBelowMinChange(const Row& row, const SeriesInfo& series);
+
+// A row with both sides, banded. Until the checks have run, its status is its band, or clean below its least change.
 Row CompareValues(SeriesId id, const SeriesInfo& series, double pre, double post);
+
+// Leaves the row's figures and band to be shown, and takes away all that judges it.
+void MuteRow(Row& row);
 
 // How much worse the row got in the scale of its band, percent or points. Empty from a zero baseline.
 std::optional<double> Worsening(const Row& row, const SeriesInfo& series);

@@ -32,6 +32,8 @@ enum class Note : uint8_t {
   kMachineSlow,
   kRebound,
   kFamiliar,
+  kMuted,
+  kBelowMinChange,
 };
 
 class Notes {

@@ -43,7 +43,13 @@ RunDefaults ReadRunDefaults(const Query& query) {
     }
     return text;
   };
-  RunDefaults defaults{Lower(query.Text("commit")), std::nullopt, name("run"), name("branch"), query.Pull("pr")};
+  RunDefaults defaults{Lower(query.Text("commit")),
+                       std::nullopt,
+                       name("run"),
+                       name("branch"),
+                       query.Pull("pr"),
+                       name("testbed"),
+                       name("machine")};
   if (defaults.branch.starts_with("refs/heads/")) defaults.branch.erase(0, std::string_view("refs/heads/").size());
   if (!defaults.commit.empty() && !IsCommitPrefix(defaults.commit)) {
     throw InputError(fmt::format("commit: {} is not 7 or more hexadecimal digits", Quoted(query.Text("commit"))));

@@ -11,6 +11,29 @@
 #include "base/text.h"
 
 namespace nightjar {
+namespace {
+
+// The nearest nightly of each kind, on either side, and the next after it, which confirms or withdraws a finding.
+std::vector<Place> PlacesOfEvidence(const Schedule& schedule, Place place) {
+  // Not the rules' max_gap, as a change of that must not pass for new evidence.
+  constexpr int kReach = 14;
+  const std::span<const TestbedNightly> all = schedule.All();
+  const int first = static_cast<int>(schedule.Before(place).size());
+  std::vector<Place> places;
+  for (const int step : {-1, 1}) {
+    uint32_t kinds_seen = 0, kinds_done = 0;
+    for (int index = step < 0 ? first - 1 : first;
+         index >= 0 && index < std::ssize(all) && std::abs(index - first) <= kReach; index += step) {
+      const TestbedNightly& nightly = all[index];
+      if ((nightly.kinds & ~kinds_done) != 0) places.push_back(nightly.place);
+      kinds_done |= step < 0 ? nightly.kinds : nightly.kinds & kinds_seen;
+      kinds_seen |= nightly.kinds;
+    }
+  }
+  return places;
+}
+
+}  // namespace
 
 std::string ContentHash(std::string_view text) {
   constexpr size_t kDigits = 24;
@@ -55,17 +78,17 @@ Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, Time settle_sec
 Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, Time settle_seconds, Time now) {
   if (assessment.verdict == Verdict::kFailure || !assessment.adjacent->Contained()) return 0;
   const Timeline& timeline = snapshot.timeline();
-  const NightlyIndex first = timeline.IndexFrom(assessment.pull->place());
-  const NightlyIndex end = std::min(timeline.End(), first + snapshot.rules().max_gap);
   Time latest = 0;
-  uint32_t kinds_seen = 0;
-  for (NightlyIndex index = first; index < end; ++index) {
-    const Nightly& nightly = timeline.At(index);
-    // The first of a kind counts even with no window: what it lacks so far would be called missing.
-    if (nightly.place <= assessment.adjacent->last_place || (nightly.kinds & ~kinds_seen) != 0) {
-      latest = std::max(latest, SettlesAt(snapshot, nightly, settle_seconds, now));
+  for (const auto& [testbed, schedule] : timeline.Schedules()) {
+    const std::span<const TestbedNightly> later = schedule.From(assessment.pull->place());
+    uint32_t kinds_seen = 0;
+    for (const TestbedNightly& part : later.first(std::min<size_t>(later.size(), snapshot.rules().max_gap))) {
+      // The first of a kind counts even with no window: what it lacks so far would be called missing.
+      if (part.place <= assessment.adjacent->last_place || (part.kinds & ~kinds_seen) != 0) {
+        latest = std::max(latest, SettlesAt(snapshot, *timeline.Find(part.place), settle_seconds, now));
+      }
+      kinds_seen |= part.kinds;
     }
-    kinds_seen |= nightly.kinds;
   }
   return latest;
 }
@@ -80,8 +103,6 @@ bool NeedsAlert(std::optional<Verdict> announced, Verdict now) {
 }
 
 std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull) {
-  // Not the rules' max_gap, as a change of that must not pass for new evidence.
-  constexpr int kReach = 14;
   std::string text = fmt::format("{} {}", pull.Mapped(), snapshot.FindAcknowledgement(pull.number) != nullptr);
   const auto describe = [&](const std::string& commit, const std::vector<SharedRun>& runs) {
     Time received_at = 0;
@@ -95,18 +116,9 @@ std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull) {
   for (const auto& [commit, runs] : own) describe(commit, runs);
   if (!pull.Mapped()) return text;
 
-  // The nearest nightly of each kind, on either side, and the next after it, which confirms or withdraws a finding.
-  const Timeline& timeline = snapshot.timeline();
-  const NightlyIndex first = timeline.IndexFrom(pull.place());
-  for (const int step : {-1, 1}) {
-    uint32_t kinds_seen = 0, kinds_done = 0;
-    for (NightlyIndex index = step < 0 ? first - 1 : first;
-         index >= NightlyIndex(0) && index < timeline.End() && std::abs(index - first) <= kReach;
-         index = index + step) {
-      const Nightly& nightly = timeline.At(index);
-      if ((nightly.kinds & ~kinds_done) != 0) describe(snapshot.CommitAt(nightly.place), nightly.runs);
-      kinds_done |= step < 0 ? nightly.kinds : nightly.kinds & kinds_seen;
-      kinds_seen |= nightly.kinds;
+  for (const auto& [testbed, schedule] : snapshot.timeline().Schedules()) {
+    for (const Place place : PlacesOfEvidence(schedule, pull.place())) {
+      describe(snapshot.CommitAt(place), snapshot.timeline().Find(place)->runs);
     }
   }
   return text;

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/rules/learned_rules_reader.h"
+#include "formats/rules/series_rules_reader.h"
 #include "formats/rules/toml_table.h"
 #include "formats/text/fields.h"
 #include "formats/text/units.h"
@@ -20,7 +21,6 @@ namespace {
 
 constexpr int kMaxExtends = 8;
 constexpr size_t kMaxKinds = 16;
-constexpr double kMaxBandEdge = 1e12;
 
 template <typename Rule>
 Rule& RuleNamed(std::vector<Rule>& rules, const std::string& name) {
@@ -39,6 +39,7 @@ std::optional<Band> ReadBand(TomlTable& table, Direction better, const std::opti
   Band band = inherited.value_or(Band{});
   Override(band.clean, clean);
   Override(band.watch, watch);
+  band.by_user = true;
   if (scale) band.in_points = *scale == "points";
   if (band.watch < band.clean) {
     table.Fail(watch ? "watch" : "clean",
@@ -180,9 +181,7 @@ void ReadMethodNumbers(TomlTable& file, Rules& rules) {
 }
 
 void ApplyRulesFile(TomlTable& file, Rules& rules) {
-  if (const auto judge = file.Choice("judge", {"bands", "learned"})) {
-    rules.judge = *judge == "bands" ? JudgeKind::kBands : JudgeKind::kLearned;
-  }
+  Override(rules.judge, ReadJudge(file));
   Override(rules.known_scenarios, file.Strings("known_scenarios"));
   Override(rules.comment_paths, file.Strings("comment_paths"));
   ReadMethodNumbers(file, rules);
@@ -201,9 +200,22 @@ void ApplyRulesFile(TomlTable& file, Rules& rules) {
       ReadCounterRule(*counters->Table(key), RuleNamed(rules.counters, key));
     }
   }
+  ReadSeriesRules(file, rules.name, rules.series);
   for (TomlTable& table : file.Tables("confounds")) rules.confounds.push_back(ReadConfound(table));
   for (TomlTable& table : file.Tables("identities")) rules.identities.push_back(ReadIdentity(table));
   file.Finish();
+}
+
+// A band that `built_in` has under the same name, with the same edges, is not the user's own.
+void DisownBandsOf(const Rules& built_in, Rules& rules) {
+  const auto disown = [](const std::optional<Band>& original, Band& band) {
+    if (original && original->clean == band.clean && original->watch == band.watch) band.by_user = false;
+  };
+  for (auto& [better, band] : rules.direction_bands) disown(BandOfDirection(built_in, better), band);
+  for (MetricRule& rule : rules.metrics) {
+    const auto original = std::ranges::find(built_in.metrics, rule.name, &MetricRule::name);
+    if (rule.band && original != built_in.metrics.end()) disown(original->band, *rule.band);
+  }
 }
 
 std::optional<std::string_view> BuiltInRulesText(const std::string& source) {
@@ -233,15 +245,22 @@ Rules ReadRulesChain(const std::string& source, const FileLoader& load, int dept
     };
     rules = ReadRulesChain(IsBuiltInRules(parent) ? parent : beside, load_parent, depth + 1);
   }
-  ApplyRulesFile(file, rules);
   rules.name = std::filesystem::path(source).filename().string();
+  ApplyRulesFile(file, rules);
+  if (built_in) DisownBandsOf(rules, rules);
   rules.hash = Sha256(rules.hash + text).substr(0, 12);
   return rules;
 }
 
 }  // namespace
 
-Rules ReadRules(const std::string& source, const FileLoader& load) { return ReadRulesChain(source, load, 0); }
+Rules ReadRules(const std::string& source, const FileLoader& load) {
+  Rules rules = ReadRulesChain(source, load, 0);
+  if (IsBuiltInRules(source)) return rules;
+  // Many files begin as a copy of one of these.
+  for (const std::string name : {"generic", "keeper"}) DisownBandsOf(ReadRulesChain(name, {}, 0), rules);
+  return rules;
+}
 
 bool IsBuiltInRules(const std::string& source) { return BuiltInRulesText(source).has_value(); }
 

@@ -152,6 +152,8 @@ std::vector<TomlTable> TomlTable::Tables(const std::string& key) {
   return tables;
 }
 
+int TomlTable::Line() const { return static_cast<int>(state_->table->source().begin.line); }
+
 std::vector<std::string> TomlTable::Keys() const {
   std::vector<std::pair<toml::source_index, std::string>> by_line;
   for (const auto& [key, node] : *state_->table) by_line.emplace_back(node.source().begin.line, key.str());

@@ -27,6 +27,9 @@ class TomlTable {
   std::optional<TomlTable> Table(const std::string& key);
   std::vector<TomlTable> Tables(const std::string& key);
 
+  // The line on which the table begins.
+  int Line() const;
+
   // In the order of the file.
   std::vector<std::string> Keys() const;
 

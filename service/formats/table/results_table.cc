@@ -103,7 +103,7 @@ class ResultsTablePass {
 
   // Most rows belong to the run of the row before.
   void SelectRun() {
-    const std::array columns = {commit_, time_, clock_, run_, branch_, pr_};
+    const std::array columns = {commit_, time_, clock_, run_, branch_, pr_, testbed_, machine_};
     bool same = has_run_;
     for (size_t i = 0; i < columns.size(); ++i) {
       if (!columns[i] || run_cells_[i] == table_.Cell(columns[i])) continue;
@@ -113,7 +113,12 @@ class ResultsTablePass {
     if (same) return;
     has_run_ = true;
     builder_.SelectRun({table_.Read(commit_, ReadCommit), ReadTime(), std::string(table_.Cell(run_)),
-                        std::string(table_.Cell(branch_)), PrNumber::IfAny(table_.Read(pr_, ReadCount))});
+                        std::string(table_.Cell(branch_)), PrNumber::IfAny(table_.Read(pr_, ReadCount)),
+                        Label(testbed_), Label(machine_)});
+  }
+
+  std::string Label(Column column) const {
+    return IsBlankField(table_.Cell(column)) ? "" : std::string(table_.Cell(column));
   }
 
   SeriesName RowName() const {
@@ -155,7 +160,8 @@ class ResultsTablePass {
   }
 
   std::vector<size_t> MetricColumns() const {
-    const std::set<Column> taken = {time_, clock_, scenario_, backend_, unit_, direction_, run_, branch_, pr_};
+    const std::set<Column> taken = {time_, clock_,  scenario_, backend_, unit_,   direction_,
+                                    run_,  branch_, pr_,       testbed_, machine_};
     std::vector<size_t> columns;
     std::set<std::string> seen;
     for (size_t column = 0; column < table_.header().size(); ++column) {
@@ -210,10 +216,12 @@ class ResultsTablePass {
   const Column run_ = table_.Find({"run", "runid"});
   const Column branch_ = table_.Find({"branch"});
   const Column pr_ = table_.Find({"pr", "prnumber", "pullrequest", "pullrequestnumber"});
+  const Column testbed_ = table_.Find({"testbed"});
+  const Column machine_ = table_.Find({"machine"});
   const std::vector<size_t> unnamed_ = UnnamedColumns();
   Column time_;
   Column clock_;
-  std::array<std::string, 6> run_cells_;
+  std::array<std::string, 8> run_cells_;
   bool has_run_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "base/markdown.h"
 #include "base/text.h"
 #include "formats/text/bad_value.h"
 #include "formats/text/number_reader.h"
@@ -30,6 +31,17 @@ void CheckName(std::string_view what, std::string_view name) {
     throw BadValue(fmt::format("the {} {} holds a control character", what, Quoted(name)));
   }
   if (!IsUtf8(name)) throw BadValue(fmt::format("the {} is not valid UTF-8", what));
+}
+
+std::string ReadCpuModel(std::string_view text) {
+  // No file is refused for what it says of its hardware.
+  constexpr size_t kMostBytes = 200;
+  const std::string line = OneLine(Shorten(text, kMostBytes));
+  std::string model;
+  for (const std::string_view word : Split(line, ' ')) {
+    if (!word.empty()) model.append(model.empty() ? "" : " ").append(word);
+  }
+  return IsBlankField(model) || Lower(model).starts_with("unknown") ? "" : model;
 }
 
 std::string ReadCommit(std::string_view text) {

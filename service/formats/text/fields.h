@@ -18,6 +18,9 @@ void CheckName(std::string_view what, std::string_view name);
 // Only the length: for a part that is copied into many names.
 void CheckNameLength(std::string_view what, std::string_view name);
 
+// A processor's model as a tool recorded it, on one line with single spaces. Empty where the tool did not know.
+std::string ReadCpuModel(std::string_view text);
+
 // Lower-case hexadecimal.
 std::string ReadCommit(std::string_view text);
 

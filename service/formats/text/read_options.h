@@ -16,6 +16,8 @@ struct RunDefaults {
   std::string id;
   std::string branch;
   std::optional<PrNumber> pr;
+  std::string testbed;
+  std::string machine;
 };
 
 // How to read cells that are ambiguous by themselves. Empty: work it out from the file, or refuse.

@@ -37,6 +37,9 @@ void ResultsBuilder::SelectRun(RunDefaults run) {
   if (run.id.empty()) run.id = defaults.id;
   if (run.branch.empty()) run.branch = defaults.branch;
   if (!run.pr) run.pr = defaults.pr;
+  if (run.testbed.empty()) run.testbed = defaults.testbed;
+  const bool machine_from_file = !run.machine.empty();
+  if (!machine_from_file) run.machine = defaults.machine;
   if (run.commit.empty() && options_.needs_commit) {
     throw BadValue(
         "no commit is named; give it as COMMIT=FILE, or give the folder of files that are each named by one, or use "
@@ -44,9 +47,12 @@ void ResultsBuilder::SelectRun(RunDefaults run) {
   }
   CheckName("run", run.id);
   CheckName("branch", run.branch);
+  CheckName("testbed", run.testbed);
+  CheckName("machine", run.machine);
   key_.clear();
-  fmt::format_to(std::back_inserter(key_), "{}\n{}\n{}\n{}\n{}", run.commit,
-                 run.time.value_or(std::numeric_limits<Time>::min()), run.id, run.branch, run.pr.value_or(PrNumber()));
+  fmt::format_to(std::back_inserter(key_), "{}\n{}\n{}\n{}\n{}\n{}\n{}", run.commit,
+                 run.time.value_or(std::numeric_limits<Time>::min()), run.id, run.branch, run.pr.value_or(PrNumber()),
+                 run.testbed, run.machine);
   std::vector<Run>& runs = state_.results.runs;
   const auto [found, is_new] = state_.runs_by_key.try_emplace(key_, runs.size());
   state_.run = found->second;
@@ -56,14 +62,28 @@ void ResultsBuilder::SelectRun(RunDefaults run) {
   if (runs.size() >= max_runs) {
     throw LimitError(fmt::format("{}: more than {} runs; split the file", options_.name, max_runs));
   }
+  NoteTestbed(run.testbed);
   const size_t likely_size = runs.empty() ? 0 : runs.back().samples.size();
   runs.push_back({std::move(run.commit), run.time, std::move(run.id), std::move(run.branch), run.pr});
+  runs.back().testbed = std::move(run.testbed);
+  runs.back().machine = std::move(run.machine);
+  runs.back().machine_from_file = machine_from_file;
   runs.back().samples.reserve(likely_size);
 }
 
-void ResultsBuilder::SelectToolRun(std::string_view date) {
+void ResultsBuilder::NoteTestbed(const std::string& testbed) {
+  // Each has series of its own.
+  constexpr size_t kMaxTestbeds = 100;
+  state_.testbeds.insert(testbed);
+  if (state_.testbeds.size() <= kMaxTestbeds) return;
+  throw LimitError(fmt::format("{}: more than {} testbeds; the hardware that a run happened to get is its machine",
+                               options_.name, kMaxTestbeds));
+}
+
+void ResultsBuilder::SelectToolRun(std::string_view date, std::string machine) {
   const bool has_zone = date.find_first_of("Z+-", std::string_view("2026-05-04").size()) != std::string_view::npos;
-  SelectRun({.time = options_.defaults.time || !has_zone ? std::nullopt : ParseIsoTime(date)});
+  SelectRun(
+      {.time = options_.defaults.time || !has_zone ? std::nullopt : ParseIsoTime(date), .machine = std::move(machine)});
 }
 
 size_t ResultsBuilder::CurrentRun() {

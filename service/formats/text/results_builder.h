@@ -3,6 +3,7 @@
 // formats/text: the steps that every reader shares. Bytes become UTF-8, and cells become numbers, dates and units. A
 // reader then hands each value to a ResultsBuilder, which converts it to its base unit and gathers series and runs.
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -53,7 +54,7 @@ class ResultsBuilder {
   void SelectRun(RunDefaults run);
 
   // The same for a tool's file. `date` is used if the defaults have no time and it is an ISO 8601 time with a zone.
-  void SelectToolRun(std::string_view date);
+  void SelectToolRun(std::string_view date, std::string machine = {});
 
   // Goes back to the run of the defaults.
   void ForgetRun() { state_.run.reset(); }
@@ -80,6 +81,7 @@ class ResultsBuilder {
     std::unordered_map<std::string, uint32_t> series_by_key;
     std::unordered_map<std::string, size_t> runs_by_key;
     std::unordered_map<uint32_t, size_t> last_errored_run;
+    std::set<std::string> testbeds;
     std::vector<bool> direction_stated;
     std::optional<size_t> run;
     uint32_t likely_series = 0;  // Runs tend to list their series in one order.
@@ -88,6 +90,7 @@ class ResultsBuilder {
   const Unit& FindUnit(std::string_view text);
   uint32_t NewSeries(const SeriesName& name, const Unit& unit);
   uint32_t FindSeries(const SeriesName& name, const Unit& unit);
+  void NoteTestbed(const std::string& testbed);
   size_t CurrentRun();
 
   const ReadOptions& options_;

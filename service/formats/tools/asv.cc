@@ -12,6 +12,7 @@
 
 #include "base/text.h"
 #include "formats/text/fields.h"
+#include "formats/tools/json_tools.h"
 #include "formats/tools/namesakes.h"
 
 namespace nightjar {
@@ -138,7 +139,8 @@ bool IsAsv(const JsonNode& root) {
 void ReadAsv(const JsonNode& root, ResultsBuilder& builder) {
   AsvRun run(root, builder);
   builder.SelectRun({.commit = root["commit_hash"].Read(ReadCommit),
-                     .time = builder.options().defaults.time ? std::nullopt : AsvRunTime(root, run)});
+                     .time = builder.options().defaults.time ? std::nullopt : AsvRunTime(root, run),
+                     .machine = CpuModelAt(root, {"params", "cpu"})});
   root["results"].ForEachMember([&](const std::string& name, const JsonNode& benchmark) { run.Read(name, benchmark); });
 }
 

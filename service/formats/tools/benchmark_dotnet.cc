@@ -66,6 +66,10 @@ bool IsBenchmarkDotNet(const JsonNode& root) {
 }
 
 void ReadBenchmarkDotNet(const JsonNode& root, ResultsBuilder& builder) {
+  std::string model = CpuModelAt(root, {"HostEnvironmentInfo", "ProcessorName"});
+  // Old versions wrote the lazy value that held it.
+  if (model.empty()) model = CpuModelAt(root, {"HostEnvironmentInfo", "ProcessorName", "Value"});
+  builder.SelectRun({.machine = std::move(model)});
   const JsonNode benchmarks = root["Benchmarks"];
   std::set<std::string> jobs;
   NameScopes scopes(builder.options());

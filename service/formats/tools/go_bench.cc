@@ -106,7 +106,10 @@ class GoBenchPass {
     static const RE2 verdict(R"(\s*(?:ok|FAIL)\s+\S+\s+(?:\d[\d.]*s|\(cached\)|\[\w+ failed\]).*)");
     std::string_view rest = line;
     const std::string_view first = TakeWord(rest);
-    if (first == "pkg:") {
+    in_header_ = in_header_ || first == "goos:" || first == "goarch:" || first == "pkg:";
+    if (first == "cpu:" && in_header_) {
+      builder_.SelectRun({.machine = ReadCpuModel(rest)});
+    } else if (first == "pkg:") {
       package_ = TakeWord(rest);
       CheckName("package", package_);
       EnterPackage();
@@ -160,6 +163,7 @@ class GoBenchPass {
   void Start(std::string_view name, bool is_certain) {
     WarnOfNoResult();
     running_ = name;
+    in_header_ = false;
     started_ = is_certain;
   }
 
@@ -242,6 +246,7 @@ class GoBenchPass {
   std::string_view last_failed_;  // In this package.
   bool started_ = false;          // Go has begun the line of `running_`'s result.
   bool in_package_ = false;       // Else `package_` may be the one before.
+  bool in_header_ = true;         // Elsewhere, "cpu:" is something that a benchmark printed.
   bool crashed_ = false;
   std::map<std::string_view, Direction> directions_;
 };

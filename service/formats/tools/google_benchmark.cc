@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "formats/text/fields.h"
 #include "formats/tools/namesakes.h"
 
 namespace nightjar {
@@ -80,6 +81,23 @@ void ReadGoogleRow(const JsonNode& row, const std::string& name, ResultsBuilder&
   });
 }
 
+// The file names no model, so the count of CPUs and their caches stand for one. The clock rate varies from run to run.
+std::string GoogleHardware(const JsonNode& context) {
+  constexpr double kKiB = 1024;
+  if (!context.Has("num_cpus") || !context["num_cpus"].IsNumber()) return {};
+  std::string hardware = fmt::format("{} CPUs", context["num_cpus"].Text());
+  const JsonNode caches = context["caches"];
+  for (size_t i = 0; caches.IsArray() && i < caches.size(); ++i) {
+    const JsonNode cache = caches.Item(i);
+    if (!cache.IsObject() || !cache["level"].IsNumber() || !cache["size"].IsNumber()) continue;
+    const std::string type = cache["type"].Text();
+    const std::string_view letter = type == "Data" ? "d" : type == "Instruction" ? "i" : "";
+    hardware +=
+        fmt::format(", L{}{} {:.0f} KiB", cache["level"].Text(), letter, cache["size"].Number().value_or(0) / kKiB);
+  }
+  return ReadCpuModel(hardware);
+}
+
 }  // namespace
 
 bool IsGoogleBenchmark(const JsonNode& root) {
@@ -90,7 +108,9 @@ bool IsGoogleBenchmark(const JsonNode& root) {
 
 void ReadGoogleBenchmark(const JsonNode& root, ResultsBuilder& builder) {
   const JsonNode context = root["context"];
-  builder.SelectToolRun(context["date"].Text());
+  // A name that the user gives tells more than those.
+  builder.SelectToolRun(context["date"].Text(),
+                        builder.options().defaults.machine.empty() ? GoogleHardware(context) : "");
   const JsonNode rows = root["benchmarks"];
   const std::vector<GoogleRow> classified = ClassifyRows(rows, builder);
   // With --benchmark_report_aggregates_only there are no repetitions, and the median stands for them.

@@ -14,6 +14,11 @@ RunDefaults ReadRunFields(const JsonNode& node, RunDefaults run) {
   if (!node["run"].IsNull()) run.id = node["run"].Text();
   if (!node["branch"].IsNull()) run.branch = node["branch"].Text();
   if (!node["pr"].IsNull()) run.pr = PrNumber::IfAny(node["pr"].Read(ReadCount));
+  if (!node["testbed"].IsNull()) run.testbed = node["testbed"].Text();
+  // Some files describe their hardware in an object of this name.
+  if (!node["machine"].IsNull() && !node["machine"].IsObject()) run.machine = node["machine"].Text();
+  CheckName("testbed", run.testbed);
+  CheckName("machine", run.machine);
   CheckName("run", run.id);
   CheckName("branch", run.branch);
   return run;

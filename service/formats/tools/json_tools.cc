@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -38,7 +39,16 @@ std::vector<double> PyperfValues(const JsonNode& benchmark) {
   return values;
 }
 
+std::string CpuModelBelow(const JsonNode& node, std::span<const std::string_view> keys) {
+  if (keys.empty()) return node.IsObject() || node.IsArray() ? "" : ReadCpuModel(node.Text());
+  return node.Has(keys.front()) ? CpuModelBelow(node[keys.front()], keys.subspan(1)) : "";
+}
+
 }  // namespace
+
+std::string CpuModelAt(const JsonNode& node, std::initializer_list<std::string_view> keys) {
+  return CpuModelBelow(node, keys);
+}
 
 std::optional<double> TypicalOf(const JsonNode& statistics, std::string_view median, std::string_view mean) {
   if (!statistics.Has(median) && !statistics.Has(mean)) {
@@ -57,7 +67,10 @@ bool HoldsListOf(const JsonNode& root, std::string_view list, std::string_view k
 bool IsPytestBenchmark(const JsonNode& root) { return HoldsListOf(root, "benchmarks", "stats"); }
 
 void ReadPytestBenchmark(const JsonNode& root, ResultsBuilder& builder) {
-  builder.SelectToolRun(root["datetime"].Text());
+  std::string model = CpuModelAt(root, {"machine_info", "cpu", "brand_raw"});
+  // As py-cpuinfo called it before version 6.
+  if (model.empty()) model = CpuModelAt(root, {"machine_info", "cpu", "brand"});
+  builder.SelectToolRun(root["datetime"].Text(), std::move(model));
   const JsonNode benchmarks = root["benchmarks"];
   benchmarks.ForEachItem([&](const JsonNode& item) {
     const std::string name = item[item.Has("fullname") ? "fullname" : "name"].Text();
@@ -79,6 +92,7 @@ void ReadPyperf(const JsonNode& root, ResultsBuilder& builder) {
     if (unit == "integer") unit.clear();
     std::vector<double> values = PyperfValues(benchmark);
     if (values.empty()) return builder.Warn(fmt::format("{} has no values: it was only calibrated", Quoted(name)));
+    builder.SelectRun({.machine = ReadCpuModel(PyperfMetadata(root, benchmark, "cpu_model_name"))});
     builder.Add({name, {}, MetricOfUnit(unit), unit}, Median(std::move(values)));
   });
 }

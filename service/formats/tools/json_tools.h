@@ -1,6 +1,8 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "formats/json/json_node.h"
@@ -10,6 +12,9 @@ namespace nightjar {
 
 // True if `root` has this list, and it is empty or its first item has `key`.
 bool HoldsListOf(const JsonNode& root, std::string_view list, std::string_view key);
+
+// The processor's model at the end of `keys`, each inside the last. Empty if anything else is there.
+std::string CpuModelAt(const JsonNode& node, std::initializer_list<std::string_view> keys);
 
 // The median where the tool gives one, else the mean: a few slow rounds do not move a median.
 std::optional<double> TypicalOf(const JsonNode& statistics, std::string_view median = "median",

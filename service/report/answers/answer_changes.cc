@@ -18,7 +18,7 @@ namespace {
 void WriteChangesTsv(AnswerContext& context, const Landed& landed, const std::vector<Failure>& failures,
                      std::initializer_list<std::pair<std::string_view, std::span<const Row>>> parts) {
   const Catalog& catalog = context.snapshot().catalog();
-  TsvWriter tsv(context.out, "part " + kRowColumns + " pulls other_commits commit");
+  TsvWriter tsv(context.out, "part " + kRowColumns + " pulls other_commits commit", catalog);
   for (const Failure& failure : failures) {
     tsv.Text("failure")
         .FailureCells(failure, catalog[failure.series])
@@ -129,7 +129,7 @@ Outcome AnswerDiff(AnswerContext& context) {
   } else {
     context.out += context.templates.Render("diff.md", DiffView({snapshot, context.links}, diff));
   }
-  Outcome outcome;
+  Outcome outcome{diff.share_testbed ? Verdict::kClean : Verdict::kIncomplete};
   for (const Row& row : diff.rows) {
     const bool missing = row.notes.Has(Note::kMissing) && snapshot.catalog()[row.series].Decides();
     outcome.worst = std::max(outcome.worst, row.status == Status::kRegression ? Verdict::kRegression

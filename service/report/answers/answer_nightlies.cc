@@ -16,11 +16,16 @@ namespace {
 
 void NightlyFields(ReportJson& json, const NightlySummary& summary) {
   std::set<std::string> runs;
-  for (const SharedRun& run : summary.nightly->runs) runs.insert(NameOf(*run));
+  std::set<std::string> testbeds;
+  for (const SharedRun& run : summary.nightly->runs) {
+    runs.insert(NameOf(*run));
+    testbeds.insert(run->testbed);
+  }
   json.CommitField("commit", summary.nightly->place);
   json.CommitField("previous_commit", summary.previous);
   json.Field("time", FormatTime(summary.nightly->time)).Field("verdict", Name(summary.verdict));
   json.Field("runs", std::vector(runs.begin(), runs.end())).Field("judged", summary.judged);
+  json.Field("testbeds", std::vector(testbeds.begin(), testbeds.end()));
   json.Field("counters_reported", summary.counters_reported);
   json.LandedFields(summary.landed);
   json.FailuresField(summary.failures);
@@ -41,7 +46,9 @@ void WriteSummaryJson(AnswerContext& context, const NightlySummary& summary) {
   NightlyFields(json, summary);
   json.RowsField("rows", summary.moved);
   json.Array("windows", summary.windows, [&](const Window& window) {
-    json.BeginObject().Field("kind", context.snapshot().rules().kinds[window.kind].name);
+    json.BeginObject()
+        .Field("kind", context.snapshot().rules().kinds[window.kind].name)
+        .Field("testbed", window.testbed);
     json.CommitField("pre_commit", window.pre);
     json.LandedFields(window);
     json.EndObject();
@@ -60,7 +67,7 @@ void WriteSummaryJson(AnswerContext& context, const NightlySummary& summary) {
 
 void WriteSummaryTsv(AnswerContext& context, const NightlySummary& summary) {
   const Catalog& catalog = context.snapshot().catalog();
-  TsvWriter tsv(context.out, "verdict part " + kRowColumns + " pulls");
+  TsvWriter tsv(context.out, "verdict part " + kRowColumns + " pulls", catalog);
   const auto line = [&](std::string_view part) -> TsvWriter& { return tsv.Text(Name(summary.verdict)).Text(part); };
   line("nightly").EndLine();
   for (const Failure& failure : summary.failures) {

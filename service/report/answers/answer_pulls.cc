@@ -94,8 +94,10 @@ Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail)
     json.RulesField();
     json.EndObject();
   } else if (context.format == Format::kTsv && detail == Detail::kFull) {
-    TsvWriter tsv(context.out, "pr title verdict final attribution co_merged other_commits method " + kRowColumns +
-                                   " baseline_kind pre_commit post_commit pool_size " + kConclusionColumns);
+    TsvWriter tsv(context.out,
+                  "pr title verdict final attribution co_merged other_commits method " + kRowColumns +
+                      " baseline_kind pre_commit post_commit pool_size " + kConclusionColumns,
+                  snapshot.catalog());
     each([&](const Assessment& assessment) { WritePullLines(tsv, snapshot, assessment); });
   } else if (context.format == Format::kTsv) {
     TsvWriter tsv(context.out, "pr title verdict final attribution co_merged likely failures " + kConclusionColumns);

@@ -55,7 +55,8 @@ void WriteRangeJson(AnswerContext& context, const RangeReport& report) {
 void WriteRangeTsv(AnswerContext& context, const RangeReport& report) {
   const Catalog& catalog = context.snapshot().catalog();
   TsvWriter tsv(context.out,
-                "gate part text pr verdict attribution co_merged " + kRowColumns + " commit " + kConclusionColumns);
+                "gate part text pr verdict attribution co_merged " + kRowColumns + " commit " + kConclusionColumns,
+                catalog);
   const auto line = [&](std::string_view part, std::string_view text) -> TsvWriter& {
     return tsv.Text(Name(report.gate)).Text(part).Text(text);
   };
@@ -204,7 +205,8 @@ Outcome AnswerRegressions(AnswerContext& context) {
     json.RegressionsField("regressions", regressions);
     json.EndObject();
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, "state post_commit pulls other_commits likely who why " + kRowColumns);
+    TsvWriter tsv(context.out, "state post_commit pulls other_commits likely who why " + kRowColumns,
+                  snapshot.catalog());
     for (const Regression& one : regressions) {
       for (const Row& row : one.rows) {
         tsv.Text(Name(one.state)).Text(one.post ? snapshot.CommitAt(*one.post) : "").Numbers(one.landed.pulls);

@@ -91,12 +91,25 @@ std::vector<SourcedSample> WantedSamples(AnswerContext& context) {
 
 std::string TimeOfRun(const Run& run) { return run.time ? FormatTime(*run.time) : ""; }
 
+void WriteSamplesTsv(AnswerContext& context, const std::vector<SourcedSample>& samples, bool any_machine) {
+  const Catalog& catalog = context.snapshot().catalog();
+  const std::string header = "scenario backend metric value role commit run time branch pr";
+  TsvWriter tsv(context.out, any_machine ? header + " machine" : header, catalog);
+  for (const SourcedSample& one : samples) {
+    tsv.SeriesName(catalog[one.sample.series]).Number(one.sample.value).Text(one.role).Text(one.run->commit);
+    tsv.Text(NameOf(*one.run)).Text(TimeOfRun(*one.run)).Text(one.run->branch).Pull(one.run->pr);
+    if (any_machine) tsv.Text(one.run->machine);
+    tsv.EndLine();
+  }
+}
+
 }  // namespace
 
 Outcome AnswerSamples(AnswerContext& context) {
   const Snapshot& snapshot = context.snapshot();
   std::vector<SourcedSample> samples = WantedSamples(context);
   Outcome outcome{.last_page = KeepPage(context.query, samples)};
+  const bool any_machine = std::ranges::any_of(samples, [](const auto& one) { return !one.run->machine.empty(); });
   if (context.format == Format::kJson) {
     ReportJson json(context.out, snapshot);
     json.BeginObject().Array("samples", samples, [&](const SourcedSample& one) {
@@ -109,25 +122,20 @@ Outcome AnswerSamples(AnswerContext& context) {
       json.Field("time", IfKnown(TimeOfRun(*one.run)))
           .Field("branch", IfKnown(one.run->branch))
           .Field("pr", one.run->pr)
+          .Field("machine", IfKnown(one.run->machine))
           .EndObject();
     });
     json.EndObject();
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, "scenario backend metric value role commit run time branch pr");
-    for (const SourcedSample& one : samples) {
-      tsv.SeriesName(snapshot.catalog()[one.sample.series])
-          .Number(one.sample.value)
-          .Text(one.role)
-          .Text(one.run->commit);
-      tsv.Text(NameOf(*one.run)).Text(TimeOfRun(*one.run)).Text(one.run->branch).Pull(one.run->pr).EndLine();
-    }
+    WriteSamplesTsv(context, samples, any_machine);
   } else {
     const Presenter show{snapshot, context.links};
     View view;
-    show.SetList(view, "samples", samples, [&](const SourcedSample& one) {
+    show.SetList(view.Flag("any_machine", any_machine), "samples", samples, [&](const SourcedSample& one) {
       View item = show.OfSeries(one.sample.series);
       item.Set("value", fmt::format("{}", one.sample.value)).Set("role", std::string(one.role));
       item.Set("commit", context.links.Commit(one.run->commit)).Set("run", CodeCell(NameOf(*one.run)));
+      item.Set("machine", one.run->machine.empty() ? "" : CodeCell(one.run->machine));
       return item;
     });
     context.out += context.templates.Render("samples.md", view);

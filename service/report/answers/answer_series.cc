@@ -37,13 +37,13 @@ std::vector<SeriesPoint> PointsOf(AnswerContext& context, SeriesId id, const std
     const Place place = column.places()[i];
     if (!std::binary_search(in_range.begin(), in_range.end(), place)) continue;
     SeriesPoint& point = points.emplace_back(SeriesPoint{timeline.Find(place), column.PointAt(i), Row{.series = id}});
-    const NightlyIndex gap = timeline.IndexFrom(place);
-    if (i == 0 || gap - timeline.IndexFrom(column.places()[i - 1]) > snapshot.rules().max_gap) continue;
+    if (i == 0 || snapshot.ScheduleOf(id).Distance(column.places()[i - 1], place) > snapshot.rules().max_gap) continue;
     // The summary keeps the rows that moved; a banded one that it lacks is clean.
     point.step = CompareValues(id, snapshot.catalog()[id], column.values()[i - 1], column.values()[i]);
     point.step.status = std::min(point.step.status, Status::kClean);
     point.step.improved = false;
-    for (const Row& row : context.assessor.ForGap(gap, Detail::kSummary)->rows) {
+    if (snapshot.IsMuted(id, place)) MuteRow(point.step);
+    for (const Row& row : context.assessor.ForGap(timeline.IndexFrom(place), Detail::kSummary)->rows) {
       if (row.series == id) point.step = row;
     }
     point.window = MakeWindow(snapshot, 0, column.places()[i - 1], place);
@@ -66,6 +66,8 @@ void WriteSeriesJson(ReportJson& json, const Snapshot& snapshot, SeriesId id, co
   } else {
     json.Null();
   }
+  json.Field("retired", series.retired);
+  if (series.mute) json.MuteField(*series.mute);
   if (points != nullptr) {
     json.Array("points", *points, [&](const SeriesPoint& point) {
       json.BeginObject().Field("commit", snapshot.CommitAt(point.nightly->place));
@@ -82,11 +84,17 @@ void WriteSeriesJson(ReportJson& json, const Snapshot& snapshot, SeriesId id, co
   json.EndObject();
 }
 
+std::string RoleOf(const SeriesInfo& series) {
+  if (series.retired) return "retired";
+  if (series.mute) return "muted: " + DescribeMute(*series.mute);
+  return series.band ? "judged" : series.counter != nullptr ? "failure counter" : "info";
+}
+
 View SeriesView(const Presenter& show, SeriesId id, const std::vector<SeriesPoint>& points) {
   const SeriesInfo& series = show.snapshot.catalog()[id];
   View view = show.OfSeries(id);
   view.Set("n", std::to_string(show.snapshot.timeline()[id].size()));
-  view.Set("role", series.band ? "judged" : series.counter != nullptr ? "failure counter" : "info");
+  view.Set("role", RoleOf(series));
   show.SetList(view, "points", points, [&](const SeriesPoint& point) {
     View item = show.OfRow(point.step);
     item.Set("nightly", show.NightlyLink(point.nightly->place))
@@ -122,9 +130,10 @@ Outcome AnswerSeries(AnswerContext& context) {
     json.RulesField();
     json.EndObject();
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, with_points
-                                   ? "scenario backend metric commit time value delta_pct status pulls count spread"
-                                   : "scenario backend metric n");
+    TsvWriter tsv(context.out,
+                  with_points ? "scenario backend metric commit time value delta_pct status pulls count spread"
+                              : "scenario backend metric n",
+                  snapshot.catalog());
     for (const SeriesId id : ids) {
       if (!with_points) tsv.SeriesName(snapshot.catalog()[id]).Number(snapshot.timeline()[id].size()).EndLine();
       for (const SeriesPoint& point : points(id)) {
@@ -163,7 +172,7 @@ Outcome AnswerNoise(AnswerContext& context) {
     });
     json.EndObject();
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, "scenario backend metric n median stddev cv p95");
+    TsvWriter tsv(context.out, "scenario backend metric n median stddev cv p95", snapshot.catalog());
     for (const SeriesNoise& noise : all) {
       tsv.SeriesName(snapshot.catalog()[noise.series]).Number(noise.n).Number(noise.median).Number(noise.stddev);
       tsv.Number(noise.cv).Number(noise.p95).EndLine();

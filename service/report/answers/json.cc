@@ -26,7 +26,15 @@ std::string BaselineKind(const Snapshot& snapshot, const Row& row) {
 void ReportJson::SeriesFields(SeriesId id) {
   const SeriesInfo& series = snapshot_.catalog()[id];
   Field("scenario", series.scenario).Field("backend", series.backend).Field("metric", series.metric);
-  Field("unit", IfKnown(series.Unit())).Field("direction", DirectionName(series.direction));
+  Field("testbed", series.testbed)
+      .Field("unit", IfKnown(series.Unit()))
+      .Field("direction", DirectionName(series.direction));
+  if (!series.owners.empty()) Array("owners", series.owners, [&](const std::string& owner) { Value(owner); });
+}
+
+void ReportJson::MuteField(const Mute& mute) {
+  Key("mute").BeginObject().Field("reason", mute.reason);
+  Field("until", IfKnown(mute.until ? FormatTime(*mute.until) : "")).EndObject();
 }
 
 void ReportJson::CommitField(std::string_view key, std::optional<Place> place) {
@@ -41,7 +49,9 @@ void ReportJson::JudgementFields(const Row& row) {
   Field("delta_pct", row.delta_pct).Field("delta_abs", row.delta_abs);
   Field("band", Name(row.band)).Field("status", Name(row.status)).Field("notes", row.notes.Names());
   Field("improved", row.improved);
-  if (const auto& band = snapshot_.catalog()[row.series].band; band && band->in_points) Field("in_points", true);
+  const SeriesInfo& series = snapshot_.catalog()[row.series];
+  if (series.band && series.band->in_points) Field("in_points", true);
+  if (row.notes.Has(Note::kMuted)) MuteField(*series.mute);
   if (const auto witness = WitnessOf(snapshot_.catalog(), row.series)) {
     Key("witness").BeginObject().Field("metric", snapshot_.catalog()[*witness].metric);
     Field("pre", row.witness_pre).Field("post", row.witness_post).EndObject();
@@ -90,7 +100,10 @@ void ReportJson::FailuresField(std::span<const Failure> failures) {
   Array("failures", failures, [&](const Failure& failure) {
     const SeriesInfo& series = snapshot_.catalog()[failure.series];
     BeginObject().Field("counter", series.metric).Field("scenario", series.scenario).Field("backend", series.backend);
-    Field("commit", failure.commit).Field("value", failure.value).Field("preexisting", failure.preexisting);
+    Field("testbed", series.testbed)
+        .Field("commit", failure.commit)
+        .Field("value", failure.value)
+        .Field("preexisting", failure.preexisting);
     Field("in_own_run", failure.in_own_run);
     CommitField("zero_at", failure.zero_at);
     EndObject();
@@ -141,7 +154,7 @@ void ReportJson::ConfoundsField(std::string_view key, std::span<const Confound* 
 }
 
 void ReportJson::WriteWindow(const Window& window, PrNumber own) {
-  BeginObject().Field("kind", snapshot_.rules().kinds[window.kind].name);
+  BeginObject().Field("kind", snapshot_.rules().kinds[window.kind].name).Field("testbed", window.testbed);
   CommitField("pre_commit", window.pre);
   CommitField("post_commit", window.post);
   Field("co_merged", Without(window.pulls, own)).Field("other_commits", window.other_commits);

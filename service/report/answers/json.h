@@ -20,6 +20,7 @@ class ReportJson : public JsonWriter {
 
   // Fields of the object that is open.
   void SeriesFields(SeriesId id);
+  void MuteField(const Mute& mute);
   void CommitField(std::string_view key, std::optional<Place> place);
   void LandedFields(const Landed& landed);
   void JudgementFields(const Row& row);

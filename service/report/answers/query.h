@@ -29,7 +29,7 @@ struct Query {
   std::optional<PrNumber> Pull(const std::string& key) const;
   // Separated by commas or spaces; a "#" may lead. Ascending, each once.
   std::vector<PrNumber> PullNumbers(const std::string& key) const;
-  SeriesFilter Filter() const { return {Text("scenario"), Text("backend"), Text("metric")}; }
+  SeriesFilter Filter() const { return {Text("scenario"), Text("backend"), Text("metric"), Text("testbed")}; }
 };
 
 // The commit that a tag, branch or prefix names.

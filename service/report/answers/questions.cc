@@ -6,6 +6,7 @@ const std::vector<Question>& Questions() {
   using Form = Parameter::Form;
   static const Parameter kScenario{"scenario", "Only this scenario; may be a glob"};
   static const Parameter kBackend{"backend", "Only this backend; may be a glob"};
+  static const Parameter kTestbed{"testbed", "Only this testbed; may be a glob"};
   static const Parameter kMetric{"metric", "Only this metric; may be a glob"};
   static const Parameter kSince{"since", "From this date, tag or commit"};
   static const Parameter kUntil{"until", "Up to this date, tag or commit"};
@@ -46,7 +47,8 @@ const std::vector<Question>& Questions() {
        {{"metric", "The metric", Form::kRequired},
         {"at", "A date, tag or commit", Form::kRequired},
         kScenario,
-        kBackend},
+        kBackend,
+        kTestbed},
        AnswerExplain},
       {"regressions",
        "regressions",
@@ -61,7 +63,7 @@ const std::vector<Question>& Questions() {
        AnswerBisect},
       {"nightlies", "nightlies", "List the nightlies, newest first", {kSince, kUntil}, AnswerNightlies},
       {"nightly", "", "Summarise one nightly", {{"commit", "Its commit; default: the latest"}}, AnswerNightly, true},
-      {"noise", "noise", "Measure each series' noise", {kScenario, kBackend, kMetric}, AnswerNoise},
+      {"noise", "noise", "Measure each series' noise", {kScenario, kBackend, kTestbed, kMetric}, AnswerNoise},
       {"calibrate",
        "",
        "Propose bands from the noise, as a rules file",
@@ -76,7 +78,13 @@ const std::vector<Question>& Questions() {
       {"series",
        "series",
        "List the series, or the points of those that match",
-       {kScenario, kBackend, kMetric, kSince, kUntil, {"last", "At most this many points of each; default 365"}},
+       {kScenario,
+        kBackend,
+        kTestbed,
+        kMetric,
+        kSince,
+        kUntil,
+        {"last", "At most this many points of each; default 365"}},
        AnswerSeries},
       {"samples",
        "samples",
@@ -85,6 +93,7 @@ const std::vector<Question>& Questions() {
         {"pr", "Instead: this PR's own run and its pool"},
         kScenario,
         kBackend,
+        kTestbed,
         kMetric},
        AnswerSamples},
   };

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <utility>
 
 #include "base/markdown.h"
 #include "base/text.h"
@@ -14,6 +15,17 @@ TsvWriter::TsvWriter(std::string& out, std::string_view header) : out_(out) {
   for (const std::string_view name : Split(header, ' ')) Cell(name);
   columns_ = written_;
   EndLine();
+}
+
+TsvWriter::TsvWriter(std::string& out, std::string_view header, const Catalog& catalog)
+    : TsvWriter(out, std::string(header) + (catalog.HasTestbeds() ? " testbed" : "")) {
+  ends_with_testbed_ = catalog.HasTestbeds();
+  if (ends_with_testbed_) --columns_;
+}
+
+TsvWriter& TsvWriter::SeriesName(const Series& series) {
+  testbed_ = series.testbed;
+  return Text(series.scenario).Text(series.backend).Text(series.metric);
 }
 
 TsvWriter& TsvWriter::Cell(std::string_view text) {
@@ -60,6 +72,7 @@ void TsvWriter::EndWithConclusion(const Assessment& assessment) {
 
 void TsvWriter::EndLine() {
   while (written_ < columns_) Cell("");
+  if (ends_with_testbed_) Text(std::exchange(testbed_, {}));
   out_ += '\n';
   written_ = 0;
 }

@@ -16,11 +16,13 @@ class TsvWriter {
  public:
   // Writes the header, given as names between spaces.
   TsvWriter(std::string& out, std::string_view header);
+  // For lines that name series. If the catalog has testbeds, a last column holds that of each line's series.
+  TsvWriter(std::string& out, std::string_view header, const Catalog& catalog);
 
   TsvWriter& Text(std::string_view text);
   TsvWriter& Number(std::optional<double> number);
   TsvWriter& Numbers(const std::vector<PrNumber>& numbers);
-  TsvWriter& SeriesName(const Series& series) { return Text(series.scenario).Text(series.backend).Text(series.metric); }
+  TsvWriter& SeriesName(const Series& series);
   // The cells of kRowColumns.
   TsvWriter& RowCells(const Row& row, const Series& series);
   // The same cells for a failure counter, whose value stands under post.
@@ -36,7 +38,9 @@ class TsvWriter {
   TsvWriter& Cell(std::string_view text);
 
   std::string& out_;
-  size_t columns_ = 0;
+  bool ends_with_testbed_ = false;
+  std::string testbed_;  // Of the line that is being written.
+  size_t columns_ = 0;   // Without that one.
   size_t written_ = 0;
 };
 

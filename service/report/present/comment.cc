@@ -36,6 +36,7 @@ void SetWindows(const Presenter& show, const Assessment& assessment, View& view)
     const std::vector<PrNumber> others = Without(window.pulls, own);
     View item;
     item.Set("kind", one_kind ? "" : Code(snapshot.rules().kinds[window.kind].name));
+    item.Set("testbed", window.testbed.empty() ? "" : Code(window.testbed));
     item.Set("pre", show.NightlyLink(window.pre)).Set("post", show.NightlyLink(window.post));
     item.Set("commits", show.links.Compare(snapshot.CommitAt(window.pre), snapshot.CommitAt(window.post),
                                            Counted(window.post - window.pre, "commit")));
@@ -68,6 +69,7 @@ void SetNightlyRows(const Presenter& show, const Adjacent& adjacent, View& view)
   // A series that first appears long after the PR says nothing of it, and would change the comment for ever.
   const auto unjudged = [&](const Row& row) {
     const bool awaited = row.fallback == Fallback::kPost && !adjacent.awaited_kinds.empty();
+    if (row.notes.Has(Note::kMuted)) return true;
     return !row.compared && catalog[row.series].Decides() && row.post_place <= adjacent.last_place && !awaited;
   };
   show.SetRows(view, "unjudged", WorstWhere(catalog, adjacent.rows, unjudged));

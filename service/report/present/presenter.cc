@@ -45,7 +45,9 @@ std::string RemarksOn(const Catalog& catalog, const Row& row) {
   }
   for (const std::string_view note : row.notes.Names()) {
     // These would repeat down the whole table, and a caveat says them once.
-    if (note != "synchronised-step" && note != "harness-changed") remarks.emplace_back(note);
+    if (note == "synchronised-step" || note == "harness-changed") continue;
+    remarks.emplace_back(note);
+    if (note == "muted") remarks.back() += ": " + DescribeMute(*catalog[row.series].mute);
   }
   if (const auto witness = WitnessOf(catalog, row.series); witness && (row.witness_pre || row.witness_post)) {
     const SeriesInfo& series = catalog[*witness];

@@ -47,15 +47,14 @@ View SummaryView(const Presenter& show, const NightlySummary& summary) {
   // Kinds alternate, so a window may reach back past the previous nightly.
   std::vector<const Window*> windows;
   for (const Window& window : summary.windows) {
-    const auto inside = [&](const Row& row) {
-      return row.pre_place == window.pre && catalog[row.series].kind == window.kind;
-    };
+    const auto inside = [&](const Row& row) { return window.Holds(row, catalog[row.series]); };
     if (std::any_of(moved.begin(), moved.end(), inside)) windows.push_back(&window);
   }
   show.SetList(view, "windows", windows, [&](const Window* window) {
     View item;
     item.Set("pre", show.NightlyLink(window->pre)).Set("members", show.PullLinks(window->pulls));
     item.Set("other_commits", Presenter::CountLanded(0, window->other_commits));
+    item.Set("testbed", window->testbed.empty() ? "" : Code(window->testbed));
     item.Flag("joint", window->Changes() > 1);
     return item;
   });

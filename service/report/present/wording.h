@@ -12,7 +12,7 @@
 
 namespace nightjar {
 
-// "scenario[backend] metric", unquoted.
+// "scenario[backend]@testbed metric", unquoted.
 std::string SeriesLabel(const Series& series);
 // "`a`, `b` and 3 more"
 std::string ListOfSeries(const Catalog& catalog, const std::vector<SeriesId>& series, size_t most = 3);
@@ -21,6 +21,9 @@ std::string ListOfSeries(const Catalog& catalog, const std::vector<SeriesId>& se
 std::vector<std::string> DescribeCaveats(const Snapshot& snapshot, std::span<const Caveat> caveats);
 // Those of a PR's nightlies, then its own.
 std::vector<std::string> DescribeCaveats(const Snapshot& snapshot, const Assessment& assessment);
+
+// Its reason and its end, for a table's cell.
+std::string DescribeMute(const Mute& mute);
 
 // A [[confounds]] entry for a rules file.
 std::string RulesEntry(const Snapshot& snapshot, const SuspectedConfound& suspected);

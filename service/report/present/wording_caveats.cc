@@ -19,6 +19,17 @@ std::string DescribeIdentity(const BoundIdentity& bound, const Catalog& catalog)
   return fmt::format("{} = {}", fmt::join(names.begin(), names.end() - 1, " x "), names.back());
 }
 
+// A JSON string or list of strings is a TOML one too.
+template <typename Value>
+std::string AsToml(const Value& value) {
+  std::string text;
+  JsonWriter(text).Value(value);
+  // No name may spell a comment's marker, and TOML forbids a raw DEL.
+  std::string safe;
+  for (const char c : text) safe += c == '<' ? "\\u003c" : c == 0x7F ? "\\u007f" : std::string(1, c);
+  return safe;
+}
+
 // A visitor with one sentence for each type of caveat.
 struct CaveatWriter {
   const Snapshot& snapshot;
@@ -48,6 +59,8 @@ struct CaveatWriter {
         return "The baseline was an odd night for " + list + "; the value after is the usual one.";
       case Kind::kRecovered:
         return "Worse for one nightly, then recovered: " + list + ".";
+      case Kind::kMuted:
+        return "Muted by the rules, and so not judged, but worse than its band allows: " + list + ".";
       case Kind::kFailedInBaseline:
         return "A failure counter was non-zero in the baseline, which did not contain this PR: " + list + ".";
       case Kind::kTooFewNightlies:
@@ -106,11 +119,14 @@ struct CaveatWriter {
   }
 
   std::string operator()(const UnjudgedKind& unjudged) const {
-    const std::string kind = Code(snapshot.rules().kinds[unjudged.kind].name);
-    if (unjudged.reason == UnjudgedKind::Reason::kAwaited) {
-      return fmt::format("No {} nightly contains this PR yet, so those scenarios are still to be judged.", kind);
+    std::string nightly = Code(snapshot.rules().kinds[unjudged.kind].name) + " nightly";
+    if (snapshot.catalog().HasTestbeds()) {
+      nightly += " on " + (unjudged.testbed.empty() ? "the default testbed" : Code(unjudged.testbed));
     }
-    return fmt::format("No {} nightly ran {} this PR, so those scenarios are not judged.", kind,
+    if (unjudged.reason == UnjudgedKind::Reason::kAwaited) {
+      return fmt::format("No {} contains this PR yet, so those scenarios are still to be judged.", nightly);
+    }
+    return fmt::format("No {} ran {} this PR, so those scenarios are not judged.", nightly,
                        unjudged.reason == UnjudgedKind::Reason::kNoneBefore ? "before" : "after");
   }
 
@@ -143,6 +159,36 @@ struct CaveatWriter {
                        FormatDate(day.next));
   }
 
+  std::string operator()(const MachineChange& change) const {
+    return fmt::format("{}: the earlier nightly ran on {}, and the later on {}.",
+                       change.is_new ? "A new runner" : "The runners differ", Code(change.pre), Code(change.post));
+  }
+
+  std::string operator()(const MixedMachines& mixed) const {
+    return fmt::format(
+        "Several machines measured {}: {}. Each series takes its value from the one that ran it first. If they are "
+        "meant to differ, give each a `testbed`.",
+        Code(ShortCommit(mixed.commit)), ListOfNames(mixed.machines));
+  }
+
+  std::string operator()(const NoSharedTestbed& /*unused*/) const {
+    return "No testbed measured both commits, so nothing is compared.";
+  }
+
+  std::string operator()(const LikelyRenames& renames) const {
+    constexpr size_t kMostEntries = 3;
+    constexpr size_t kMostBytes = 600;
+    std::vector<std::string> lines;
+    for (const auto& [from, to] : renames.entries) {
+      if (lines.size() == kMostEntries) break;
+      lines.push_back(Code(fmt::format("{} = {}", AsToml(from), AsToml(to)), kMostBytes));
+    }
+    const size_t left_out = renames.entries.size() - lines.size();
+    return fmt::format(
+        "If what is missing was renamed, keep its history with this under `[renames]` in the rules: {}{}.",
+        fmt::join(lines, ", "), left_out == 0 ? "" : ", and the like for the others");
+  }
+
   std::string CommitAt(Place place) const { return Code(ShortCommit(snapshot.CommitAt(place))); }
 };
 
@@ -172,21 +218,16 @@ std::vector<std::string> DescribeCaveats(const Snapshot& snapshot, const Assessm
   return sentences;
 }
 
+std::string DescribeMute(const Mute& mute) {
+  return CodeCell(mute.reason) + (mute.until ? ", until " + FormatDate(*mute.until) : "");
+}
+
 std::string RulesEntry(const Snapshot& snapshot, const SuspectedConfound& suspected) {
-  // A JSON string or list of strings is a TOML one too.
-  const auto toml = [](const auto& value) {
-    std::string text;
-    JsonWriter(text).Value(value);
-    // No name may spell a comment's marker, and TOML forbids a raw DEL.
-    std::string safe;
-    for (const char c : text) safe += c == '<' ? "\\u003c" : c == 0x7F ? "\\u007f" : std::string(1, c);
-    return safe;
-  };
   constexpr size_t kMostNames = 30;
   constexpr size_t kMostBytes = 3000;
   constexpr size_t kMostPathBytes = 120;
   const auto list = [&](const std::vector<std::string>& names) {
-    std::string text = names.size() > kMostNames ? "" : toml(names);
+    std::string text = names.size() > kMostNames ? "" : AsToml(names);
     return text.empty() || text.size() > kMostBytes ? R"(["*"])" : text;
   };
   const std::string reason = suspected.harness_files.empty()
@@ -194,7 +235,7 @@ std::string RulesEntry(const Snapshot& snapshot, const SuspectedConfound& suspec
                                  : "a change to " + Shorten(suspected.harness_files.front(), kMostPathBytes);
   return fmt::format("[[confounds]]\ncommit = \"{}\"\nmetrics = {}\nscenarios = {}\nreason = {}",
                      snapshot.CommitAt(suspected.place), list(suspected.metrics), list(suspected.scenarios),
-                     toml(reason));
+                     AsToml(reason));
 }
 
 }  // namespace nightjar

@@ -38,6 +38,13 @@ std::string DescribeDataWarning(const DataWarning& warning, std::string_view bra
           "PR runs of {} are left out, as they have no time and no one merged PR gives them its own: {}. Give them a "
           "`time`.",
           commits, names);
+    case Kind::kUnmatchedSeriesRules:
+      return fmt::format("No series matches the rules' `[[series]]` at {}. `nightjar series` lists the names.", names);
+    case Kind::kIdleSeriesBands:
+      return fmt::format(
+          "The band of the rules' `[[series]]` at {} has no effect. Set `better`, and name any info metric, or one "
+          "that is banded in points, in `metrics`.",
+          names);
     case Kind::kMetricsWithoutDirection:
       return fmt::format(
           "Not judged, as nothing says which way is better: {}. Add a `direction` column, or in a rules file "
