@@ -154,7 +154,7 @@ Assessment AssessPull(const Snapshot& snapshot, const PlacedPull& pull, const st
   std::ranges::copy(assessment.isolated.failures, std::back_inserter(assessment.failures));
 
   assessment.verdict = VerdictOf(snapshot, assessment);
-  assessment.final = adjacent->Contained() && adjacent->awaited_kinds.empty();
+  assessment.final = adjacent->Contained() && adjacent->awaited_kinds.empty() && !adjacent->wait;
   const bool changed = assessment.verdict == Verdict::kWatch || assessment.verdict == Verdict::kRegression;
   if (changed) assessment.attribution = AttributionOf(snapshot.catalog(), assessment);
   ChooseLead(snapshot, assessment);

@@ -53,22 +53,25 @@ std::optional<Row> MedianRow(const Snapshot& snapshot, const std::vector<Place>&
   return row;
 }
 
-void CompareEnds(const Snapshot& snapshot, bool all_kinds, RangeReport& report) {
+void CompareEnds(const Snapshot& snapshot, const Judge& judge, bool all_kinds, RangeReport& report) {
   const Catalog& catalog = snapshot.catalog();
   for (const SeriesId id : catalog.Sorted()) {
     if (catalog[id].counter != nullptr || (catalog[id].kind != 0 && !all_kinds)) continue;
     if (const auto row = MedianRow(snapshot, report.nightlies, id)) report.rows.push_back(*row);
   }
   std::map<std::pair<Place, Place>, std::vector<Row*>> by_ends;
+  std::vector<Row*> banded;
   SeriesCaveat too_few{SeriesCaveat::Kind::kTooFewNightlies};
   for (Row& row : report.rows) {
     if (!catalog[row.series].band || row.notes.Has(Note::kMuted)) continue;
     if (row.compared) {
+      banded.push_back(&row);
       by_ends[{*row.pre_place, *row.post_place}].push_back(&row);
     } else {
       too_few.series.push_back(row.series);
     }
   }
+  judge.WeighEnds(snapshot, banded);
   std::vector<Window> windows;
   for (const auto& [ends, rows] : by_ends) {
     CheckWindow(snapshot, windows.emplace_back(MakeWindow(snapshot, 0, ends.first, ends.second)), rows);
@@ -179,7 +182,7 @@ RangeReport JudgeRange(Assessor& assessor, const RangeBound& from, const RangeBo
     if (HoldsPull(snapshot, from, to, *pull)) report.pulls.push_back(assessor.Assess(*pull, Detail::kSummary));
   }
   FindFailures(snapshot, report);
-  CompareEnds(snapshot, all_kinds, report);
+  CompareEnds(snapshot, assessor.judge(), all_kinds, report);
   const auto last = report.nightlies.empty() ? std::nullopt : std::optional(report.nightlies.back());
   report.regressions = FindRegressions(assessor, report.pulls, last);
   if (last) report.drifts = FindDrifts(snapshot, report.nightlies.front(), *last);

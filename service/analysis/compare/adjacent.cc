@@ -16,7 +16,8 @@ namespace {
 // No comment has room for more.
 constexpr size_t kMostDeeperRows = 256;
 
-void JudgeWindows(const Snapshot& snapshot, const Judge& judge, Adjacent& adjacent) {
+void JudgeWindows(SuiteRecord& record, const Judge& judge, Adjacent& adjacent) {
+  const Snapshot& snapshot = record.snapshot();
   std::map<std::tuple<Place, Place, int, std::string_view>, std::vector<Row*>> by_window;
   for (Row& row : adjacent.rows) {
     const SeriesInfo& series = snapshot.catalog()[row.series];
@@ -27,7 +28,7 @@ void JudgeWindows(const Snapshot& snapshot, const Judge& judge, Adjacent& adjace
     const auto [post, pre, kind, testbed] = key;
     Window& window = adjacent.windows.emplace_back(MakeWindow(snapshot, kind, pre, post));
     window.testbed = testbed;
-    WeighAgainstNoise(snapshot, judge, rows);
+    WeighAgainstNoise(record, judge, rows);
     for (Row* row : rows) ReadWitness(snapshot, *row);
     CheckWindow(snapshot, window, rows);
     adjacent.landed.Join(window);
@@ -54,6 +55,18 @@ void Tally(const Catalog& catalog, Adjacent& adjacent, LastPlaces& last_places) 
     }
   }
   for (const auto& [testbed, last] : last_places) adjacent.last_place = std::max(*adjacent.last_place, last);
+}
+
+// The wait that ends first leads. A series that has stopped, or runs rarely, keeps no PR open for ever.
+void SumUpWaits(const Snapshot& snapshot, NightlyIndex gap, Adjacent& adjacent) {
+  const Timeline& timeline = snapshot.timeline();
+  const int waited = timeline.Elapsed(timeline.At(gap).place, timeline.Nightlies().back().place);
+  const bool given_up = waited >= std::max(snapshot.rules().max_gap, snapshot.rules().await_nightlies);
+  for (Row& row : adjacent.rows) {
+    // A check may have settled it since.
+    if (given_up || row.status != Status::kWatch || row.notes.Has(Note::kConfound)) row.wait.reset();
+    if (row.wait && (!adjacent.wait || row.wait->nightlies < adjacent.wait->nightlies)) adjacent.wait = row.wait;
+  }
 }
 
 bool NothingIsBanded(const Snapshot& snapshot, Place after, const Adjacent& adjacent) {
@@ -129,8 +142,9 @@ std::vector<Row> OpenOwnRegressions(const Snapshot& snapshot, const PlacedPull& 
   });
 }
 
-Adjacent CompareAdjacent(const Snapshot& snapshot, const Judge& judge, NightlyIndex gap, Detail detail) {
+Adjacent CompareAdjacent(SuiteRecord& record, const Judge& judge, NightlyIndex gap, Detail detail) {
   const StageTimer timer(Stage::kCompare);
+  const Snapshot& snapshot = record.snapshot();
   if (gap >= snapshot.timeline().End()) return {};
   const Catalog& catalog = snapshot.catalog();
   const Place after = snapshot.timeline().At(gap).place;
@@ -142,7 +156,8 @@ Adjacent CompareAdjacent(const Snapshot& snapshot, const Judge& judge, NightlyIn
     if (const auto row = around.RowOf(id)) adjacent.rows.push_back(*row);
   }
 
-  JudgeWindows(snapshot, judge, adjacent);
+  JudgeWindows(record, judge, adjacent);
+  SumUpWaits(snapshot, gap, adjacent);
   LastPlaces last_places = around.FirstPlaces();
   Tally(catalog, adjacent, last_places);
   adjacent.nothing_banded = NothingIsBanded(snapshot, after, adjacent);

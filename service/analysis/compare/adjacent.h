@@ -26,6 +26,7 @@ struct Adjacent {
   Status worst = Status::kNoData;
   bool nothing_banded = false;  // Series were compared, but the rules judge none of them.
   std::vector<TestbedKind> awaited_kinds;
+  std::optional<Wait> wait;  // Set while later runs have yet to settle a finding.
 
   Landed landed;                        // In any window.
   std::vector<size_t> leading_windows;  // Those with a flagged row, worst first; all of them if none has one.
@@ -47,7 +48,7 @@ struct Adjacent {
 };
 
 // For the PRs that the nightly at `gap` is the first to contain.
-Adjacent CompareAdjacent(const Snapshot& snapshot, const Judge& judge, NightlyIndex gap, Detail detail);
+Adjacent CompareAdjacent(SuiteRecord& record, const Judge& judge, NightlyIndex gap, Detail detail);
 
 // True if method A compares the series across `place`.
 bool NightliesJudge(const Snapshot& snapshot, SeriesId id, Place place);

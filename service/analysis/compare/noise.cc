@@ -6,7 +6,7 @@
 
 #include "analysis/compare/checks.h"
 #include "analysis/judge/bands.h"
-#include "analysis/judge/learned_judge.h"
+#include "analysis/judge/usual_noise.h"
 #include "base/stages.h"
 #include "base/statistics.h"
 
@@ -24,8 +24,9 @@ Confirmation ByNextNightly(const Snapshot& snapshot, const Row& row) {
 
 int PointsReadAhead(const Judge& judge) { return std::max(judge.reach().ahead, 1); }
 
-void WeighAgainstNoise(const Snapshot& snapshot, const Judge& judge, std::span<Row* const> rows) {
-  judge.Weigh(snapshot.timeline(), snapshot.catalog(), rows);
+void WeighAgainstNoise(SuiteRecord& record, const Judge& judge, std::span<Row* const> rows) {
+  const Snapshot& snapshot = record.snapshot();
+  judge.Weigh(record, rows);
   for (Row* row : rows) {
     if (IsFlagged(row->status) && !row->confirmation) row->confirmation = ByNextNightly(snapshot, *row);
     if (row->Moved() || row->confirmation || IsFlagged(row->band)) {
@@ -36,9 +37,7 @@ void WeighAgainstNoise(const Snapshot& snapshot, const Judge& judge, std::span<R
 
 std::optional<double> UsualNoiseBefore(const Snapshot& snapshot, SeriesId id, Place place) {
   const LearnedRules& rules = snapshot.rules().learned;
-  const Direction better = snapshot.catalog()[id].direction;
-  const SeriesStep step = StepWithin(snapshot.timeline()[id], place, better, {.back = rules.history});
-  return step.post == 0 ? std::nullopt : UsualNoisePct(step, rules);
+  return UsualNoisePct(StepWithin(snapshot, id, place, {.back = rules.history}).Before(), rules.min_history, rules);
 }
 
 bool IsBackAt(const Snapshot& snapshot, const Row& row, Place place) {
@@ -93,16 +92,22 @@ std::vector<Row> DeeperMovesOfFlagged(const Snapshot& snapshot, std::span<const 
   return deeper;
 }
 
-std::vector<SeriesNoise> MeasureNoise(const Snapshot& snapshot, const std::vector<SeriesId>& series) {
+std::vector<SeriesNoise> MeasureNoise(const Snapshot& snapshot, const std::vector<SeriesId>& series,
+ const std::vector<Place>& nightlies) {
   const StageTimer timer(Stage::kCompare);
   constexpr double kP95 = 0.95;
+  constexpr int kLeastNights = 3;
   std::vector<SeriesNoise> all;
   for (const SeriesId id : series) {
     const Column& column = snapshot.timeline()[id];
-    const std::vector<double> values(column.values().begin(), column.values().end());
+    std::vector<double> values;
+    for (size_t point = 0; point < column.size(); ++point) {
+      if (std::ranges::binary_search(nightlies, column.places()[point])) values.push_back(column.values()[point]);
+    }
     if (values.empty()) continue;
     SeriesNoise noise{id, values.size(), Median(values), SampleStddev(values), std::nullopt, Quantile(values, kP95)};
     if (noise.stddev && noise.median != 0) noise.cv = *noise.stddev / std::abs(noise.median);
+    noise.usual_pct = UsualNoisePct(values, kLeastNights, snapshot.rules().learned);
     all.push_back(noise);
   }
   return all;

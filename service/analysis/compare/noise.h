@@ -12,7 +12,7 @@ namespace nightjar {
 
 // Sets the status of one window's banded rows as the rules' judge sees it, and gives the flagged ones their usual
 // noise and their confirmation.
-void WeighAgainstNoise(const Snapshot& snapshot, const Judge& judge, std::span<Row* const> rows);
+void WeighAgainstNoise(SuiteRecord& record, const Judge& judge, std::span<Row* const> rows);
 
 // How many points after a post that reads: the judge's reach, and at least the one that confirms a finding.
 int PointsReadAhead(const Judge& judge);
@@ -36,8 +36,11 @@ struct SeriesNoise {
   std::optional<double> stddev;
   std::optional<double> cv;
   double p95 = 0;
+  std::optional<double> usual_pct;  // Unlike `cv`, it leaves steps out.
 };
 
-std::vector<SeriesNoise> MeasureNoise(const Snapshot& snapshot, const std::vector<SeriesId>& series);
+// Over the nightlies at these places, which ascend.
+std::vector<SeriesNoise> MeasureNoise(const Snapshot& snapshot, const std::vector<SeriesId>& series,
+ const std::vector<Place>& nightlies);
 
 }  // namespace nightjar

@@ -5,13 +5,17 @@
 #include <numeric>
 #include <vector>
 
+#include "analysis/judge/cost_history.h"
 #include "analysis/judge/noise_model.h"
+#include "base/statistics.h"
 
 namespace nightjar {
 namespace {
 
 // Fewer nights cannot tell a slope from a step or two.
 constexpr size_t kShortestDrift = 12;
+// A shorter level at the foot or the top of a staircase may be noise.
+constexpr size_t kShortestStair = 4;
 // Each span that is tried has this share of the nights of the one before.
 constexpr double kSpanShrinks = 5.0 / 6;
 // Fitting a line biases the residuals' lag-1 autocorrelation downwards by about this, over the number of nights.
@@ -77,27 +81,61 @@ bool StepsExplain(std::span<const double> costs, const Trend& trend, const Learn
          SquaresLeftBySteps(costs, 2) < trend.squares - clearly;
 }
 
+// Where a series went between two of its nights, in costs.
+struct Climb {
+  double from = 0;
+  double to = 0;
+  size_t nights = 0;  // The latest.
+};
+
+std::optional<Climb> FindSlope(std::span<const double> calm, double least, const LearnedRules& rules) {
+  std::optional<Climb> climb;
+  double best_score = rules.drift_threshold;
+  for (size_t nights = calm.size(); nights >= kShortestDrift; nights = static_cast<size_t>(nights * kSpanShrinks)) {
+    const auto tail = calm.last(nights);
+    const Trend trend = FitTrend(tail, rules);
+    if (trend.score <= best_score || trend.rise < least || StepsExplain(tail, trend, rules)) continue;
+    best_score = trend.score;
+    climb = {trend.mean - trend.rise / 2, trend.mean + trend.rise / 2, nights};
+  }
+  return climb;
+}
+
+// Steps that are each too small to count, since the last that was not, and that add up to one that does.
+std::optional<Climb> FindStaircase(std::span<const double> costs, double least, const LearnedRules& rules) {
+  NoiseModel model = FitNoise(costs, rules);
+  costs = costs.last(model.residuals.size());
+  const std::vector<size_t>& starts = model.level_starts;
+  const auto nights_of = [&](size_t level) {
+    return costs.subspan(starts[level], (level + 1 < starts.size() ? starts[level + 1] : costs.size()) - starts[level]);
+  };
+  const auto height = [&](size_t level) { return Median({nights_of(level).begin(), nights_of(level).end()}); };
+  const size_t top = starts.size() - 1;
+  size_t foot = top;
+  for (size_t level = top; level > 0 && std::abs(height(level) - height(level - 1)) < least; --level) {
+    if (height(level - 1) < height(foot) && nights_of(level - 1).size() >= kShortestStair) foot = level - 1;
+  }
+  const double rise = height(top) - height(foot);
+  if (rise < least || nights_of(top).size() < kShortestStair) return std::nullopt;
+  model.baseline_nights = nights_of(foot).size();
+  if (ShiftScore(model, rise, nights_of(top).size(), rules) <= rules.drift_threshold) return std::nullopt;
+  return Climb{height(foot), height(top), costs.size() - starts[foot]};
+}
+
 }  // namespace
 
 std::optional<Drift> FindDrift(std::span<const double> values, Direction better, const LearnedRules& rules) {
   const auto recent = values.last(std::min<size_t>(values.size(), rules.drift_nights));
   if (recent.size() < kShortestDrift || better == Direction::kUnknown || recent.back() <= 0) return std::nullopt;
-  const std::vector<double> costs = Costs(recent, better, recent.back());
-  const std::vector<double> calm = WithoutSpikes(costs, rules.outlier_cap * CoreNoise(costs, rules));
-
-  std::optional<Drift> drift;
-  double best_score = rules.drift_threshold;
-  for (size_t nights = calm.size(); nights >= kShortestDrift; nights = static_cast<size_t>(nights * kSpanShrinks)) {
-    const auto tail = std::span(calm).last(nights);
-    const Trend trend = FitTrend(tail, rules);
-    if (trend.score <= best_score || trend.rise < CostOfPct(rules.min_change_pct, better)) continue;
-    if (StepsExplain(tail, trend, rules)) continue;
-    best_score = trend.score;
-    const double from = ValueOfCost(trend.mean - trend.rise / 2, better);
-    const double to = ValueOfCost(trend.mean + trend.rise / 2, better);
-    drift = {from, to, 100 * (to / from - 1), values.size() - nights, values.size() - 1};
-  }
-  return drift;
+  const CostScale scale(better, recent.back());
+  const std::vector<double> costs = scale.CostsOf(recent);
+  const double least = scale.RiseOf(rules.min_change_pct, 0, recent.back());
+  auto climb = FindSlope(WithoutSpikes(costs, rules.outlier_cap * CoreNoise(costs, rules)), least, rules);
+  if (!climb) climb = FindStaircase(costs, least, rules);
+  if (!climb) return std::nullopt;
+  const double from = scale.ValueOf(climb->from);
+  const double to = scale.ValueOf(climb->to);
+  return Drift{from, to, 100 * (to / from - 1), values.size() - climb->nights, values.size() - 1};
 }
 
 }  // namespace nightjar

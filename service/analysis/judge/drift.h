@@ -18,7 +18,7 @@ struct Drift {
 };
 
 // Looks at the most recent of `values` (oldest first) for a worsening well beyond the noise that no single step
-// explains.
+// explains: a least-squares slope, or a staircase of steps that are each under the least change that counts.
 std::optional<Drift> FindDrift(std::span<const double> values, Direction better, const LearnedRules& rules);
 
 }  // namespace nightjar

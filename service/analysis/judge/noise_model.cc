@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "base/distributions.h"
 #include "base/statistics.h"
 
 namespace nightjar {
@@ -19,16 +21,17 @@ double NoiseFloor(const LearnedRules& rules) { return rules.noise_floor_pct / 10
 // nor a lone spike looks like such a step.
 std::span<const double> SinceNoiseChanged(std::span<const double> costs, const LearnedRules& rules) {
   constexpr double kBoundInDeviations = 5;
-  for (;;) {
+  while (std::cmp_greater(costs.size(), 2 * rules.min_noise_nights)) {
     const double core = CoreNoise(costs, rules);
     std::vector<double> sizes = NightlyChanges(costs);
     for (double& size : sizes) {
       size = std::log(std::min(size, core * kBoundInDeviations) + core / kBoundInDeviations + NoiseFloor(rules));
     }
     const size_t split = FindSplit(sizes, rules.min_noise_nights, rules.split_threshold);
-    if (split == 0) return costs;
+    if (split == 0) break;
     costs = costs.subspan(split);
   }
+  return costs;
 }
 
 // Binary segmentation: splits at each step, and leaves the last level as the baseline. A level is a winsorised mean.
@@ -45,34 +48,13 @@ void AddLevels(std::span<const double> costs, std::span<const double> calm, cons
   model.baseline = median;
   for (const double cost : costs) model.baseline += std::clamp(cost - median, -reach, reach) / nights;
   model.baseline_nights = costs.size();
-  ++model.levels;
+  model.level_starts.push_back(model.residuals.size());
   // Bessel's correction: a level lies nearer to the nights that it was fitted to than to a new one.
-  const double widen = std::sqrt(nights / (nights - 1));
+  const double widen = std::sqrt(nights / std::max(nights - 1, 1.0));
   for (const double cost : costs) model.residuals.push_back((cost - model.baseline) * widen);
 }
 
-// Wallace's approximation of the normal deviate that is as rare as Student's `t`.
-double NormalScore(double t, double freedom) {
-  return (8 * freedom + 1) / (8 * freedom + 3) * std::sqrt(freedom * std::log1p(t * t / freedom));
-}
-
 }  // namespace
-
-std::vector<double> Costs(std::span<const double> values, Direction better, double typical) {
-  constexpr double kTinyShare = 1e-6;
-  const double sign = better == Direction::kHigher ? -1 : 1;
-  std::vector<double> costs(values.size());
-  std::ranges::transform(values, costs.begin(), [&](double value) {
-    return sign * (value > 0 ? std::log(value) : std::log(typical) + std::log(kTinyShare));
-  });
-  return costs;
-}
-
-double ValueOfCost(double cost, Direction better) { return std::exp(better == Direction::kHigher ? -cost : cost); }
-
-double CostOfPct(double pct, Direction better) {
-  return better == Direction::kHigher ? -std::log1p(-pct / 100) : std::log1p(pct / 100);
-}
 
 std::vector<double> NightlyChanges(std::span<const double> costs) {
   std::vector<double> changes(costs.size() - 1);
@@ -81,6 +63,7 @@ std::vector<double> NightlyChanges(std::span<const double> costs) {
 }
 
 double CoreNoise(std::span<const double> costs, const LearnedRules& rules) {
+  if (costs.size() < 2) return NoiseFloor(rules);
   std::vector<double> changes = NightlyChanges(costs);
   // The mean square successive difference (von Neumann), winsorised at a multiple of the upper quartile.
   constexpr double kUpperQuartile = 0.75;
@@ -92,8 +75,8 @@ double CoreNoise(std::span<const double> costs, const LearnedRules& rules) {
 }
 
 std::vector<double> WithoutSpikes(std::span<const double> costs, double reach) {
-  std::vector<double> calm(costs.size());
-  for (size_t i = 0; i < costs.size(); ++i) {
+  std::vector<double> calm(costs.begin(), costs.end());
+  for (size_t i = 0; costs.size() > 2 && i < costs.size(); ++i) {
     const size_t middle = std::clamp<size_t>(i, 1, costs.size() - 2);
     const auto [low, high] = std::minmax(costs[middle - 1], costs[middle + 1]);
     const double median = std::clamp(costs[middle], low, high);
@@ -120,16 +103,19 @@ size_t FindSplit(std::span<const double> values, size_t shortest, double limit) 
   return split;
 }
 
-NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules) {
+NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules, double lent) {
+  const size_t lacking = rules.min_history - std::min<size_t>(costs.size(), rules.min_history);
   costs = SinceNoiseChanged(costs, rules);
-  NoiseModel model{.core = CoreNoise(costs, rules)};
+  NoiseModel model{.core = CoreNoise(costs, rules), .lent = lent, .lent_nights = lacking};
+  const double lent_share = static_cast<double>(lacking) / (rules.min_history - 1);
+  model.core = std::sqrt(std::lerp(model.core * model.core, lent * lent, lent_share));
   model.residuals.reserve(costs.size());
   AddLevels(costs, WithoutSpikes(costs, rules.outlier_cap * model.core), rules, model);
   return model;
 }
 
 double ShiftScore(const NoiseModel& model, double shift, size_t nights, const LearnedRules& rules) {
-  double squares = 0;
+  double squares = static_cast<double>(model.lent_nights) * model.lent * model.lent;
   double products = 0;
   double previous = 0;
   for (const double residual : model.residuals) {
@@ -138,13 +124,13 @@ double ShiftScore(const NoiseModel& model, double shift, size_t nights, const Le
     products += capped * previous;
     previous = capped;
   }
-  const auto count = static_cast<double>(model.residuals.size());
+  const auto count = static_cast<double>(model.residuals.size() + model.lent_nights);
   const double noise = std::max(NoiseFloor(rules), std::sqrt(squares / count));
   // Corrects for lag-1 autocorrelation: where one night resembles the last, the mean of several is less certain.
   const double autocorrelation = products > 0 ? products / squares : 0;
   const double variance =
       std::lerp(1 / static_cast<double>(nights), 1.0, autocorrelation) + 1 / static_cast<double>(model.baseline_nights);
-  return NormalScore(shift / (noise * std::sqrt(variance)), count - static_cast<double>(model.levels));
+  return NormalScoreOfStudent(shift / (noise * std::sqrt(variance)), count - static_cast<double>(model.level_starts.size()));
 }
 
 }  // namespace nightjar

@@ -4,27 +4,17 @@
 #include <vector>
 
 #include "model/learned_rules.h"
-#include "model/results.h"
 
 namespace nightjar {
-
-// The costs of `values`: their logarithms, signed so that more is worse. Equal ratios become equal differences.
-// A value that is not positive counts as a tiny share of `typical`, which must be positive.
-std::vector<double> Costs(std::span<const double> values, Direction better, double typical);
-
-double ValueOfCost(double cost, Direction better);
-
-// The rise in cost of a value that gets `pct` percent worse.
-double CostOfPct(double pct, Direction better);
 
 // The absolute differences between neighbours.
 std::vector<double> NightlyChanges(std::span<const double> costs);
 
-// The standard deviation of an ordinary night, which steps and rare outliers hardly move. Needs two costs.
+// The standard deviation of an ordinary night, which steps and rare outliers hardly move. It is never
+// under the rules' floor.
 double CoreNoise(std::span<const double> costs, const LearnedRules& rules);
 
-// A median filter of width three: pulls each night to within `reach` of the median of itself and its neighbours. Needs
-// three costs.
+// A median filter of width three: pulls each night to within `reach` of the median of itself and its neighbours.
 std::vector<double> WithoutSpikes(std::span<const double> costs, double reach);
 
 // Where the means before and after differ by the most standard errors, if by more than `limit` (in units of one
@@ -35,13 +25,16 @@ size_t FindSplit(std::span<const double> values, size_t shortest, double limit);
 struct NoiseModel {
   double baseline = 0;            // The latest level.
   size_t baseline_nights = 0;     // How long that has held.
-  size_t levels = 0;              // One more than the steps found.
+  std::vector<size_t> level_starts;  // Each is an index of `residuals`, and the first is 0.
   double core = 0;                // See CoreNoise.
   std::vector<double> residuals;  // Of each night from the level of its time, oldest first.
+  double lent = 0;                // The standard deviation that stands in for the nights that a short history lacks,
+  size_t lent_nights = 0;         // and how many those are.
 };
 
-// Needs three costs.
-NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules);
+// `costs` must not be empty. With fewer than `min_history` of them, the noise is shrunk toward `lent`, as in a moderated
+// t test.
+NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules, double lent = 0);
 
 // Student's t test: how many standard errors a rise of `shift` over the baseline is, as the mean of `nights` nights, on
 // the normal scale. No past outlier counts for more than `shift`: one wild night cannot blind the judge, but frequent

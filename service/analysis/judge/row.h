@@ -1,10 +1,11 @@
 #pragma once
 
 // analysis/judge: whether a change in one series is bad. A Row holds the two sides of a comparison, and bands.h gives
-// it a band from fixed limits. A Judge (judge.h) then sets its status. The learned judge works on logarithms: it finds
-// past levels by binary segmentation with a CUSUM statistic, estimates the noise from winsorised successive
-// differences, and tests the step with Student's t, corrected for lag-1 autocorrelation. drift.h fits a least-squares
-// line to find slow changes.
+// it a band from fixed limits. A Judge (judge.h) then sets its status. The learned judge works on logarithms, in four
+// steps. It takes out what machines did (machine_offsets.h, suite_level.h). It finds past levels by binary
+// segmentation, and tests the step with Student's t after each further run (noise_model.h, looks.h, findings.h). It sets
+// a bar from the suite's earlier findings that faded, as a tolerance limit (alarm_bar.h). And it decides (decision.h).
+// drift.h finds changes that are too slow or too small for any one step.
 
 #include <optional>
 #include <string_view>
@@ -34,11 +35,18 @@ enum class Note : uint8_t {
   kFamiliar,
   kMuted,
   kBelowMinChange,
+  kBorrowedNoise,
+  kNewMachine,
+  kPreRoseToo,
+  kTimerTick,
+  kWithinNoise,
 };
 
 class Notes {
  public:
   void Add(Note note) { bits_ |= 1U << static_cast<int>(note); }
+  void Add(Notes others) { bits_ |= others.bits_; }
+  bool Empty() const { return bits_ == 0; }
   bool Has(Note note) const { return (bits_ >> static_cast<int>(note) & 1) != 0; }
   std::vector<std::string_view> Names() const;
 
@@ -48,6 +56,14 @@ class Notes {
 
 // Which side of a row has no nightly of its kind.
 enum class Fallback : uint8_t { kNone, kPre, kPost };
+
+// What an unconfirmed finding waits for.
+struct Wait {
+  int nightlies = 0;  // So many more at that level would probably make it a regression.
+  // On so many of the nights on the suite's record, a finding as strong faded. Zero if that is not what holds it back.
+  int faded_nights = 0;
+  int record_nights = 0;
+};
 
 // One series on the two sides of a comparison. In method C, pre is the pool's median and post is the head.
 struct Row {
@@ -63,6 +79,8 @@ struct Row {
   int pool_size = 0;
   std::optional<double> usual_pct;
   std::optional<double> baseline;  // The learned judge's, for a row that stood out.
+  std::optional<double> level;  // Where it puts the series from post on, less the machine's part.
+  std::optional<Wait> wait;
   std::optional<Confirmation> confirmation;
   std::optional<double> witness_pre, witness_post;
 

@@ -3,6 +3,8 @@
 namespace nightjar {
 
 void ReadLearnedRules(TomlTable& table, LearnedRules& rules) {
+  Override(rules.false_alarm_pct, table.Number("false_alarm_pct", 0.01, 100));
+  Override(rules.record_nights, table.Integer("record_nights", 10, 1000));
   Override(rules.min_change_pct, table.Number("min_change_pct", 0, 99));
   Override(rules.min_history, table.Integer("min_history", 3, 1000));
   Override(rules.history, table.Integer("history", 3, 1000));

@@ -1,0 +1,57 @@
+#include "analysis/judge/decision.h"
+
+#include <algorithm>
+
+namespace nightjar {
+namespace {
+
+// How many more nightlies at the same level would raise the alarm.
+Wait WaitFor(const Finding& finding, const Thresholds& thresholds, const AlarmBar& bar) {
+  const size_t runs = finding.looks.size();
+  Look expected = finding.looks.back();
+  Wait wait{.nightlies = 1, .record_nights = bar.nights()};
+  if (expected.may_alarm && expected.score > thresholds.significant) {
+    wait.faded_nights = bar.NightsFadedAt(Strength(expected, runs));
+  }
+  expected.scatter = std::max(expected.scatter, finding.noise / expected.rise);
+  while (wait.nightlies < finding.nightlies_left &&
+         (expected.familiar || !bar.IsClearedBy(Strength(expected, runs + wait.nightlies)))) {
+    ++wait.nightlies;
+  }
+  return wait;
+}
+
+}  // namespace
+
+Decision Decide(const Finding& finding, const Thresholds& thresholds, const AlarmBar& bar) {
+  const size_t last = finding.looks.size() - 1;
+  const bool is_over = finding.nightlies_left <= 0;
+  bool has_faded = false;
+  bool alarm_had_held = false;
+  for (size_t i = 0; i <= last; ++i) {
+    const Look& look = finding.looks[i];
+    if (look.score <= thresholds.stands_out) continue;
+    const bool alarmed = look.may_alarm && look.score > thresholds.significant &&
+                         (look.has_lasted || (is_over && i == last) || bar.IsClearedBy(Strength(look, i + 1)));
+    if (!finding.Stands(i, last)) {
+      has_faded = true;
+      alarm_had_held = alarm_had_held || (alarmed && finding.Stands(i, std::max<size_t>(i, 1)));
+    } else if (alarmed) {
+      return {Status::kRegression, last == 0 ? Confirmation::kUnconfirmed : Confirmation::kConfirmed};
+    }
+  }
+
+  const Look& latest = finding.looks[last];
+  if (latest.score > thresholds.stands_out) {
+    Decision decision{.status = Status::kWatch, .familiar = latest.familiar};
+    if (is_over || latest.under_edge) return decision;
+    decision.confirmation = Confirmation::kUnconfirmed;
+    decision.wait = WaitFor(finding, thresholds, bar);
+    return decision;
+  }
+  // An alarm that a second run bore out may have been real, and fixed since. That is no reason to call it clean.
+  if (has_faded) return {alarm_had_held ? Status::kWatch : Status::kClean, Confirmation::kRecovered};
+  return {};
+}
+
+}  // namespace nightjar

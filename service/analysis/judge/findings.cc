@@ -1,0 +1,245 @@
+#include "analysis/judge/findings.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/judge/suite_level.h"
+#include "analysis/judge/timer_ticks.h"
+#include "base/distributions.h"
+#include "base/statistics.h"
+
+namespace nightjar {
+namespace {
+
+// Noise that is normal may use this share of the budget. The rest is for the spikes and episodes of real machines.
+constexpr double kNormalNoiseShare = 1.0 / 8;
+// A rise stands while this share of it is left.
+constexpr double kStandingShare = 1.0 / 3;
+// After this many runs, a rise counts even if the whole suite shared it.
+constexpr size_t kRunsToOutlastMachine = 8;
+// If a rerun of pre has risen by this share too, the code did not do it.
+constexpr double kPreRoseShare = 2.0 / 3;
+// A series whose values stay within this share of its least change is not looked at, if the suite's level stays within
+// the rest.
+constexpr double kQuietShare = 0.7;
+// Between one tick of the timer and two.
+constexpr double kLeastTicks = 1.5;
+
+// A quick test on the bare values, which most series pass on most nights.
+bool StaysPut(const SeriesStep& step) {
+  if (!step.post_runs.empty() || (!step.machines.empty() && std::ranges::count(step.machines, step.machines[0]) <
+                                                                std::ssize(step.machines))) {
+    return false;
+  }
+  const double margin = kQuietShare * step.min_change_pct / 100;
+  for (const double usual : {RecentMedian(step.Before()), step.Pre()}) {
+    if (usual <= 0) return std::ranges::count(step.values, usual) == std::ssize(step.values);
+  }
+  const double usual = RecentMedian(step.Before());
+  if (std::abs(step.Post() / step.Pre() - 1) > 2 * margin) return false;
+  int above = 0;
+  int below = 0;
+  int runs = 0;
+  for (const double value : step.FromPost()) {
+    above += value > usual * (1 + margin) ? 1 : 0;
+    below += value < usual * (1 - margin) ? 1 : 0;
+    if (2 * std::max(above, below) >= ++runs) return false;
+  }
+  return true;
+}
+
+// Looks at the steps of the series that ran together.
+class SuiteSearch {
+ public:
+  SuiteSearch(std::span<const SeriesStep> steps, const LearnedRules& rules, NightFindings& night)
+      : rules_(rules), night_(night), suite_(steps, rules), ticks_(steps) {}
+
+  bool SuiteMoved() const { return suite_.LargestMove() > (1 - kQuietShare) * rules_.min_change_pct / 100; }
+
+  void Examine(const SeriesStep& step) {
+    const LevelledSeries series(step, rules_);
+    Notes notes;
+    if (std::cmp_less(series.history.post, rules_.min_history)) {
+      const bool own_nights_suffice = std::cmp_greater(series.history.costs.size(), rules_.min_history);
+      if (!suite_.NoiseToLend(true) && !own_nights_suffice) {
+        notes.Add(Note::kShortHistory);
+        night_.notes.emplace_back(step.series, notes);
+        return;
+      }
+      if (!own_nights_suffice) notes.Add(Note::kBorrowedNoise);
+    }
+    const CostHistory net = suite_.Net(series);
+    for (const bool improves : {false, true}) {
+      if (auto finding = Find(step, series, net, improves, notes)) night_.findings.push_back(std::move(*finding));
+    }
+    ExplainChange(step, series, notes);
+    if (!notes.Empty()) night_.notes.emplace_back(step.series, notes);
+  }
+
+ private:
+  FittedSeries Fit(const LevelledSeries& series, const CostHistory& history, bool net, bool mirrored) const {
+    double lent = 0;
+    if (std::cmp_less(history.post, rules_.min_history)) {
+      lent = std::max(suite_.NoiseToLend(net).value_or(0), NoiseBesideStep(history, series.rules).value_or(0));
+    }
+    return {mirrored ? history.Mirrored() : history, series.rules, lent, series.nights_on_machine};
+  }
+
+  // False if no look can see a step that begins at post.
+  static bool MayRise(const CostHistory& history, double least, bool mirrored) {
+    const double sign = mirrored ? -1 : 1;
+    const double pre = sign * history.Before().back();
+    const double lowest = std::min(pre, sign * RecentMedian(history.Before()));
+    const auto high = [&](double cost) { return sign * cost - lowest >= least; };
+    return sign * history.FromPost().front() > pre && std::ranges::any_of(history.FromPost(), high);
+  }
+
+  std::optional<Finding> Find(const SeriesStep& step, const LevelledSeries& series, const CostHistory& net,
+                              bool improves, Notes& notes) const {
+    const CostScale scale = improves ? series.scale.Mirrored() : series.scale;
+    const double usual = series.scale.ValueOf(RecentMedian(series.history.Before()));
+    const double least_abs = std::max(step.min_change_abs, kLeastTicks * ticks_.Of(step));
+    Finding finding{.series = step.series,
+                    .improves = improves,
+                    .least = scale.RiseOf(step.min_change_pct, least_abs, usual),
+                    .nightlies_left = rules_.follow_up + 1 - static_cast<int>(step.FromPost().size())};
+    if (!MayRise(net, finding.least, improves) && !MayRise(series.history, finding.least, improves)) return {};
+
+    const FittedSeries fitted = Fit(series, net, true, improves);
+    finding.looks = fitted.Looks(finding.least);
+    finding.noise = fitted.core_noise();
+    const double sign = improves ? -1 : 1;
+    // The baseline is shown beside measured values, so it gets back what was taken out of the recent ones.
+    const double taken_out = RecentMedian(ReadCosts(step, scale).Before()) - sign * RecentMedian(net.Before());
+    finding.baseline = scale.ValueOf(fitted.baseline() + taken_out);
+    Notes own_notes;
+    if (suite_.Known()) CountSharedRise(series, finding, own_notes);
+    HoldBack(step, series, finding, own_notes);
+    if (std::ranges::max(finding.looks, {}, &Look::score).score <= night_.thresholds.stands_out) return {};
+    finding.level = scale.ValueOf(fitted.baseline() + taken_out + finding.looks.back().rise);
+    if (!improves) notes.Add(own_notes);
+    return finding;
+  }
+
+  // The net costs hide a rise that the whole suite shares. That counts as far as the suite's own rise stands out, and
+  // in full once it has outlasted any slow machine. For one run it is a watch.
+  void CountSharedRise(const LevelledSeries& series, Finding& finding, Notes& notes) const {
+    const std::vector<Look> gross = Fit(series, suite_.Gross(series), false, finding.improves).Looks(finding.least);
+    for (size_t i = 0; i < gross.size(); ++i) {
+      Look& look = finding.looks[i];
+      if (gross[i].rise <= 0) look.score -= std::min(look.score, rules_.machine_margin);
+      look.lowest = gross[i].lowest;
+      Look shared = gross[i];
+      if (i + 1 < kRunsToOutlastMachine) {
+        shared.score = std::min(shared.score, suite_.ScoreThrough(shared.through, finding.improves));
+        if (shared.score <= night_.thresholds.stands_out) continue;
+      }
+      const double rise = std::max(look.rise, shared.rise);
+      if (shared.score > look.score) look = shared;
+      look.rise = rise;
+    }
+    const double excess = finding.improves ? -suite_.RiseAtPost() : suite_.ExcessAtPost();
+    const bool shared_at_post = suite_.ScoreThrough(gross.front().through, finding.improves) > 0 || excess > 0;
+    const double suite_rise = finding.improves ? -suite_.RiseAtPost() : suite_.RiseAtPost();
+    if (shared_at_post && series.FollowsMachines() && suite_rise > rules_.machine_share * gross.front().rise &&
+        suite_rise <= std::log(rules_.machine_max_factor)) {
+      finding.looks.front().may_alarm = false;
+      if (gross.size() == 1) notes.Add(Note::kMachineSlow);
+    }
+  }
+
+  // Marks the looks that may not raise an alarm, however strong they are.
+  void HoldBack(const SeriesStep& step, const LevelledSeries& series, Finding& finding, Notes& notes) const {
+    const CostHistory& history = series.history;
+    const auto dead = [](double value) { return value <= 0; };
+    const bool dead_again = !series.scale.around_zero() && dead(step.Post()) &&
+                            std::ranges::count_if(step.Before(), dead) >= rules_.familiar_visits;
+    const double recent = RecentMedian(history.Before());
+    const double pre_rise =
+        series.pre_reruns.empty() ? 0 : (finding.improves ? -1 : 1) * (Median(series.pre_reruns) - recent);
+    const double edge = (finding.improves ? series.scale.Mirrored() : series.scale).RiseOf(step.min_alarm_pct, 0, 1);
+    size_t on_new_machine = 0;
+    for (size_t i = 0; i < finding.looks.size(); ++i) {
+      Look& look = finding.looks[i];
+      on_new_machine += series.IsOnNewMachine(history.post + i) ? 1 : 0;
+      const bool new_machine = series.IsOnNewMachine(history.post) && 2 * on_new_machine > i;
+      const bool pre_rose = look.rise > 0 && pre_rise > kPreRoseShare * look.rise;
+      const bool dead_run = dead_again && (i == 0 || finding.improves);
+      look.under_edge = !finding.improves && look.rise < edge;
+      if (new_machine || pre_rose || dead_run || look.under_edge) look.may_alarm = false;
+      if (i + 1 < finding.looks.size()) continue;
+      if (new_machine) notes.Add(Note::kNewMachine);
+      if (pre_rose) notes.Add(Note::kPreRoseToo);
+    }
+  }
+
+  // Says why a change from pre to post that is large enough to count may be none.
+  void ExplainChange(const SeriesStep& step, const LevelledSeries& series, Notes& notes) const {
+    const CostHistory& history = series.history;
+    const double change = series.scale.CostOf(step.Post()) - series.scale.CostOf(step.Pre());
+    if (std::abs(change) < std::log1p(step.min_change_pct / 100) || change == 0) return;
+    if (std::abs(step.Post() - step.Pre()) < kLeastTicks * ticks_.Of(step)) return notes.Add(Note::kTimerTick);
+    const bool found = !night_.findings.empty() && night_.findings.back().series == step.series;
+    if (found) return;
+    const double recent = RecentMedian(history.Before());
+    if (series.IsOnNewMachine(history.post)) {
+      notes.Add(Note::kNewMachine);
+    } else if (change > 0 && suite_.RiseAtPost() > rules_.machine_share * change) {
+      notes.Add(Note::kMachineSlow);
+    } else if (2 * std::abs(history.FromPost().front() - recent) < std::abs(history.Before().back() - recent)) {
+      notes.Add(Note::kRebound);
+    }
+  }
+
+  const LearnedRules& rules_;
+  NightFindings& night_;
+  SuiteLevel suite_;
+  TimerTicks ticks_;
+};
+
+}  // namespace
+
+Thresholds ThresholdsFor(size_t series, const LearnedRules& rules) {
+  const auto count = static_cast<double>(std::max<size_t>(series, 1));
+  double significant = rules.threshold + rules.threshold_per_tenfold * std::log10(count);
+  if (rules.HasBudget()) {
+    significant = std::max(significant, NormalScoreOfTail(kNormalNoiseShare * rules.false_alarm_pct / 100 / count));
+  }
+  return {significant - rules.watch_margin, significant};
+}
+
+bool Finding::Stands(size_t look, size_t later) const {
+  return looks[later].rise >= std::max(least, kStandingShare * looks[look].rise);
+}
+
+Notes NightFindings::NotesOf(SeriesId id) const {
+  const auto found = std::ranges::lower_bound(notes, id, {}, &std::pair<SeriesId, Notes>::first);
+  return found != notes.end() && found->first == id ? found->second : Notes();
+}
+
+std::span<const Finding> NightFindings::Of(SeriesId id) const {
+  return std::ranges::equal_range(findings, id, {}, &Finding::series);
+}
+
+NightFindings FindSteps(std::span<const std::vector<SeriesStep>> suites, const LearnedRules& rules) {
+  NightFindings night;
+  for (const std::vector<SeriesStep>& steps : suites) night.judged += steps.size();
+  night.thresholds = ThresholdsFor(night.judged, rules);
+  for (const std::vector<SeriesStep>& steps : suites) {
+    std::vector<bool> moved(steps.size());
+    for (size_t i = 0; i < steps.size(); ++i) {
+      moved[i] = std::cmp_less(steps[i].post, rules.min_history) || !StaysPut(steps[i]);
+    }
+    if (std::ranges::count(moved, true) == 0) continue;
+    SuiteSearch search(steps, rules, night);
+    const bool suite_moved = search.SuiteMoved();
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (moved[i] || suite_moved) search.Examine(steps[i]);
+    }
+  }
+  std::ranges::stable_sort(night.findings, {}, &Finding::series);
+  std::ranges::sort(night.notes, {}, &std::pair<SeriesId, Notes>::first);
+  return night;
+}
+
+}  // namespace nightjar

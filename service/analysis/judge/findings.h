@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "analysis/judge/looks.h"
+#include "analysis/judge/row.h"
+
+namespace nightjar {
+
+// The scores, in standard errors, that count in a suite of some size.
+struct Thresholds {
+  double stands_out = 0;   // For a watch.
+  double significant = 0;  // For an alarm, if the suite's record allows it too.
+};
+
+// They grow with the number of series: the Bonferroni correction for multiple comparisons.
+Thresholds ThresholdsFor(size_t series, const LearnedRules& rules);
+
+// A step of one series that stood out at some look.
+struct Finding {
+  SeriesId series = 0;
+  bool improves = false;    // It is judged as the rise of a series that is better the other way.
+  double baseline = 0;      // The value that post was held against.
+  double level = 0;         // The value that it has had since, with the machine's part taken out.
+  double least = 0;         // The smallest rise that counts.
+  double noise = 0;         // Of an ordinary night.
+  int nightlies_left = 0;   // Until the last look.
+  std::vector<Look> looks;  // At least one.
+
+  // True if the rise that one look saw is still there at a later one.
+  bool Stands(size_t look, size_t later) const;
+};
+
+// What the series of one nightly showed, before the suite's record is asked whether that deserves an alarm.
+struct NightFindings {
+  size_t judged = 0;  // Series.
+  Thresholds thresholds;
+  std::vector<Finding> findings;                  // By series id.
+  std::vector<std::pair<SeriesId, Notes>> notes;  // By series id. With `short-history`, the series was not judged.
+
+  Notes NotesOf(SeriesId id) const;
+  // At most one for each direction.
+  std::span<const Finding> Of(SeriesId id) const;
+};
+
+// Each of `suites` holds the steps of series that ran together, in an order that does not depend on how facts arrived.
+NightFindings FindSteps(std::span<const std::vector<SeriesStep>> suites, const LearnedRules& rules);
+
+}  // namespace nightjar

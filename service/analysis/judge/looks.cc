@@ -1,0 +1,150 @@
+#include "analysis/judge/looks.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/statistics.h"
+
+namespace nightjar {
+namespace {
+
+// The weights of Strength, in standard errors. docs/noise.md says how they were chosen.
+// Real noise has heavy tails, so past this score a larger one says little more.
+constexpr double kMostTellingScore = 8;
+constexpr double kPerLogOfRuns = 8;
+constexpr double kPerScatter = 16;
+constexpr double kPerLogOfSize = 0.5;
+
+// A night is at a level if it lies within this many standard deviations of it, and this share of the rise.
+constexpr double kAtLevelDeviations = 1.5;
+constexpr double kAtLevelShare = 1.0 / 3;
+// A night at the new level outweighs one at the old by this much, so that a dip after the step does not move it later.
+constexpr double kNewLevelWeight = 1.3;
+// A better level that held for fewer nights was luck, and its end is no news.
+constexpr size_t kLeastNightsToMiss = 3;
+// A familiar level is the new normal once all but this many of the nights that are looked at have been there.
+constexpr int kMostNightsAway = 1;
+
+}  // namespace
+
+double Strength(const Look& look, size_t runs) {
+  return std::min(look.score, kMostTellingScore) + kPerLogOfRuns * std::log(static_cast<double>(runs)) -
+         kPerScatter * look.scatter + kPerLogOfSize * std::log(look.size);
+}
+
+Visits FindVisits(std::span<const double> costs, const NoiseModel& model, double shift) {
+  const double tolerance = std::min(kAtLevelDeviations * model.core, shift * kAtLevelShare);
+  Visits visits;
+  size_t stay = 0;
+  for (const double cost : costs) {
+    const double rise = cost - model.baseline;
+    if (std::abs(rise - shift) < tolerance) {
+      visits.count += stay == 0 ? 1 : 0;
+      visits.longest = std::max(visits.longest, ++stay);
+    } else if (rise < shift * kAtLevelShare) {
+      stay = 0;
+    }
+  }
+  return visits;
+}
+
+FittedSeries::FittedSeries(CostHistory history, const LearnedRules& rules, double lent, size_t most_baseline_nights)
+    : history_(std::move(history)),
+      rules_(rules),
+      model_(FitNoise(history_.Before(), rules, lent)),
+      recent_(RecentMedian(history_.Before())) {
+  model_.baseline_nights = std::min(model_.baseline_nights, most_baseline_nights);
+  // After a step at pre there is no telling it from an outlier, but a further rise is news either way.
+  const double pre = history_.Before().back();
+  if (pre - model_.baseline > rules.split_threshold * model_.core && history_.FromPost().front() > pre) {
+    model_.baseline = pre;
+    model_.baseline_nights = 1;
+    ExcludeClimbFromNoise();
+  }
+}
+
+// The nights that climb straight to pre are each a level of their own, and no noise around another.
+void FittedSeries::ExcludeClimbFromNoise() {
+  const auto costs = history_.Before().last(model_.residuals.size());
+  const double least_step = rules_.split_threshold * model_.core;
+  for (size_t night = costs.size() - 1; night > 0 && costs[night] - costs[night - 1] > least_step; --night) {
+    model_.residuals[night] = 0;
+  }
+}
+
+std::vector<Look> FittedSeries::Looks(double least) const {
+  std::vector<double> after(history_.FromPost().begin(), history_.FromPost().end());
+  // If post stands out by itself, a further step is a later window's, and must not draw this one's to it.
+  if (after.front() - model_.baseline > std::max(least, rules_.split_threshold * model_.core)) {
+    const double highest = after.front() + 2 * rules_.outlier_cap * model_.core;
+    for (double& cost : after) cost = std::min(cost, highest);
+  }
+  std::vector<Look> looks;
+  looks.reserve(after.size());
+  for (size_t runs = 1; runs <= after.size(); ++runs) {
+    looks.push_back(LookAt(std::span(after).first(runs), least));
+    looks.back().through = history_.places[history_.post + runs - 1];
+  }
+  return looks;
+}
+
+// A winsorised mean. Of two runs, one wild one must not carry the other.
+double FittedSeries::LevelOf(std::span<const double> after) const {
+  const double median = Median({after.begin(), after.end()});
+  if (after.size() == 2) return std::min(median, std::ranges::min(after) + model_.core);
+  const double reach = rules_.outlier_cap * model_.core;
+  double level = median;
+  for (const double cost : after) {
+    level += std::clamp(cost - median, -reach, reach) / static_cast<double>(after.size());
+  }
+  return level;
+}
+
+// True if no nearby night divides the old level from the new one better: the CUSUM estimate of a change point.
+bool FittedSeries::BeganAtPost(std::span<const double> after, double shift) const {
+  const double half = shift / 2;
+  const auto vote = [&](double cost) { return std::clamp(cost - model_.baseline - half, -half, half * kNewLevelWeight); };
+  double sum = 0;
+  for (const double cost : after) {
+    sum += vote(cost);
+    if (sum <= 0) return false;
+  }
+  sum = 0;
+  for (size_t back = 1; back <= std::min(model_.baseline_nights, kRecentNights); ++back) {
+    sum += vote(history_.costs[history_.post - back]);
+    if (sum >= 0) return false;
+  }
+  return true;
+}
+
+Look FittedSeries::LookAt(std::span<const double> after, double least) const {
+  const double level = LevelOf(after);
+  const double shift = level - model_.baseline;
+  const double cautious = std::min(level, Median({after.begin(), after.end()}));
+  const double over_recent = cautious - std::max(recent_, model_.baseline);
+  const bool only_regained = over_recent < least && recent_ - model_.baseline >= least &&
+                             model_.baseline_nights >= kLeastNightsToMiss;
+  Look look{.rise = only_regained ? cautious - model_.baseline : over_recent,
+ .lowest = std::ranges::min(after) - model_.baseline};
+  if (look.rise < least || !BeganAtPost(after, shift)) return look;
+
+  look.score = ShiftScore(model_, shift, after.size(), rules_);
+  look.size = look.rise / least;
+  double squares = 0;
+  for (const double cost : after) squares += std::pow(std::clamp((cost - level) / shift, -1.0, 1.0), 2);
+  look.scatter = std::sqrt(squares / static_cast<double>(after.size()));
+
+  const double lasting = cautious - look.rise + least;
+  const auto risen = std::ranges::count_if(after, [&](double cost) { return cost >= lasting; });
+  look.has_lasted = 2 * risen > rules_.follow_up + 1;
+
+  const auto away = std::ranges::count_if(after, [&](double cost) { return cost < level - shift / 2; });
+  const bool has_stayed = std::ssize(after) > rules_.follow_up && away <= kMostNightsAway;
+  const Visits visits = FindVisits(history_.Before(), model_, shift);
+  const bool keeps_visiting = visits.count > rules_.familiar_visits && after.size() <= visits.longest;
+  look.familiar = only_regained || (keeps_visiting && !has_stayed);
+  look.may_alarm = !look.familiar;
+  return look;
+}
+
+}  // namespace nightjar

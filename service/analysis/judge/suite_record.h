@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "analysis/history/nightly_memo.h"
+#include "analysis/judge/alarm_bar.h"
+
+namespace nightjar {
+
+// How many points around a step the learned judge reads to find it.
+Reach LearnedReach(const LearnedRules& rules);
+
+// True for a series whose steps the learned judge decides. A metric banded in points lives near zero, where ratios say
+// nothing.
+bool IsLearned(const SeriesInfo& series);
+
+// The learned judge's findings at each nightly of one snapshot, worked out when they are first asked for. Each reader
+// makes its own, and they share their work through `memo`.
+class SuiteRecord {
+ public:
+  SuiteRecord(const Snapshot& snapshot, NightlyMemo<NightFindings>& memo) : snapshot_(&snapshot), memo_(&memo) {}
+
+  const Snapshot& snapshot() const { return *snapshot_; }
+
+  const NightFindings& At(NightlyIndex index);
+  // It reads up to `record_nights` earlier nightlies, so it is for nights that have a finding.
+  const AlarmBar& BarAt(NightlyIndex index);
+
+ private:
+  const Snapshot* snapshot_;
+  NightlyMemo<NightFindings>* memo_;
+  // The memo takes nothing from a reader that has been overtaken.
+  std::map<NightlyIndex, std::shared_ptr<const NightFindings>> nights_;
+  std::optional<NightlyIndex> bar_index_;
+  AlarmBar bar_;
+};
+
+}  // namespace nightjar
