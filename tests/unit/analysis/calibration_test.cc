@@ -16,7 +16,7 @@ const Series kWriteRate{.scenario = "write", .metric = "rps"};
 // Without controls, from the history.
 std::vector<ProposedBand> CalibrationOf(SimulatedHistory& history, const std::vector<PrNumber>& controls = {}) {
   Assessor assessor(history.Publish());
-  return controls.empty() ? CalibrateByHistory(assessor) : CalibrateByControls(assessor, controls);
+  return (controls.empty() ? CalibrateByHistory(assessor) : CalibrateByControls(assessor, controls)).bands;
 }
 
 }  // namespace
@@ -31,14 +31,18 @@ TEST_CASE("a control's largest swing, either way, is the floor") {
   CHECK_FALSE(band.remark);
 }
 
-TEST_CASE("a control's own run counts before a window that it shares") {
-  SimulatedHistory history(5);
-  history.Add(kReadRate, {100, 80, 80}, 2);
-  CHECK(CalibrationOf(history, Prs(2)).at(0).floor == 20);
-  CHECK(CalibrationOf(history, Prs(2)).at(0).remark == ProposedBand::Remark::kSharedWindow);
-  CHECK_FALSE(CalibrationOf(history, Prs(2, 3)).at(0).remark);
-  history.AddPrRun(2, kReadRate, 97).AddPrRun(4, kReadRate, 100).AddPrRun(5, kReadRate, 100);
-  CHECK(CalibrationOf(history, Prs(2)).at(0).floor == 3);
+TEST_CASE("a window that a control shares counts if there is nothing else, or if it would flag the control") {
+  for (const double post : {80, 120}) {
+    SimulatedHistory history(5);
+    history.Add(kReadRate, {100, post, post}, 2);
+    CHECK(CalibrationOf(history, Prs(2)).at(0).floor == 20);
+    CHECK(CalibrationOf(history, Prs(2)).at(0).remark == ProposedBand::Remark::kSharedWindow);
+    CHECK_FALSE(CalibrationOf(history, Prs(2, 3)).at(0).remark);
+    history.AddPrRun(2, kReadRate, 97).AddPrRun(4, kReadRate, 100).AddPrRun(5, kReadRate, 100);
+    const ProposedBand band = CalibrationOf(history, Prs(2)).at(0);
+    CHECK(band.floor == (post == 80 ? 20 : 3));
+    CHECK(band.remark.has_value() == (post == 80));
+  }
 }
 
 TEST_CASE("a metric banded in points is calibrated in points") {
