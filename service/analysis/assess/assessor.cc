@@ -37,7 +37,8 @@ Assessment Assessor::Assess(PrNumber number, Detail detail) {
 
 const std::optional<NextProbe>& Assessor::ProbeFor(const Assessment& assessment) {
   static const std::optional<NextProbe> kNone;
-  if (assessment.verdict != Verdict::kRegression) return kNone;
+  const bool flagged = assessment.verdict == Verdict::kRegression || assessment.verdict == Verdict::kWatch;
+  if (!flagged || assessment.acknowledgement != nullptr) return kNone;
   if (probed_ != assessment.adjacent) {
     probe_ = SuggestProbe(snapshot(), *assessment.adjacent);
     probed_ = assessment.adjacent;

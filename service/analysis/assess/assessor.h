@@ -31,7 +31,8 @@ class Assessor {
   // Method A runs once for each gap, and all its PRs share the result.
   std::shared_ptr<const Adjacent> ForGap(NightlyIndex gap, Detail detail);
 
-  // What to measure next for a PR whose verdict is a regression. It reads diffs, so it is worked out only on request.
+  // What to measure next for a PR whose verdict is a regression, or a watch that a noisy probe has made of one. It
+  // reads diffs, so it is worked out only on request.
   const std::optional<NextProbe>& ProbeFor(const Assessment& assessment);
 
  private:

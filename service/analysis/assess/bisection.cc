@@ -1,12 +1,13 @@
 #include "analysis/assess/bisection.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <set>
 
 #include "analysis/assess/acknowledgements.h"
+#include "analysis/assess/noisy_search.h"
+#include "analysis/assess/probes.h"
 #include "analysis/compare/isolated.h"
 #include "analysis/judge/bands.h"
 #include "base/text.h"
@@ -23,19 +24,8 @@ constexpr double kTouchesNothingMeasured = 0.05;
 constexpr size_t kMostDiffs = 200;
 // A shorter word of a scenario's name would be found in paths by chance.
 constexpr size_t kShortestTellingWord = 4;
-
-// The last commit of each PR and each other commit: the places worth measuring.
-std::vector<Place> SuspectPlaces(const Snapshot& snapshot, Place pre, Place post) {
-  std::vector<Place> places;
-  Place next = pre + 1;
-  for (const PlacedPull* pull : snapshot.pulls().Between(pre, post)) {
-    for (; next < pull->first_place; ++next) places.push_back(next);
-    if (next <= pull->place()) places.push_back(pull->place());
-    next = pull->place() + 1;
-  }
-  for (; next <= post; ++next) places.push_back(next);
-  return places;
-}
+// Weighing a series reads whole nightlies, so only the worst few are weighed.
+constexpr size_t kMostWeighedSeries = 8;
 
 double WeightOfPaths(const Snapshot& snapshot, const std::vector<std::string>& paths, const SeriesInfo& series) {
   const Rules& rules = snapshot.rules();
@@ -71,21 +61,13 @@ std::vector<double> SuspectWeights(const Snapshot& snapshot, const Row& row, con
   return weights;
 }
 
-int Halvings(size_t suspects) { return static_cast<int>(std::bit_width(suspects - 1)); }
-
 // The search has one run more than plain halving of the first window needs, less those that it has used.
 int RunsLeft(const Snapshot& snapshot, const Row& row, size_t suspects) {
-  const Timeline& timeline = snapshot.timeline();
-  const Column& column = timeline[row.series];
-  const auto is_probe = [&](size_t point) {
-    return timeline.IsProbe(timeline.IndexFrom(column.places()[point]), snapshot.catalog()[row.series].kind);
-  };
-  size_t last = column.From(*row.post_place);
-  size_t first = last - 1;
-  while (first > 0 && is_probe(first)) --first;
-  while (last + 1 < column.size() && is_probe(last)) ++last;
-  const int allowed = Halvings(SuspectPlaces(snapshot, column.places()[first], column.places()[last]).size()) + 1;
-  return std::clamp(allowed - static_cast<int>(last - first - 1), Halvings(suspects), Halvings(suspects) + 1);
+  const Column& column = snapshot.timeline()[row.series];
+  const SearchSpan span = SpanAround(snapshot, row);
+  const int allowed =
+      Halvings(SuspectPlaces(snapshot, column.places()[span.first], column.places()[span.last]).size()) + 1;
+  return std::clamp(allowed - static_cast<int>(span.Probes()), Halvings(suspects), Halvings(suspects) + 1);
 }
 
 // Splits the suspects at their weighted median, among the splits that the runs left can still finish.
@@ -112,23 +94,66 @@ NextProbe WeightedSplit(const Snapshot& snapshot, const Row& row, const std::vec
           .post = *row.post_place};
 }
 
+// Empty if the row's window has one suspect.
+std::optional<NextProbe> SplitWindow(const Snapshot& snapshot, const Row& row) {
+  const std::vector<Place> places = SuspectPlaces(snapshot, *row.pre_place, *row.post_place);
+  return places.size() < 2 ? std::nullopt : std::optional(WeightedSplit(snapshot, row, places));
+}
+
+std::optional<NextProbe> FollowAdvice(const Snapshot& snapshot, SeriesId id, const SearchAdvice& advice) {
+  if (!advice.again) return SplitWindow(snapshot, {.series = id, .pre_place = advice.pre, .post_place = advice.post});
+  const size_t suspects = SuspectPlaces(snapshot, advice.pre, advice.post).size();
+  return NextProbe{.place = *advice.again,
+                   .suspects = static_cast<int>(suspects),
+                   .most_runs = Halvings(suspects) + 1,
+                   .pre = advice.pre,
+                   .post = advice.post,
+                   .runs_so_far = advice.runs_so_far};
+}
+
+// Lists the scenarios that a run at the probe's commit would tell something of.
+void ListScenarios(const Snapshot& snapshot, const Row& chosen_for, const std::vector<const Row*>& regressed,
+                   NextProbe& probe) {
+  std::set<std::string_view> listed;
+  const auto list = [&](SeriesId id) {
+    const std::string& scenario = snapshot.catalog()[id].scenario;
+    if (listed.insert(scenario).second) probe.scenarios.push_back(scenario);
+  };
+  for (const Row* row : regressed) {
+    if (row->pre_place < probe.place && probe.place < row->post_place) list(row->series);
+  }
+  list(chosen_for.series);
+  if (probe.runs_so_far > 0 || probe.pre == chosen_for.pre_place) return;
+  // The search has turned to another gap, whose rows are not at hand. Its commit is measured once for all of them.
+  for (const SeriesId id : snapshot.catalog().SortedDeciding()) {
+    const auto pre = snapshot.timeline()[id].At(probe.pre);
+    const auto post = snapshot.timeline()[id].At(probe.post);
+    if (pre && post && CompareValues(id, snapshot.catalog()[id], *pre, *post).band == Status::kRegression) list(id);
+  }
+}
+
 }  // namespace
 
 std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const Adjacent& adjacent) {
-  const std::vector<Row> regressed = WorstWhere(snapshot.catalog(), adjacent.flagged, [&](const Row& row) {
-    return row.status == Status::kRegression && row.confirmation != Confirmation::kRecovered &&
-           Covering(snapshot, adjacent.WindowOf(row, snapshot.catalog())->pulls, row) == nullptr;
-  });
-  for (const Row& row : regressed) {
-    const std::vector<Place> places = SuspectPlaces(snapshot, *row.pre_place, *row.post_place);
-    if (places.size() < 2) continue;
-    NextProbe probe = WeightedSplit(snapshot, row, places);
-    std::set<std::string_view> listed;
-    for (const Row& other : regressed) {
-      const std::string& scenario = snapshot.catalog()[other.series].scenario;
-      const bool split = other.pre_place < probe.place && probe.place < other.post_place;
-      if (split && listed.insert(scenario).second) probe.scenarios.push_back(scenario);
+  std::vector<const Row*> regressed;
+  for (const Row& row : adjacent.flagged) {
+    if (row.status == Status::kRegression && row.confirmation != Confirmation::kRecovered &&
+        Covering(snapshot, adjacent.WindowOf(row, snapshot.catalog())->pulls, row) == nullptr) {
+      regressed.push_back(&row);
     }
+  }
+  size_t weighed = 0;
+  for (const Row& row : adjacent.flagged) {
+    const SearchSpan span = SpanAround(snapshot, row);
+    const bool weighs = span.Probes() > 0 && ++weighed <= kMostWeighedSeries;
+    std::optional<NextProbe> probe;
+    if (const auto advice = weighs ? WeighProbes(snapshot, row, span) : std::nullopt) {
+      probe = FollowAdvice(snapshot, row.series, *advice);
+    } else if (std::ranges::binary_search(regressed, &row)) {
+      probe = SplitWindow(snapshot, row);
+    }
+    if (!probe) continue;
+    ListScenarios(snapshot, row, regressed, *probe);
     return probe;
   }
   return std::nullopt;

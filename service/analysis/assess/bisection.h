@@ -13,13 +13,15 @@ struct NextProbe {
   Place place;
   std::vector<std::string> scenarios;  // Those that regressed in the window, worst first.
   int suspects = 0;                    // PRs and other commits that can be measured apart.
-  int most_runs = 0;                   // Until one suspect is left, this one included.
+  int most_runs = 0;                   // Until one suspect is left, this one included. Noise may add repeats.
   Place pre;
   Place post;
+  int runs_so_far = 0;  // Above zero if the commit is to be measured again, as its runs may have been noise.
 };
 
 // For the worst regression of `adjacent` that has more than one suspect, and is neither recovered nor acknowledged.
 // PRs' own runs and the paths that they touch tilt the choice, at a cost of one run at most if they mislead.
+// Once there are probes, noisy_search.h says which to trust, and may lead to a neighbouring gap.
 std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const Adjacent& adjacent);
 
 }  // namespace nightjar
