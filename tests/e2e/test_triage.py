@@ -66,7 +66,7 @@ def test_a_retraction_corrects_the_comment_and_a_restoration_brings_it_back(worl
 
 
 def test_a_dispatch_names_its_commit_and_is_repeated_after_a_refusal_but_not_after_a_lost_reply(make_world):
-    world = make_world(repo={"bisect": {"workflow": "bench.yml"}})
+    world = make_world(repo={"bisect": {"workflow": "bench.yml", "runs_per_day": 2}})  # None to spare for a rerun.
     world.github.fail("dispatches", refusal(422, "Workflow does not have 'workflow_dispatch' trigger"))
     world.github.fail("dispatches", "lost")
     world.nightly(rps=1000)

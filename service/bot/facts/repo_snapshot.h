@@ -18,7 +18,8 @@ struct RepoSnapshot {
   // The PRs that may be off their branch only because of that.
   std::set<PrNumber> unfetched;
 
-  // The branches share one.
+  // The branches share these.
+  const Rules& rules() const { return branches.front().snapshot->rules(); }
   const Catalog& catalog() const { return branches.front().snapshot->catalog(); }
 
   // The first if `name` is empty. Throws NotFoundError.

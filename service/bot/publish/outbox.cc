@@ -24,12 +24,16 @@ Outbox::Outbox(const WatchedRepo& repo, Outlets& outlets)
       forge_(*outlets.forge),
       log_(*outlets.log),
       // A new release or address changes the text as much as new rules do.
-      settings_hash_(fmt::format(
-          "{}-{}-{}", repo.config.rules.hash, repo.shared.templates.Hash(),
+      wording_hash_(fmt::format(
+          "{}-{}", repo.shared.templates.Hash(),
           ContentHash(fmt::format("{} {} {}", Version(), repo.shared.config.public_url, Name(repo.config.comment_on)))
               .substr(0, 6))),
       // By then a poll has shown whether the whole repository is out of reach.
       refusals_(std::chrono::ceil<std::chrono::seconds>(2 * repo.shared.config.poll_interval)) {}
+
+std::string Outbox::SettingsHash() const {
+  return fmt::format("{}-{}", repo_.facts.Current()->rules().hash, wording_hash_);
+}
 
 std::optional<Instant> Outbox::CarryOut(const Plan& plan, Instant now) {
   for (const auto& [key, post] : plan.records) log_.Save(key, post);
@@ -58,13 +62,12 @@ std::optional<Instant> Outbox::CarryOut(const Plan& plan, Instant now) {
         {PostKind::kCheck, wanted.check.pr}, wanted.content, [&] { forge_.PublishCheck(wanted.check); }, now);
   };
   const auto probe = [&] {
-    if (!plan.probe) return;
-    const WantedProbe& wanted = *plan.probe;
-    SendOnce(
-        wanted.key, wanted.inputs.at("scenarios"),
-        [&] { forge_.DispatchWorkflow(wanted.workflow, wanted.ref, wanted.inputs); }, now);
+    if (plan.probe) Dispatch(*plan.probe, now);
   };
-  const bool all_done = TryEach({slack, comments, label, check, probe});
+  const auto reruns = [&] {
+    for (const WantedProbe& wanted : plan.reruns) Dispatch(wanted, now);
+  };
+  const bool all_done = TryEach({slack, comments, label, check, probe, reruns});
 
   if (auto post = all_done && plan.evidence ? log_.Find(plan.evidence->first) : std::nullopt) {
     post->evidence_hash = plan.evidence->second;
@@ -104,7 +107,7 @@ void Outbox::Create(const WantedComment& wanted, Post& post, Instant now) {
   // An earlier request that had no clear outcome may yet take effect, whatever this one does.
   const bool earlier_unsure = post.unsure;
   post = {.content = post.content,
-          .settings_hash = settings_hash_,
+          .settings_hash = SettingsHash(),
           .announced = wanted.verdict,
           .unsure = true,
           .posted_at = SecondsOf(now),
@@ -171,7 +174,7 @@ bool Outbox::Publish(const WantedComment& wanted, Instant now) {
   if (!post.Shows(wanted.content)) {
     refusals_.Attempt(Name(wanted.key), wanted.content.fingerprint, SecondsOf(now),
                       [&] { DeliverUnlessLocked(wanted, post, now); });
-    post.settings_hash = settings_hash_;
+    post.settings_hash = SettingsHash();
     if (wanted.news_since) ProcessMetrics().CountComment(SecondsOf(now) - *wanted.news_since);
   } else if (post.announced <= wanted.verdict) {
     return true;
@@ -195,10 +198,16 @@ bool Outbox::FollowUp(const WantedComment& wanted, Instant now) {
 
 void Outbox::Set(const PostKey& key, const PostContent& content, const std::function<void()>& set, Instant now) {
   // Until it has succeeded, the forge may hold either the old content or the new.
-  log_.Save(key, {.settings_hash = settings_hash_});
+  log_.Save(key, {.settings_hash = SettingsHash()});
   RequireLead();
   refusals_.Attempt(Name(key), content.fingerprint, SecondsOf(now), set);
-  log_.Save(key, {.content = content, .settings_hash = settings_hash_, .posted_at = SecondsOf(now)});
+  log_.Save(key, {.content = content, .settings_hash = SettingsHash(), .posted_at = SecondsOf(now)});
+}
+
+void Outbox::Dispatch(const WantedProbe& wanted, Instant now) {
+  SendOnce(
+      wanted.key, wanted.inputs.at("scenarios"),
+      [&] { forge_.DispatchWorkflow(wanted.workflow, wanted.ref, wanted.inputs); }, now);
 }
 
 void Outbox::SendOnce(const PostKey& key, const std::string& text, const std::function<void()>& send, Instant now) {

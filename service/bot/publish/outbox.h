@@ -21,8 +21,8 @@ class Outbox {
   // Every call that writes goes through these.
   Refusals& refusals() { return refusals_; }
 
-  // Of the rules and templates in force.
-  const std::string& SettingsHash() const { return settings_hash_; }
+  // Of the rules and templates in force. The rules change only on this thread, and never while a plan is carried out.
+  std::string SettingsHash() const;
 
  private:
   // Creates, adopts or edits the comment. False if a duplicate may still turn up.
@@ -32,6 +32,7 @@ class Outbox {
   void Set(const PostKey& key, const PostContent& content, const std::function<void()>& set, Instant now);
   // For what cannot be looked up afterwards, such as a Slack message: after an unclear outcome it is not sent again.
   void SendOnce(const PostKey& key, const std::string& text, const std::function<void()>& send, Instant now);
+  void Dispatch(const WantedProbe& wanted, Instant now);
 
   void RequireLead();
   Instant SureAt(const Post& post) const;
@@ -45,7 +46,7 @@ class Outbox {
   Outlets& outlets_;
   Forge& forge_;
   PostLog& log_;
-  const std::string settings_hash_;
+  const std::string wording_hash_;
   Refusals refusals_;
 };
 

@@ -1,8 +1,9 @@
 #pragma once
 
 // bot/publish: what to post, and posting it once. A Plan is a pure function of an assessment, the posts so far, the
-// policy and the time (pull_plan.cc, nightly_plan.cc). The Outbox carries it out through a Forge, and records each step
-// in a PostLog before it takes it, so that a crash or a lost reply repeats nothing. A Publisher joins the two.
+// policy and the time (pull_plan.cc, nightly_plan.cc, rerun_plan.cc). The Outbox carries it out through a Forge, and
+// records each step in a PostLog before it takes it, so that a crash or a lost reply repeats nothing. A Publisher joins
+// the two.
 
 #include <map>
 #include <optional>
@@ -65,14 +66,15 @@ struct Plan {
   std::optional<WantedLabel> label;
   std::optional<WantedCheck> check;
   std::optional<WantedProbe> probe;
+  std::vector<WantedProbe> reruns;  // None is sent unless those before it were.
   // A post's new evidence hash. It is saved last, so that whatever is still owed outlives a change of rules.
   std::optional<std::pair<PostKey, std::string>> evidence;
   std::optional<Instant> again;  // When to plan again, if something has to wait.
 
-  bool Sends() const { return slack || comment || follow_up || label || check || probe; }
+  bool Sends() const { return slack || comment || follow_up || label || check || probe || !reruns.empty(); }
 };
 
-// `assessment` may be a summary. `posts` holds the PR's, and for a regression those of all probes.
+// `assessment` may be a summary. `posts` holds the PR's, and for a flagged one those of all probes.
 Plan PlanPull(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
               Instant now);
 
@@ -83,6 +85,9 @@ Plan PlanSummary(const ReportContext& context, const std::string& commit, const 
 // `posts` holds those of the last nightly's commit. `retracted_arrival` is when the branch's latest retracted run came.
 Plan PlanSilence(const ReportContext& context, std::optional<Time> retracted_arrival, const Posts& posts,
                  const Policy& policy, Instant now);
+
+// `posts` holds those of all probes.
+Plan PlanReruns(Assessor& assessor, const Posts& posts, const Policy& policy, Instant now);
 
 // Null if there is none.
 inline const Post* FindPost(const Posts& posts, const PostKey& key) {

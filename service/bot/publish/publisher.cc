@@ -21,7 +21,7 @@ std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, I
   Assessor assessor(*branch);
   const Assessment assessment = assessor.Assess(pr, Detail::kSummary);
   Posts posts = outlets_.log->Select({.pr = pr});
-  if (repo_.config.bisect && assessment.verdict == Verdict::kRegression) {
+  if (repo_.config.bisect && assessment.verdict >= Verdict::kWatch) {
     posts.merge(outlets_.log->Select({PostKind::kProbe}));
   }
   return outbox_.CarryOut(
@@ -35,6 +35,12 @@ std::optional<Instant> Publisher::PublishSummary(const std::string& branch, cons
     posts.merge(outlets_.log->Select({audience}));
   }
   return outbox_.CarryOut(PlanSummary(repo_.ReportContextFor(assessor), commit, posts, PolicyInForce(false), now), now);
+}
+
+std::optional<Instant> Publisher::PublishReruns(const std::string& branch, Instant now) {
+  Assessor assessor(repo_.facts.Current()->Branch(branch));
+  const Posts posts = outlets_.log->Select({PostKind::kProbe});
+  return outbox_.CarryOut(PlanReruns(assessor, posts, PolicyInForce(false), now), now);
 }
 
 std::optional<Time> Publisher::LastRetractedArrival(const Snapshot& snapshot, Time now) const {

@@ -18,6 +18,7 @@ class Publisher {
   // Each returns when to call again, if there is something to wait for. For `mirror_behind`, see Policy.
   std::optional<Instant> PublishPull(PrNumber pr, bool mirror_behind, Instant now);
   std::optional<Instant> PublishSummary(const std::string& branch, const std::string& commit, Instant now);
+  std::optional<Instant> PublishReruns(const std::string& branch, Instant now);
   std::optional<Instant> PublishSilence(const std::string& branch, bool mirror_behind, Instant now);
 
   // Has the PR's comment written anew when it is next published, by the rules in force.

@@ -1,12 +1,8 @@
 // A PR's comment, follow-up, label, check and bisection.
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-
 #include "base/stages.h"
 #include "bot/publish/plan.h"
+#include "bot/publish/workflow_runs.h"
 #include "report/posts/pull_posts.h"
 
 namespace nightjar {
@@ -135,22 +131,14 @@ class PullPlanner {
     const std::optional<NextProbe>& probe = context_.assessor.ProbeFor(assessment_);
     if (!probe) return;
     const Snapshot& snapshot = context_.snapshot();
-    const PostKey key{.kind = PostKind::kProbe, .commit = snapshot.CommitAt(probe->place)};
+    const PostKey key = ProbeKey(snapshot, *probe);
     if (WasSent(posts_, key)) return;
-    const BisectConfig& bisect = *policy_.repo.bisect;
-    const auto sent_today = [&](const auto& entry) {
-      return entry.first.kind == PostKind::kProbe && entry.second.posted_at >= SecondsOf(now_) - kSecondsPerDay;
-    };
-    if (std::ranges::count_if(posts_, sent_today) >= bisect.runs_per_day) {
-      plan.again = now_ + policy_.poll_interval;
+    const RunsSpent spent = CountRunsSpent(posts_, now_);
+    if (spent.count >= policy_.repo.bisect->runs_per_day) {
+      plan.again = spent.falls_at;
       return;
     }
-    plan.probe = {key,
-                  bisect.workflow,
-                  bisect.ref.empty() ? snapshot.branch() : bisect.ref,
-                  {{"commit", key.commit},
-                   {"scenarios", fmt::format("{}", fmt::join(probe->scenarios, "\n"))},
-                   {"branch", snapshot.branch()}}};
+    plan.probe = WantRun(*policy_.repo.bisect, snapshot, key, probe->scenarios);
   }
 
   const ReportContext& context_;

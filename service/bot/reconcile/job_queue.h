@@ -15,7 +15,8 @@ class JobTrace;
 
 // Something whose posts may be out of date. Jobs run in the order of these fields.
 struct Job {
-  enum class Kind { kCommand, kUrgentPull, kSummary, kPull, kSilence };
+  // Reruns come after the PRs, so that a search which waits for the budget is served first.
+  enum class Kind { kCommand, kUrgentPull, kSummary, kPull, kReruns, kSilence };
 
   Kind kind = Kind::kPull;
   int64_t command = 0;  // Each kind fills in what it needs.

@@ -45,6 +45,7 @@ void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& chan
         QueuePull(facts, branch, *snapshot.pulls().Find(number));
       }
     }
+    if (pass_.repo.config.bisect) queue_.Add({.kind = Job::Kind::kReruns, .branch = snapshot.branch()});
     if (!pass_.repo.config.HasSummaries()) continue;
     for (const Nightly& nightly : snapshot.timeline().From(snapshot.timeline().IndexFrom(*from))) {
       if (nightly.time >= pass_.repo.comment_since) QueueSummary(snapshot, nightly.place);
@@ -94,6 +95,8 @@ std::optional<Instant> PublishStage::RunJob(const Job& job, bool mirror_behind) 
       return publisher_.PublishPull(job.pr, mirror_behind, pass_.Now());
     case Job::Kind::kSummary:
       return publisher_.PublishSummary(job.branch, job.commit, pass_.Now());
+    case Job::Kind::kReruns:
+      return publisher_.PublishReruns(job.branch, pass_.Now());
     case Job::Kind::kSilence:
       return publisher_.PublishSilence(job.branch, mirror_behind, pass_.Now());
     case Job::Kind::kCommand:

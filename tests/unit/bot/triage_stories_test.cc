@@ -83,6 +83,25 @@ TEST_CASE_FIXTURE(Hunt, "bisection finds one culprit among 32, and clears the ot
   }
 }
 
+TEST_CASE_FIXTURE(Hunt, "a probe between the levels is dispatched again, once, and the search goes on") {
+  for (int night = 0; night < 12; ++night) {
+    Push();
+    Upload({{"rps", night % 2 == 0 ? 1010.0 : 990}});
+  }
+  Push();
+  Land(32);
+  const std::string doubtful = hosted.dispatches.at(answered++).inputs.at("commit");
+  Night({{"rps", 860}}, {.commit = doubtful});
+  Restart();
+  REQUIRE(hosted.dispatches.size() == 2);
+  CHECK(hosted.dispatches.back().inputs.at("commit") == doubtful);
+  for (int day = 0; day < 2; ++day) {
+    while (Answer(22)) REQUIRE(answered <= 8);
+    Wait(kSecondsPerDay);
+  }
+  for (int pr = 1; pr <= 32; ++pr) CHECK_HOLDS(Comment(pr), pr == 22 ? "regression, from this PR" : kClean);
+}
+
 TEST_CASE_FIXTURE(Hunt, "bisection keeps to its budget, and goes on the next day") {
   repo.bisect->runs_per_day = 1;
   Land(8);
@@ -95,6 +114,7 @@ TEST_CASE_FIXTURE(Hunt, "bisection keeps to its budget, and goes on the next day
 }
 
 TEST_CASE_FIXTURE(Hunt, "an acknowledgement shows on every sharer, and stops the bisection until it is withdrawn") {
+  repo.bisect->runs_per_day = 3;  // Too few for a rerun beside the search.
   Land(8);
   Say(7, "ack the price of checksums");
   for (int pr = 1; pr <= 8; ++pr) CHECK_HOLDS(Comment(pr), "the price of checksums");
@@ -106,6 +126,7 @@ TEST_CASE_FIXTURE(Hunt, "an acknowledgement shows on every sharer, and stops the
 }
 
 TEST_CASE_FIXTURE(Hunt, "a dispatch is repeated after a refusal, but not after a lost reply") {
+  repo.bisect->runs_per_day = 2;  // Too few for a rerun beside the search.
   hosted.Fail("dispatch", Fault::kRefused);
   hosted.Fail("dispatch", Fault::kReplyLost);
   Land(4);
