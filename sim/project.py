@@ -62,9 +62,11 @@ class Project:
         """A commit that belongs to no PR."""
         return self.reset(self._commit(subject, [self.tip(branch)], files or {}), branch)
 
-    def open(self, title: str = "", path: str = "src/server.cc", commits: int = 1, base: str | None = None) -> Pull:
+    def open(self, title: str = "", path: str = "src/server.cc", commits: int = 1, base: str | None = None,
+             files: Files | None = None) -> Pull:
+        """Each of its commits writes `files`, or else something to `path`."""
         number, self.next_number = self.next_number, self.next_number + 1
-        changes = [{path: f"{number}.{step}\n"} for step in range(commits)]
+        changes = [files or {path: f"{number}.{step}\n"} for step in range(commits)]
         pull = Pull(number, title or f"Change {number}", base or self.branch, f"change-{number}", "", changes, self.now)
         pull.head = self._replay(pull)
         self.git.set_ref(f"refs/pull/{number}/head", pull.head)

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "bot/config/template_folder.h"
 #include "bot/facts/mirror_keeper.h"
+#include "bot/facts/repo_rules.h"
 #include "bot/reconcile/service.h"
 #include "cli/commands.h"
 #include "cli/doctor_access.h"
@@ -81,14 +82,37 @@ std::string ExamineDatabase(const Config& config) {
                          : "to be set up or migrated at the next start");
 }
 
-std::optional<int64_t> KnownForgeId(const Config& config, const RepoConfig& repo) {
-  if (repo.forge_id || (!IsPostgresUrl(config.database) && !fs::exists(config.database))) return repo.forge_id;
+std::optional<StoredRepo> FindStoredRepo(const Config& config, const RepoConfig& repo) {
+  if (!IsPostgresUrl(config.database) && !fs::exists(config.database)) return std::nullopt;
   try {
-    return FindRepo(*Connect(config.database), {repo.name}).value_or(StoredRepo()).forge_id;
+    return FindRepo(*Connect(config.database), {repo.name, repo.forge_id});
   } catch (const StoreError&) {
     // The database has a check of its own.
     return std::nullopt;
   }
+}
+
+std::optional<int64_t> KnownForgeId(const Config& config, const RepoConfig& repo) {
+  return repo.forge_id ? repo.forge_id : FindStoredRepo(config, repo).value_or(StoredRepo()).forge_id;
+}
+
+// Fetches nothing, so it reads the nearest clone that there is.
+std::string ExamineRulesFile(const Config& config, const RepoConfig& repo) {
+  const bool local = repo.mirror.empty() && fs::is_directory(repo.clone_url);
+  const RepoId id = FindStoredRepo(config, repo).value_or(StoredRepo()).id;
+  const fs::path folder = local ? fs::path(repo.clone_url) : MirrorPath(MirrorsFolder(config, 0), repo, id);
+  const std::string& branch = repo.branches.front();
+  const auto clone = fs::exists(folder) ? std::optional(Repository::Open(folder)) : std::nullopt;
+  const auto tip = clone && !clone->FindDamagedPack() ? clone->Resolve("refs/heads/" + branch) : std::nullopt;
+  if (!tip) return fmt::format("{} will be read once {} has been fetched", repo.rules_path, branch);
+  const std::string where =
+      fmt::format("commit {} of {}{}", ShortCommit(*tip), branch, local ? "" : ", as last fetched");
+  try {
+    ReadRepoRules(*clone, *tip, repo.rules_path);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} (at {})", error.what(), where));
+  }
+  return fmt::format("{} is good at {}", repo.rules_path, where);
 }
 
 std::string ExamineClone(const Config& config, const RepoConfig& repo, RestForge& forge) {
@@ -124,6 +148,20 @@ std::string ExamineWarehouse(const WarehouseSettings& settings) {
                      Counted(rows, "row"), numbered ? "number" : "branch");
 }
 
+void ExamineSources(Examination& checklist, const Config& config, const RepoConfig& repo, RestForge& forge) {
+  checklist.Check(repo.name + " clone",
+                  "check clone_url and branches, and that the credentials may read the repository's contents",
+                  [&] { return ExamineClone(config, repo, forge); });
+  if (!repo.rules_path.empty()) {
+    checklist.Check(repo.name + " rules", "merge a correction of that file, or change rules_path",
+                    [&] { return ExamineRulesFile(config, repo); });
+  }
+  if (repo.warehouse) {
+    checklist.Check(repo.name + " warehouse", "check [repos.warehouse], and that its user may SELECT from the table",
+                    [&] { return ExamineWarehouse(*repo.warehouse); });
+  }
+}
+
 void ExamineRepo(Examination& checklist, const Config& config, ForgeClient& client, const RepoConfig& repo,
                  bool signed_in) {
   const auto opened = RestForge::Open(client, repo.name);
@@ -137,7 +175,7 @@ void ExamineRepo(Examination& checklist, const Config& config, ForgeClient& clie
             if (described.archived) throw InputError("it is archived, and takes no comments");
             return fmt::format("found{}; rules {}",
                                Lower(described.name) == Lower(repo.name) ? "" : ", renamed to " + described.name,
-                               repo.rules.name);
+                               repo.rules_path.empty() ? repo.rules.name : repo.rules_path);
           });
   if (visible) {
     checklist.Check(repo.name + " permissions",
@@ -158,13 +196,7 @@ void ExamineRepo(Examination& checklist, const Config& config, ForgeClient& clie
                       return fmt::format("issue {} can be read", *repo.summary_issue);
                     });
   }
-  checklist.Check(repo.name + " clone",
-                  "check clone_url and branches, and that the credentials may read the repository's contents",
-                  [&] { return ExamineClone(config, repo, forge); });
-  if (repo.warehouse) {
-    checklist.Check(repo.name + " warehouse", "check [repos.warehouse], and that its user may SELECT from the table",
-                    [&] { return ExamineWarehouse(*repo.warehouse); });
-  }
+  ExamineSources(checklist, config, repo, forge);
 }
 
 int RunDoctor(const std::string& path) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // git: clones, through libgit2. It fetches a mirror, walks a branch's first-parent line, lists the paths that differ
-// between commits, and finds damage before that can crash a reader.
+// between commits, reads a file of a commit, and finds damage before that can crash a reader.
 
 #include <chrono>
 #include <filesystem>
@@ -61,6 +61,8 @@ class Repository {
   std::optional<Place> LastContained(const std::string& commit, const CommitLine& line) const;
   // Empty if the clone lacks a tree, as a partial one does.
   std::optional<std::vector<std::string>> ChangedPaths(const std::string& from, const std::string& to) const;
+  // `path` starts at the top of the tree. Throws InputError, naming it, unless it is a plain file within `max_bytes`.
+  std::string FileAt(const std::string& commit, const std::string& path, size_t max_bytes) const;
 
   // Forces the branches, and the tags, to what the remote has. A failure throws and moves no branch.
   // Returns the remote's branches.

@@ -15,7 +15,8 @@ void WriteRepo(JsonWriter& json, const WatchedRepo& repo, bool with_errors) {
   json.BeginObject().Field("name", repo.config.name).Field("branches", repo.config.branches);
   json.Field("url", fmt::format("{}/{}", repo.shared.config.forge.web_url, repo.Stored().current_name));
   json.Field("forge", repo.shared.config.forge.kind == ForgeKind::kGitea ? "gitea" : "github");
-  json.Field("rules", repo.config.rules.name).Field("rules_hash", repo.config.rules.hash);
+  const auto facts = repo.facts.Current();
+  json.Field("rules", facts->rules().name).Field("rules_hash", facts->rules().hash);
   json.Field("comment_since", FormatTime(repo.comment_since))
       .Field("loaded", health.loaded)
       .Field("publishing", health.publishing);

@@ -125,6 +125,16 @@ void ReadPublishingKeys(TomlTable& table, RepoConfig& repo) {
   if (auto bisect = table.Table("bisect")) repo.bisect = ReadBisectTable(*bisect);
 }
 
+std::string ReadRulesPath(TomlTable& table) {
+  const auto given = table.String("rules_path");
+  if (!given) return "";
+  const std::optional<std::string> path = PathInRepository(*given);
+  if (!path || !path->ends_with(".toml")) {
+    table.Fail("rules_path", R"(must be a .toml file inside the repository, such as ".github/nightjar-rules.toml")");
+  }
+  return *path;
+}
+
 RepoConfig ReadRepoTable(TomlTable& table, const std::filesystem::path& folder) {
   RepoConfig repo{table.String("name").value_or(""), table.String("clone_url").value_or("")};
   if (const auto mirror = table.String("mirror")) repo.mirror = folder / *mirror;
@@ -134,6 +144,7 @@ RepoConfig ReadRepoTable(TomlTable& table, const std::filesystem::path& folder) 
   repo.forge_id = table.LargeInteger("id", 1, 1'000'000'000'000'000);
   Override(repo.branches, table.Strings("branches"));
   const std::string rules = table.String("rules").value_or("generic");
+  repo.rules_path = ReadRulesPath(table);
   Override(repo.is_public, table.Bool("public"));
   Override(repo.write_token_env, table.String("write_token_env"));
   Override(repo.pr_token_env, table.String("pr_token_env"));
@@ -165,6 +176,13 @@ RepoConfig ReadRepoTable(TomlTable& table, const std::filesystem::path& folder) 
 }
 
 }  // namespace
+
+std::optional<std::string> PathInRepository(const std::string& path) {
+  const std::filesystem::path normal = std::filesystem::path(path).lexically_normal();
+  const bool inside = !normal.empty() && normal.is_relative() && *normal.begin() != "..";
+  // Git would read a path only up to a zero byte.
+  return inside && path.find('\0') == std::string::npos ? std::optional(normal.string()) : std::nullopt;
+}
 
 Config ReadConfig(const std::filesystem::path& path) {
   constexpr int kCreationsPerHour = 480;  // GitHub allows 500.

@@ -29,7 +29,8 @@ struct RepoConfig {
   std::filesystem::path mirror;     // The operator's own, which is only read. Empty: the service keeps one.
   std::optional<int64_t> forge_id;  // Only for a repository whose name another has had.
   std::vector<std::string> branches;
-  Rules rules;
+  Rules rules;  // With `rules_path`, only until good ones have been read from there. A snapshot has those in force.
+  std::string rules_path;  // Of a rules file in the repository; empty for none.
   std::optional<int> summary_issue;
   std::optional<Time> comment_since;
   bool is_public = false;
@@ -70,6 +71,9 @@ struct Config {
   std::vector<RepoConfig> repos;
   std::string webhook_secret, write_token, read_token, pr_token;
 };
+
+// `path` without "." and "..", from the top of a repository's tree. Empty if it leads out of that.
+std::optional<std::string> PathInRepository(const std::string& path);
 
 // Relative paths in the file start at its folder. Throws InputError with the line.
 Config ReadConfig(const std::filesystem::path& path);

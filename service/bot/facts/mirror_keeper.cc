@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "base/stages.h"
 #include "base/url.h"
+#include "bot/facts/repo_rules.h"
 
 namespace nightjar {
 namespace {
@@ -149,6 +151,32 @@ std::vector<std::optional<LineUpdate>> MirrorKeeper::WalkBranches(const Reposito
   return updates;
 }
 
+std::optional<Rules> MirrorKeeper::ReadRulesFile(bool fetched) {
+  const RepoConfig& config = repo_.config;
+  Store& store = repo_.shared.store;
+  if (config.rules_path.empty() || !mirror_) return std::nullopt;
+  // Until a fetch, the mirror may be older than the rules that another replica has kept.
+  if (!fetched && LastGoodRules(store, repo_.id, config)) return std::nullopt;
+  const std::optional<std::string> tip = mirror_->Resolve("refs/heads/" + config.branches.front());
+  if (!tip) return std::nullopt;
+  RepoRules good;
+  try {
+    good = ReadRepoRules(*mirror_, *tip, config.rules_path);
+  } catch (const InputError& error) {
+    std::optional<Rules> last_good = LastGoodRules(store, repo_.id, config);
+    const std::string message = fmt::format("{} (at commit {}); the {} rules stay in force", error.what(),
+                                            ShortCommit(*tip), last_good ? "last good" : "configured");
+    if (repo_.Health().errors["rules"] != message) {
+      Log(LogLevel::kWarning, "rules refused", {{"repo", config.name}, {"error", message}});
+    }
+    repo_.UpdateHealth([&](RepoHealth& health) { health.errors["rules"] = message; });
+    return last_good;
+  }
+  KeepAsLastGood(store, repo_.id, good);
+  repo_.UpdateHealth([](RepoHealth& health) { health.errors.erase("rules"); });
+  return std::move(good.rules);
+}
+
 std::vector<std::string> MirrorKeeper::Map(std::optional<int64_t> fetched_at) {
   const StageTimer timer(Stage::kMap);
   std::vector<std::optional<LineUpdate>> updates(repo_.config.branches.size());
@@ -171,7 +199,7 @@ std::vector<std::string> MirrorKeeper::Map(std::optional<int64_t> fetched_at) {
       Log(LogLevel::kWarning, "branch rewritten", {{"repo", repo_.config.name}, {"branch", branch}});
     }
   }
-  repo_.facts.Advance(std::move(updates), fetched_at);
+  repo_.facts.Advance(std::move(updates), fetched_at, ReadRulesFile(fetched_at.has_value()));
   NoteWhetherLost(fetched_at.has_value());
   return absent;
 }

@@ -9,7 +9,7 @@
 
 namespace nightjar {
 
-// Fetches a repository's mirror and carries its branches' lines into the facts.
+// Fetches a repository's mirror and carries its branches' lines, and any rules that it holds, into the facts.
 // A damaged mirror is cloned again if it is the service's own. The operator's is left unread until it is whole.
 class MirrorKeeper {
  public:
@@ -37,6 +37,8 @@ class MirrorKeeper {
   void DropDamaged();
   void JoinPacks();
   std::vector<std::optional<LineUpdate>> WalkBranches(const Repository& mirror, const RepoSnapshot& facts) const;
+  // The rules to go by, given the mirror as it is; empty to stay with those in force. Shows a bad file as an error.
+  std::optional<Rules> ReadRulesFile(bool fetched);
   void NoteWhetherLost(bool fetched);
 
   WatchedRepo& repo_;

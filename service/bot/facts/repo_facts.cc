@@ -3,15 +3,39 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/log.h"
+#include "bot/facts/repo_rules.h"
+
 namespace nightjar {
+namespace {
+
+LineUpdate WholeLine(const CommitLine& line) {
+  LineUpdate update{.rewritten = true};
+  for (Place place(0); place < line.End(); ++place) update.steps.push_back({line.At(place), line.MergedInAt(place)});
+  return update;
+}
+
+}  // namespace
 
 RepoFacts::RepoFacts(const RepoConfig& config, Store& store, RepoId id)
-    : config_(config),
-      store_(store),
-      id_(id),
-      project_(config.rules, config.branches, std::bind_front(&SharedRepository::ChangedPaths, mirror_)) {
+    : config_(config), store_(store), id_(id), project_(EmptyProject(StandingRules(store, id, config))) {
   untaken_.changed_from.resize(config.branches.size());
   Publish({});
+}
+
+Project RepoFacts::EmptyProject(Rules rules) const {
+  return {std::move(rules), config_.branches, std::bind_front(&SharedRepository::ChangedPaths, mirror_)};
+}
+
+void RepoFacts::StartOverUnder(Rules rules) {
+  Log(LogLevel::kInfo, "rules changed", {{"repo", config_.name}, {"rules", rules.name}, {"hash", rules.hash}});
+  Project next = EmptyProject(std::move(rules));
+  for (size_t branch = 0; branch < config_.branches.size(); ++branch) {
+    next.history().Advance(branch, WholeLine(project_.history().line(branch)));
+  }
+  project_ = std::move(next);
+  cursor_ = {};
+  unfetched_.clear();
 }
 
 std::shared_ptr<const RepoSnapshot> RepoFacts::Current() const {
@@ -70,13 +94,22 @@ void RepoFacts::TakeInPull(PullRequest pull, FactChanges& changes) {
   project_.history().AddPull(std::move(pull));
 }
 
-void RepoFacts::Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at) {
+void RepoFacts::Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at,
+                        std::optional<Rules> rules) {
   const std::lock_guard lock(writer_mutex_);
+  std::optional<NewFacts> all_facts;
+  if (const auto current = Current();
+      rules && (rules->hash != current->rules().hash || rules->name != current->rules().name)) {
+    // Rules rename series and convert their values as they come in, so the facts in memory cannot be reused.
+    all_facts = store_.FactsSince(id_, {});
+    StartOverUnder(std::move(*rules));
+  }
   for (size_t branch = 0; branch < updates.size(); ++branch) {
     if (updates[branch]) project_.history().Advance(branch, std::move(*updates[branch]));
   }
-  if (fetched_at >= wants_fetch_at_) wants_fetch_at_.reset();
   FactChanges changes;
+  if (all_facts) TakeIn(std::move(*all_facts), changes);
+  if (fetched_at >= wants_fetch_at_) wants_fetch_at_.reset();
   std::erase_if(unfetched_, [&](const auto& entry) {
     const UnfetchedPull& pull = entry.second;
     // A PR whose merge commit the forge has not told us yet cannot be looked for.

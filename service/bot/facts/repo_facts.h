@@ -39,7 +39,10 @@ class RepoFacts {
 
   // Takes in one update for each branch, in the order of the configuration; none for a branch that the mirror lacks.
   // `fetched_at` is the cursor's `seq` from before the fetch that they come from, if there was one.
-  void Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at);
+  // With `rules` other than those in force, all the facts are taken in anew under them. Throws StoreError, and then
+  // nothing has changed.
+  void Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at,
+               std::optional<Rules> rules = std::nullopt);
 
   // Has the reconciler look at every post again.
   void MarkAllChanged();
@@ -56,6 +59,9 @@ class RepoFacts {
     std::string merge_commit;
   };
 
+  Project EmptyProject(Rules rules) const;
+  // Puts a project with the same lines and no other facts in place of the present one.
+  void StartOverUnder(Rules rules);
   void TakeIn(NewFacts facts, FactChanges& changes);
   void TakeInPull(PullRequest pull, FactChanges& changes);
   bool LineHas(size_t branch, const std::string& commit);

@@ -11,6 +11,14 @@
 
 namespace nightjar {
 
+std::filesystem::path MirrorsFolder(const Config& config, int slot) {
+  return config.data_dir / (slot == 0 ? "git" : fmt::format("git-{}", slot));
+}
+
+std::filesystem::path MirrorPath(const std::filesystem::path& mirrors, const RepoConfig& repo, RepoId id) {
+  return repo.mirror.empty() ? mirrors / fmt::format("{}.git", id) : repo.mirror;
+}
+
 WatchedRepo::WatchedRepo(const Shared& of, const RepoConfig& settings, Time now)
     : shared(of),
       config(settings),
@@ -18,7 +26,7 @@ WatchedRepo::WatchedRepo(const Shared& of, const RepoConfig& settings, Time now)
       id(stored_.id),
       comment_since(settings.comment_since.value_or(stored_.first_seen)),
       started_at(now),
-      mirror(settings.mirror.empty() ? of.mirrors / fmt::format("{}.git", id) : settings.mirror),
+      mirror(MirrorPath(of.mirrors, settings, id)),
       facts(settings, of.store, id) {}
 
 StoredRepo WatchedRepo::Stored() const {

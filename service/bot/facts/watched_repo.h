@@ -24,6 +24,11 @@ struct Shared {
   std::filesystem::path mirrors;
 };
 
+// Where the service keeps its mirrors. Further replicas on the same volume take the slots after 0.
+std::filesystem::path MirrorsFolder(const Config& config, int slot);
+// The operator's mirror of a repository, else its place in such a folder.
+std::filesystem::path MirrorPath(const std::filesystem::path& mirrors, const RepoConfig& repo, RepoId id);
+
 struct RepoHealth {
   bool loaded = false;      // The stored facts and the mirror have been read.
   bool publishing = false;  // This process holds the lease.

@@ -40,7 +40,7 @@ std::filesystem::path Service::LockDataFolder() {
   MakeDataFolder(config_);
   // Replicas may share a volume, but each needs mirrors of its own.
   for (int slot = 0; slot < (IsPostgresUrl(config_.database) ? kMostReplicas : 1); ++slot) {
-    std::filesystem::path mirrors = config_.data_dir / (slot == 0 ? "git" : fmt::format("git-{}", slot));
+    std::filesystem::path mirrors = MirrorsFolder(config_, slot);
     lock_ = FileLock::Try(mirrors.string() + ".lock");
     if (!lock_) continue;
     std::filesystem::create_directories(mirrors);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fstream>
+
 #include "base/log.h"
 #include "bot/memory_forge.h"
 #include "bot/reconcile/reconciler.h"
@@ -45,11 +47,16 @@ class Story {
   std::string Tip(const std::string& branch = "master") { return tips_[branch]; }
 
   std::string Push(const std::string& subject = "Direct push", const std::string& branch = "master") {
-    constexpr std::string_view kEmptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
-    Reset(Git(fmt::format("commit-tree {} {} -m '{}'", kEmptyTree, Tip(branch).empty() ? "" : "-p " + Tip(branch),
-                          subject)),
+    Reset(Git(fmt::format("commit-tree {} {} -m '{}'", tree_, Tip(branch).empty() ? "" : "-p " + Tip(branch), subject)),
           branch);
     return Tip(branch);
+  }
+
+  // The commits from now on have a file of this text, on any branch. `mode` is git's.
+  void Write(const std::string& name, const std::string& text, const std::string& mode = "100644") {
+    std::ofstream(scratch_ / "file", std::ios::binary) << text;
+    Git(fmt::format("update-index --add --cacheinfo {},{},{}", mode, Git("hash-object -w ../file"), name));
+    tree_ = Git("write-tree");
   }
 
   // A squash merge, with its webhook. PRs are numbered from 1.
@@ -165,6 +172,7 @@ class Story {
   std::optional<Reconciler> reconciler_;
   std::map<std::string, std::string> tips_;
   std::vector<std::string> merges_;
+  std::string tree_ = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";  // The empty one.
 };
 
 }  // namespace nightjar
