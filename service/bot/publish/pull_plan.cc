@@ -36,8 +36,8 @@ class PullPlanner {
     }
     PlanComment(plan);
     PlanFollowUp(plan);
-    PlanLabel(plan);
-    PlanCheck(plan);
+    if (!StandsWithComment(PostKind::kLabel, evidence)) PlanLabel(plan);
+    if (!StandsWithComment(PostKind::kCheck, evidence)) PlanCheck(plan);
     PlanProbe(plan);
     if (post_.evidence_hash != evidence) plan.evidence = {key_, evidence};
     return plan;
@@ -52,6 +52,14 @@ class PullPlanner {
     const bool settled = !post_.unsure && post_.content.state == PostContent::State::kCurrent;
     const bool new_failure = assessment_.verdict == Verdict::kFailure && (Worsened() || !post_.MayExist());
     return settled && post_.settings_hash != policy_.settings_hash && post_.evidence_hash == evidence && !new_failure;
+  }
+
+  // True for a label or check that earlier settings made, for as long as the comment beside it is left as it was.
+  bool StandsWithComment(PostKind kind, const std::string& evidence) const {
+    const Post* post = FindPost(posts_, {kind, pr()});
+    const bool earlier = post != nullptr && post->content.state == PostContent::State::kCurrent &&
+                         post->settings_hash != policy_.settings_hash;
+    return earlier && post_.Shows(content_) && post_.evidence_hash == evidence;
   }
 
   void PlanComment(Plan& plan) const {

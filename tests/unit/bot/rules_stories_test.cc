@@ -31,10 +31,12 @@ TEST_CASE_FIXTURE(OwnRules, "a merged PR changes the answers, but rewrites and a
   CHECK(VerdictOf(pr) == Verdict::kRegression);
   CHECK(Error().empty());
   CHECK(Assessor(earlier->Branch("")).Assess(PrNumber(pr), Detail::kFull).verdict == Verdict::kClean);
+  Restart();
   CHECK(hosted.writes == writes);
 
   Say(pr, "recheck");
   CHECK_HOLDS(Comment(pr), kRegression);
+  CHECK(hosted.labels.at(PrNumber(pr)) == "perf: regression");
 }
 
 TEST_CASE_FIXTURE(OwnRules, "new rules judge new nightlies, and keep acknowledgements and retractions") {
