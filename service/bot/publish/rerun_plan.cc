@@ -53,8 +53,10 @@ class RerunPlanner {
     std::erase_if(unsent, [&](const PostKey& key) { return WasSent(posts_, key); });
     // One that was cut off half way has been paid for.
     if (std::ssize(unsent) == kRunsOfRerun) {
-      if (spent_.count + kRunsOfRerun + KeptForBisection(adjacent) > bisect_.runs_per_day) {
-        if (spent_.falls_at) WaitUntil(*spent_.falls_at);
+      const int most_spent = bisect_.runs_per_day - kRunsOfRerun - KeptForBisection(adjacent);
+      if (spent_.count > most_spent) {
+        // Waiting is of no use where even a whole day's budget is too small.
+        if (most_spent >= 0) WaitUntil(*spent_.falls_at);
         return;
       }
       spent_.count += kRunsOfRerun;
