@@ -41,6 +41,7 @@ export const NEXT_STEPS = {
   "check-branch": "Check that the tracked branch has this PR.",
   "find-missing-series": "Find out why some series stopped reporting.",
   "set-directions": "Say in the rules which way is better for these metrics.",
+  "review-mutes": "Check the mutes in the rules. Only muted series were left to judge this PR.",
   "read-own-run-logs": "Read that run's logs, then fix or revert.",
   "read-nightly-logs": "Read that nightly's logs, then fix or revert.",
   "search-nightly-logs": "Read that nightly's logs for a sign of your change.",

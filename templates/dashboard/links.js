@@ -84,14 +84,14 @@ export function nightlyLink(view, commit, time) {
 }
 
 /** @param {SeriesName} series */
-export function seriesLabel({ scenario, backend, metric }) {
-  return `${scenario}${backend && `[${backend}]`} · ${metric}`;
+export function seriesLabel({ scenario, backend, metric, testbed }) {
+  return `${scenario}${backend && `[${backend}]`}${testbed && `@${testbed}`} · ${metric}`;
 }
 
 /** @param {View} view @param {SeriesName} series @param {string | null} [commit] The point to select. */
 export function seriesLink(view, series, commit) {
-  const { scenario, backend, metric } = series;
-  return pageLink(view, { page: "series", scenario, backend, metric, commit }, seriesLabel(series));
+  const { scenario, backend, metric, testbed } = series;
+  return pageLink(view, { page: "series", scenario, backend, metric, testbed, commit }, seriesLabel(series));
 }
 
 /**

@@ -1,23 +1,24 @@
 // The parts of the API's replies that the pages read. api/openapi.json describes them in full.
 
 /**
- * @typedef {{scenario: string, backend: string, metric: string, unit?: string | null}} SeriesName
+ * @typedef {{scenario: string, backend: string, metric: string, testbed: string, unit?: string | null}} SeriesName
  * @typedef {{pulls: number[], other_commits: number}} Landed
  * @typedef {{delta_pct: number | null, delta_abs: number | null, band: string, status: string,
- *   notes: string[], improved: boolean, in_points?: boolean,
+ *   notes: string[], improved: boolean, in_points?: boolean, mute?: {reason: string},
  *   witness?: {metric: string, pre: number | null, post: number | null}}} Judgement
  * @typedef {SeriesName & Judgement & {pre: number | null, post: number | null, post_commit?: string | null,
  *   usual_pct?: number | null, confirmation?: string | null, deeper?: Row[], pool_size?: number}} Row
  * @typedef {SeriesName & Judgement & {head: number | null, pool_median: number | null, pool_size: number}} PoolRow
  * @typedef {SeriesName & Judgement & {baseline: number | null, current: number | null}} RangeRow
- * @typedef {{counter: string, scenario: string, backend: string, commit: string, value: number, preexisting: boolean,
- *   in_own_run: boolean, zero_at: string | null}} Failure
+ * @typedef {{counter: string, scenario: string, backend: string, testbed: string, commit: string, value: number,
+ *   preexisting: boolean, in_own_run: boolean, zero_at: string | null}} Failure
  * @typedef {{pr: number, who: string, why: string, at: string | null}} Acknowledgement
  * @typedef {Landed & {state: string, own_run: boolean, post_commit: string | null, since: string | null,
  *   likely: number[], acknowledgement: Acknowledgement | null, rows: Row[]}} Regression
  * @typedef {SeriesName & {last_commit: string, from: number, to: number, delta_pct: number, nightlies: number}} Drift
  * @typedef {{pr: number | null, commit: string | null, reason: string}} Confound
- * @typedef {{kind: string, pre_commit: string, post_commit: string, co_merged: number[], other_commits: number}} Window
+ * @typedef {{kind: string, testbed: string, pre_commit: string, post_commit: string, co_merged: number[],
+ *   other_commits: number}} Window
  * @typedef {{pr: number, title: string, merged_at: string, merge_commit: string | null, verdict: string,
  *   final: boolean, blame: string | null, shared_with: Landed | null, next_step: string,
  *   co_merged: number[], likely: number[], counters_reported: boolean,
@@ -26,15 +27,17 @@
  * @typedef {Landed & {commit: string, previous_commit: string | null, time: string, verdict: string, runs: string[],
  *   judged: number, counters_reported: boolean, failures: Failure[],
  *   failure_window: (Landed & {pre_commit: string}) | null}} Nightly
- * @typedef {Nightly & {rows: Row[], windows: (Landed & {kind: string, pre_commit: string})[], missing: SeriesName[],
- *   open_regressions: Regression[], drifts: Drift[], likely: number[], warnings: string[]}} NightlySummary
+ * @typedef {Nightly & {rows: Row[], windows: (Landed & {kind: string, testbed: string, pre_commit: string})[],
+ *   missing: SeriesName[], open_regressions: Regression[], drifts: Drift[], likely: number[],
+ *   warnings: string[]}} NightlySummary
  * @typedef {{gate: string, reasons: string[], nightlies: number, counters_reported: boolean, failures: Failure[],
  *   pulls: Pull[], rows: RangeRow[], regressions: Regression[], drifts: Drift[], warnings: string[]}} Range
  * @typedef {Judgement & Landed & {commit: string, time: string, value: number, pre: number | null,
  *   confounds: Confound[]}} Point
- * @typedef {SeriesName & {direction: string | null, n: number, counter: boolean,
+ * @typedef {SeriesName & {direction: string | null, n: number, counter: boolean, judge: string,
  *   band: {clean: number, watch: number, scale: string} | null, points?: Point[]}} Series
- * @typedef {SeriesName & {value: number, role: string, commit: string, run: string, time: string | null}} Sample
+ * @typedef {SeriesName & {value: number, role: string, commit: string, run: string, time: string | null,
+ *   machine: string | null}} Sample
  * @typedef {{at: string, action: string, subject: string, who: string, why: string}} AuditEntry
  * @typedef {{repos: string[], reads_all: boolean}} Access
  * @typedef {{name: string, branches: string[], url: string, forge: string, rules: string, loaded: boolean,

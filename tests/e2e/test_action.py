@@ -90,6 +90,13 @@ def upload(workspace, origin, recorder, event="schedule", env=None, **inputs):
     return done
 
 
+def test_a_testbed_and_a_machine_are_sent_as_given(workspace, origin, recorder):
+    check_out(workspace, origin, "base", "refs/heads/master")
+    assert upload(workspace, origin, recorder, testbed="arm&pr=9", machine="Fast chip").returncode == 0
+    [sent] = recorder.uploads
+    assert (sent["testbed"], sent["machine"], sent.get("pr")) == ("arm&pr=9", "Fast chip", None)
+
+
 OWN = ("head", ODD_BRANCH, "7")
 
 

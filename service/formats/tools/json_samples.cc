@@ -16,7 +16,8 @@ RunDefaults ReadRunFields(const JsonNode& node, RunDefaults run) {
   if (!node["pr"].IsNull()) run.pr = PrNumber::IfAny(node["pr"].Read(ReadCount));
   if (!node["testbed"].IsNull()) run.testbed = node["testbed"].Text();
   // Some files describe their hardware in an object of this name.
-  if (!node["machine"].IsNull() && !node["machine"].IsObject()) run.machine = node["machine"].Text();
+  const JsonNode machine = node["machine"];
+  if (!machine.IsNull() && !machine.IsObject() && !machine.IsArray()) run.machine = machine.Text();
   CheckName("testbed", run.testbed);
   CheckName("machine", run.machine);
   CheckName("run", run.id);

@@ -66,7 +66,7 @@ void WriteSeriesJson(ReportJson& json, const Snapshot& snapshot, SeriesId id, co
   } else {
     json.Null();
   }
-  json.Field("retired", series.retired);
+  json.Field("judge", Name(series.judge)).Field("retired", series.retired);
   if (series.mute) json.MuteField(*series.mute);
   if (points != nullptr) {
     json.Array("points", *points, [&](const SeriesPoint& point) {

@@ -53,7 +53,8 @@ function moves(view, { rows, windows }) {
         .filter(isJoint)
         .map((one) =>
           aside(
-            windows.length > 1 ? `The ${one.kind} changes since ` : "The changes since ",
+            windows.length > 1 ? `The ${one.kind} changes ` : "The changes ",
+            one.testbed ? `on ${one.testbed} since ` : "since ",
             nightlyLink(view, one.pre_commit),
             " belong to ",
             landedLinks(view, one),

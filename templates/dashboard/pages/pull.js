@@ -43,7 +43,7 @@ function nightlies(view, pull) {
         windows.map((one) => {
           const shared = landedLinks(view, { pulls: one.co_merged, other_commits: one.other_commits });
           return [
-            windows.length > 1 && `${one.kind}: `,
+            windows.length > 1 && `${one.kind}${one.testbed && ` on ${one.testbed}`}: `,
             nightlyLink(view, one.pre_commit),
             " → ",
             nightlyLink(view, one.post_commit),

@@ -1,4 +1,4 @@
-import { ask, askAll } from "../api.js";
+import { askAll } from "../api.js";
 import { chartFrame, drawChart } from "../charts.js";
 import { add, aside, button, code, element, entitle, paragraph, problem, section, small } from "../dom.js";
 import { address, isJoint, landedLinks, nightlyLink, pullLink, seriesLabel, shortCommit } from "../links.js";
@@ -22,7 +22,10 @@ const SPANS = [30, USUAL_POINTS, 365, EVERY_POINT];
  * @param {SeriesName} name
  */
 const isNamed = (name) => (/** @type {SeriesName} */ one) =>
-  one.scenario === name.scenario && one.backend === name.backend && one.metric === name.metric;
+  one.scenario === name.scenario &&
+  one.backend === name.backend &&
+  one.metric === name.metric &&
+  one.testbed === name.testbed;
 
 /**
  * Fetches the latest points, or all if `commit` is older than those.
@@ -136,15 +139,12 @@ function followArrowKeys(frame, move) {
 
 /** @param {View} view */
 export async function showSeries(view) {
-  const { scenario = "", backend = "", metric = "", commit = "", last } = Object.fromEntries(view.query);
-  const name = { scenario, backend, metric };
+  const { scenario = "", backend = "", metric = "", testbed = "", commit = "", last } = Object.fromEntries(view.query);
+  const name = { scenario, backend, metric, testbed };
   entitle(view.main, seriesLabel(name));
-  const [plot, { rules }] = await Promise.all([
-    fetchPlot(view, name, Number(last) || USUAL_POINTS, commit),
-    ask(view, "series", { per_page: 1 }),
-  ]);
+  const plot = await fetchPlot(view, name, Number(last) || USUAL_POINTS, commit);
   const { series, points } = plot;
-  plot.withBands = series.band !== null && rules.judge === "bands";
+  plot.withBands = series.band !== null && series.judge === "bands";
   const frame = chartFrame(`${seriesLabel(name)} by nightly. The table below has the same values.`);
   const details = element("section", { id: "point", tabindex: "-1", "aria-live": "polite" });
   const describe = async (/** @type {number} */ at) => {
@@ -168,7 +168,7 @@ export async function showSeries(view) {
       spanLinks(view, name, plot),
       frame,
       seriesLegend(plot),
-      bandSwitch(plot, rules.judge, () => redraw()),
+      bandSwitch(plot, series.judge, () => redraw()),
     ),
     details,
     section(

@@ -26,6 +26,7 @@ const NOTES = {
   "machine-slow": "most of the suite was slow that night",
   rebound: "the nightly before was the odd one",
   familiar: "the series has been as bad on a few earlier nights",
+  "below-min-change": "less than the least change that the rules set for it",
   unconfirmed: "no later nightly has confirmed it yet",
   confirmed: "the next nightly confirmed it",
   recovered: "the next nightly was back to normal",
@@ -40,7 +41,7 @@ export function remarks(row) {
   const words = [...row.notes, ...(confirmation ? [confirmation] : [])];
   const flagged = isFlagged(row.status);
   return [
-    ...words.map((word) => NOTES[word] ?? word),
+    ...words.map((word) => (word === "muted" ? `muted: ${row.mute?.reason}` : (NOTES[word] ?? word))),
     isFlagged(row.band) &&
       row.status === "clean" &&
       words.length === 0 &&
@@ -95,7 +96,8 @@ export function tally(words) {
  * @param {Titles} titles
  */
 export function comparison(view, rows, titles) {
-  const notable = (/** @type {Row} */ row) => isFlagged(row.status) || row.improved || row.notes.includes("missing");
+  const notable = (/** @type {Row} */ row) =>
+    isFlagged(row.status) || row.improved || row.notes.includes("missing") || row.notes.includes("muted");
   const [moved, rest] = [rows.filter(notable), rows.filter((row) => !notable(row))];
   const judged = rows.some((row) => row.status === "clean");
   const others = `${formatValue(rest.length)} ${moved.length > 0 ? "other " : ""}series`;

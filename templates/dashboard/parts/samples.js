@@ -21,7 +21,7 @@ export async function sampleTable(view, query, wanted = () => true) {
       ["Series", seriesLabel, "wide"],
       ["Value", (one) => formatValue(one.value, one.unit, SIGNIFICANT_DIGITS), "number"],
       ["Of", (one) => [`${one.role} `, code(shortCommit(one.commit))]],
-      ["Run", (one) => one.run],
+      ["Run", (one) => (one.machine ? `${one.run}, on ${one.machine}` : one.run)],
       ["Time", (one) => formatTime(one.time), "bare"],
     ]),
     more && aside(`These are the first ${formatValue(samples.length)}. Each series' page has its own.`),

@@ -77,7 +77,7 @@ TEST_CASE("the order of arrival and retracted runs change nothing, and Publish n
   int spared = 0;
   for (unsigned seed = 0; seed < SeedCount(); ++seed) {
     INFO("seed ", seed);
-    RandomStory story(seed);
+    RandomStory story(seed, /*on_testbeds=*/seed % 4 >= 2);
     Project project(RulesFrom(story.rules), {"master"});
     BranchView view;
     Texts before;

@@ -245,6 +245,18 @@ TEST_CASE_FIXTURE(Stored, "the same values from another testbed or machine are a
   CHECK(store.AddResults(repo, results, 1) == 0);
 }
 
+TEST_CASE_FIXTURE(Stored, "a run that was stored before its file's machine was read is still one run") {
+  Results results = OneRun(1);
+  CHECK(store.AddResults(repo, results, 1) == 1);
+  results.runs[0].machine = "Fastchip";
+  results.runs[0].machine_from_file = true;
+  CHECK(store.AddResults(repo, results, 2) == 0);
+  results.runs[0].samples[0].value += 1;
+  CHECK(store.AddResults(repo, results, 3) == 1);
+  results.runs[0].machine = "Slowchip";
+  CHECK(store.AddResults(repo, results, 4) == 1);
+}
+
 TEST_CASE_FIXTURE(Stored, "the forge's id tells apart two repositories that have had one name") {
   CHECK(store.Repo({"acme/keeper", 42}, 999).id == repo);
   store.IdentifyRepo(repo, 42, "acme/keeper");

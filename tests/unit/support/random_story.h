@@ -13,12 +13,17 @@ adjacent = {max_gap = 3, await_nightlies = 3}
 [[confounds]]
 pr = 9
 metrics = ["rps"]
+[[series]]
+testbeds = ["arm"]
+metrics = ["peak_mem_gb"]
+mute = "flaky"
+until = 2026-05-25
 )";
 
 // Thirty simulated nights of merges, branch runs, steps, failures and gaps.
 class RandomStory {
  public:
-  explicit RandomStory(unsigned seed)
+  explicit RandomStory(unsigned seed, bool on_testbeds = false)
       : random(seed),
         rules(seed % 2 == 0 ? "extends = 'keeper'" + kShortRules : "counters.KeeperCommitsFailed = {}" + kShortRules),
         world(rules) {
@@ -28,7 +33,10 @@ class RandomStory {
       if (Chance(15)) level_ *= Chance(50) ? 0.8 : 1.2;
       const std::string commit = Chance(12) ? world.steps[random() % world.steps.size()].commit.id : world.Tip();
       const bool fault = Chance(fault_pct);
+      if (on_testbeds) ChooseRunner(night);
       world.Night(Measure(fault ? kMixFault : kMix), commit);
+      if (on_testbeds && Chance(40)) ChooseRunner(night);
+      if (on_testbeds && Chance(40)) world.Night(Measure(fault ? kMixFault : kMix), commit);
       if (Chance(60)) world.Night(Measure(fault ? "read-fault" : kReads), commit.substr(0, 9));
     }
   }
@@ -48,6 +56,12 @@ class RandomStory {
                            {kCommitsFailed, Chance(4) ? 3.0 : 0.0, scenario}};
     std::erase_if(values, [&](const Measured&) { return Chance(6); });
     return values;
+  }
+
+  // One testbed runs seldom, one stops early, and one starts late.
+  void ChooseRunner(int night) {
+    world.On(Chance(15) ? "arm" : Chance(25) && night < 12 ? "" : Chance(25) && night > 18 ? "riscv" : "x86");
+    world.By(Chance(20) ? "" : Chance(70) ? "Fastchip" : "Slowchip");
   }
 
   void Change() {

@@ -108,19 +108,33 @@ class World {
   // Measures `commit`, or else the tip, which it returns.
   std::string Night(const Measurements& values, const std::string& commit = "") {
     now = (now / kSecondsPerDay + 1) * kSecondsPerDay + 3 * 3600;
-    Add(ResultsOf(values, {commit.empty() ? Tip() : commit, now}));
+    Add(ResultsOf(values,
+                  {.commit = commit.empty() ? Tip() : commit, .time = now, .testbed = testbed, .machine = machine}));
     return Tip();
   }
 
   // A run of a PR's branch, `days` from half an hour ago, at its head unless `commit` is given.
   void BranchRun(int pr, const Measurements& values, int days = 0, const std::string& commit = "") {
-    Add(ResultsOf(values, {commit.empty() ? HeadOf(pr) : commit, now + days * kSecondsPerDay - 1800, "",
-                           fmt::format("topic-{}", pr), PrNumber(pr)}));
+    Add(ResultsOf(values, {.commit = commit.empty() ? HeadOf(pr) : commit,
+                           .time = now + days * kSecondsPerDay - 1800,
+                           .branch = fmt::format("topic-{}", pr),
+                           .pr = PrNumber(pr),
+                           .testbed = testbed,
+                           .machine = machine}));
   }
 
   // Runs of three PRs that are never merged.
   void Pool(const Measurements& values) {
     for (const int pr : {901, 902, 903}) BranchRun(pr, values);
+  }
+
+  World& On(std::string name) {
+    testbed = std::move(name);
+    return *this;
+  }
+  World& By(std::string name) {
+    machine = std::move(name);
+    return *this;
   }
 
   // A nightly, PR 1, and another nightly.
@@ -166,10 +180,10 @@ class World {
   std::vector<std::string> Warnings() { return DescribeDataWarnings(snapshot()); }
   std::string VerdictOf(int pr) { return std::string(Name(Of(pr).verdict)); }
 
-  // Throws if there is none.
+  // Of the current testbed. Throws if there is none.
   Row Find(const std::vector<Row>& rows, std::string_view metric = "rps", std::string_view scenario = kMix,
            std::string_view backend = "default") {
-    const auto id = snapshot().catalog().Find(scenario, backend, metric);
+    const auto id = snapshot().catalog().Find(scenario, backend, metric, testbed);
     const auto found = std::find_if(rows.begin(), rows.end(), [&](const Row& row) { return row.series == id; });
     if (found == rows.end()) throw std::runtime_error(fmt::format("no row for {} {}", scenario, metric));
     return *found;
@@ -180,6 +194,10 @@ class World {
   Row OwnRowOf(int pr, std::string_view metric = "rps") { return Find(Of(pr).isolated.rows, metric); }
 
   Time now = 1'777'881'600;  // 2026-05-04T08:00:00Z
+
+  // Of the runs from here on.
+  std::string testbed;
+  std::string machine;
 
   std::optional<Place> changed_from;  // In the last snapshot.
 
