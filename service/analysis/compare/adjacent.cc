@@ -17,11 +17,16 @@ namespace {
 constexpr size_t kMostDeeperRows = 256;
 
 void JudgeWindows(const Snapshot& snapshot, const Judge& judge, Adjacent& adjacent) {
-  std::map<std::tuple<Place, Place, int, std::string_view>, std::vector<Row*>> by_window;
+  using Key = std::tuple<Place, Place, int, std::string_view>;
+  std::map<Key, std::vector<Row*>> by_window;
+  auto current = by_window.end();
   for (Row& row : adjacent.rows) {
     const SeriesInfo& series = snapshot.catalog()[row.series];
     if (!row.compared || !series.band || row.notes.Has(Note::kMuted)) continue;
-    by_window[{*row.post_place, *row.pre_place, series.kind, series.testbed}].push_back(&row);
+    // Most rows are in the window of the row before.
+    const Key key{*row.post_place, *row.pre_place, series.kind, series.testbed};
+    if (current == by_window.end() || current->first != key) current = by_window.try_emplace(key).first;
+    current->second.push_back(&row);
   }
   for (const auto& [key, rows] : by_window) {
     const auto [post, pre, kind, testbed] = key;

@@ -41,6 +41,7 @@ void NoteCrossing(const Column& column, const Row& row, Crossings& crossings) {
 
 MachineFindings CheckMachines(const Snapshot& snapshot, std::span<const Row> rows) {
   const Timeline& timeline = snapshot.timeline();
+  if (!timeline.MayKnowMachines()) return {};
   Crossings crossings;
   std::map<Place, std::set<std::string>> rivals;
   for (const Row& row : rows) {

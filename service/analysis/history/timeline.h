@@ -35,7 +35,10 @@ class Timeline {
   explicit Timeline(int points_ahead) : points_ahead_(points_ahead) {}
 
   // These three take effect with the next Refresh.
-  void Add(SharedRun run) { waiting_.push_back(std::move(run)); }
+  void Add(SharedRun run) {
+    may_know_machines_ = may_know_machines_ || !run->machine.empty();
+    waiting_.push_back(std::move(run));
+  }
   void Remove(const std::set<std::string>& digests, const Rules& rules);
   // Forgets every place, for a line that was rewritten.
   void Unplace();
@@ -67,6 +70,8 @@ class Timeline {
   // Where the longest stretch of `steps` nightlies of one testbed begins, among those that hold `place`.
   Place EarliestReaching(Place place, int steps) const;
 
+  // False only if no run has named its machine.
+  bool MayKnowMachines() const { return may_know_machines_; }
   // Empty for a series that no nightly of this branch has.
   const Column& operator[](SeriesId id) const { return id < columns_.size() ? columns_[id] : no_points_; }
 
@@ -91,6 +96,7 @@ class Timeline {
   std::vector<SharedRun> waiting_;
   std::map<std::string, Schedule> schedules_;
   Schedule no_nightlies_;
+  bool may_know_machines_ = false;
   std::optional<Place> changed_from_;
 };
 
