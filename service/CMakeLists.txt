@@ -10,7 +10,8 @@ function(nightjar_folder name)
   target_link_libraries(nightjar_${name} PUBLIC ${ARG_USES} fmt::fmt PRIVATE ${ARG_LIBRARIES})
 endfunction()
 
-nightjar_folder(base LIBRARIES OpenSSL::Crypto spdlog::spdlog CURL::libcurl nlohmann_json::nlohmann_json PkgConfig::prometheus)
+nightjar_folder(base LIBRARIES OpenSSL::Crypto spdlog::spdlog CURL::libcurl nlohmann_json::nlohmann_json PkgConfig::prometheus
+                Boost::headers)
 nightjar_folder(model USES base)
 nightjar_folder(formats USES model SUBFOLDERS text table,json tools,rules
                 LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::re2 PkgConfig::pugixml ZLIB::ZLIB

@@ -69,7 +69,7 @@ int RunBackfill(const BackfillFlags& flags) {
     // PRs first: a nightly that is judged without them would take them for stray commits.
     if (!flags.no_pulls) backfill.ImportPulls(forge, since);
     for (ResultsFile& file : files) {
-      PrintWarnings(UploadWarnings(*repo, file.results));
+      PrintWarnings(UploadWarnings(*repo, backfill.rules(), file.results));
       backfill.ImportResults(std::move(file.results), file.path);
     }
   }

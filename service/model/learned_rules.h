@@ -5,7 +5,7 @@ namespace nightjar {
 // The [learned] table of a rules file. docs/noise.md describes each key. Thresholds count standard errors.
 struct LearnedRules {
   double false_alarm_pct = 0;  // The budget, in percent of nights. 100 lifts it.
-  int record_nights = 0;  // The most earlier nightlies whose faded findings set the bar for an alarm.
+  int record_nights = 0;       // The most earlier nightlies whose faded findings set the bar for an alarm.
 
   double min_change_pct = 0;  // A smaller change is never a regression.
   int min_history = 0;        // With fewer earlier nightlies, the suite lends its noise.

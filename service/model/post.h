@@ -27,7 +27,7 @@ enum class PostKind : uint8_t {
   kSlackFailure,  // Slack cannot edit, so a failure counter that comes after the summary gets a message of its own.
   kSilence,
   kSlackSilence,
-  // A workflow run that measures a commit.
+  // A workflow run that measures a commit: a probe, or one end of a rerun. bot/publish/workflow_runs.h has the keys.
   kProbe,
   // The answer to a command.
   kReply,

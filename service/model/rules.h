@@ -31,6 +31,7 @@ struct MetricRule {
   bool quoted = true;        // If false, left out of every table.
   std::string witness;       // A metric that must move with it.
   double witness_pct = 0;
+  std::optional<double> warn_pct;    // Though it is not judged, a rise of more than this gets a warning.
   std::vector<std::string> info_in;  // Globs of the scenarios in which neither way is better.
 };
 

@@ -96,7 +96,7 @@ Response ReceiveResults(const RepoRequest& request) {
   RefuseConflicts(facts->catalog(), results.series);
   if (!request.access.write) DropKnownDirections(facts->catalog(), results);
   const auto fits_newer = [&](const std::vector<Series>& newer) {
-    Catalog catalog(repo.config.rules);
+    Catalog catalog(facts->rules());
     for (const Series& series : newer) catalog.Intern(series);
     RefuseConflicts(catalog, results.series);
   };
@@ -108,7 +108,7 @@ Response ReceiveResults(const RepoRequest& request) {
   ProcessMetrics().CountSamples(samples);
   Log(LogLevel::kInfo, "results stored",
       {{"repo", repo.config.name}, {"samples", static_cast<int64_t>(samples)}, {"new_runs", added}});
-  std::vector<std::string> warnings = UploadWarnings(repo.config, results);
+  std::vector<std::string> warnings = UploadWarnings(repo.config, facts->rules(), results);
   if (auto warning = NoSummaryWarning(repo.config, repo.comment_since, results)) warnings.push_back(*warning);
   Response response{added > 0 ? 201 : 200};
   JsonWriter json(response.body);

@@ -29,10 +29,15 @@ export const BLAMES = {
   },
   "earlier-change": { note: "as before this PR", suffix: ", as it was before this PR", grounds: "" },
   harness: { note: "harness change", suffix: ", explained by a harness change", grounds: "" },
+  runner: {
+    note: "may be the runner",
+    suffix: ", which may come from the runner",
+    grounds: "The runner changed, and its effect cannot be told from the code's.",
+  },
   recovered: {
     note: "since recovered",
     suffix: ", since recovered",
-    grounds: "The next nightly was back at the earlier level.",
+    grounds: "A later nightly was back at the earlier level.",
   },
 };
 
@@ -48,6 +53,8 @@ export const NEXT_STEPS = {
   "mend-earlier-change": "Probably nothing for you. An earlier change needs mending.",
   "look-at-later-changes": "Probably nothing for you. Look at what landed after it.",
   "look-at-own-regression": "Look at the regression in this PR's branch run.",
+  "check-runner": "Nothing for you so far. Both commits, measured on one machine at one time, would settle it.",
+  "await-evidence": "Nothing yet. Later nightlies will confirm it or withdraw it.",
   "check-own-run": "Check that this PR's branch run was sound. The nightlies are clean on the same series.",
   "fix-or-revert": "Fix or revert it, or comment `/nightjar ack REASON` on the PR if the cost is intended.",
   "confirm-expected": "Check that you expected this; it is short of a regression.",

@@ -88,6 +88,10 @@ Blame BlameOfNightlies(const Assessment& assessment) {
     return Blame::kHarness;
   }
   if (EveryFlaggedRow(assessment, IsRecovered)) return Blame::kRecovered;
+  const auto on_runner = [](const Row& row) {
+    return row.status == Status::kWatch && (row.notes.Has(Note::kNewMachine) || row.notes.Has(Note::kPreRoseToo));
+  };
+  if (EveryFlaggedRow(assessment, on_runner)) return Blame::kRunner;
   if (assessment.attribution == Attribution::kSole) return Blame::kSole;
   if (assessment.attribution == Attribution::kLikely) return Blame::kLikely;
   return assessment.attribution == Attribution::kUnlikely ? Blame::kUnlikely : Blame::kJoint;
@@ -106,8 +110,8 @@ void BlameChange(Assessment& assessment) {
   assessment.sharers = assessment.adjacent->landed_in_leading.Besides(assessment.pull->number);
   assessment.harness_suspected =
       EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kHarnessChanged); });
-  assessment.unconfirmed =
-      EveryFlaggedRow(assessment, [](const Row& row) { return row.confirmation == Confirmation::kUnconfirmed; });
+  assessment.unconfirmed = EveryFlaggedRow(
+      assessment, [](const Row& row) { return row.confirmation == Confirmation::kUnconfirmed && !row.wait; });
 }
 
 bool IsAlarm(const Assessment& assessment) {
@@ -134,8 +138,8 @@ std::vector<Caveat> OwnCaveats(const Assessment& assessment) {
 }  // namespace
 
 std::string_view Name(Blame blame) {
-  static constexpr std::array kNames = {"sole",    "likely",    "own-run",        "joint",       "unlikely",
-                                        "harness", "recovered", "earlier-change", "later-change"};
+  static constexpr std::array kNames = {"sole",    "likely", "own-run",   "joint",          "unlikely",
+                                        "harness", "runner", "recovered", "earlier-change", "later-change"};
   return kNames.at(static_cast<size_t>(blame));
 }
 

@@ -23,7 +23,8 @@ enum class Blame : uint8_t {
   kJoint,          // It is one of several.
   kUnlikely,       // Its own run is clean on what moved.
   kHarness,        // A known change to the benchmark explains every flagged row.
-  kRecovered,      // Every flagged row was back by the next nightly.
+  kRunner,         // A new runner, or one that is as slow on the code before, may explain every flagged row.
+  kRecovered,      // Every flagged row was back soon after.
   kEarlierChange,  // The counters failed before this PR.
   kLaterChange,    // A nightly with this PR had them at zero.
 };
@@ -56,6 +57,8 @@ enum class NextStep : uint8_t {
   kLookAtOwnRegression,
   // For a regression or a watch that is in doubt.
   kHarnessChanged,
+  kCheckRunner,
+  kAwaitEvidence,
   kRecovered,
   kCheckOwnRun,
   // For one that stands.
@@ -102,6 +105,8 @@ struct Assessment {
   bool harness_suspected = false;    // The harness changed beside every leading row.
   bool unconfirmed = false;          // Only one nightly has shown any leading row.
 
+  // True for a watch of the nightlies that later runs will confirm or withdraw.
+  bool AwaitsEvidence() const { return verdict == Verdict::kWatch && own_lead.empty() && adjacent && adjacent->wait; }
   // Worst first.
   const std::vector<Row>& LeadingRows() const { return own_lead.empty() ? adjacent->flagged : own_lead; }
   // The other PRs whose own runs show what the nightlies flag.

@@ -12,7 +12,7 @@ std::shared_ptr<const Adjacent> Assessor::ForGap(NightlyIndex gap, Detail detail
   if (last.adjacent != nullptr && last.gap == gap) return last.adjacent;
   std::shared_ptr<const Adjacent> adjacent = view_.cache->Find(snapshot(), gap, detail);
   if (adjacent == nullptr) {
-    adjacent = std::make_shared<const Adjacent>(CompareAdjacent(snapshot(), *view_.judge, gap, detail));
+    adjacent = std::make_shared<const Adjacent>(CompareAdjacent(record_, *view_.judge, gap, detail));
     view_.cache->Keep(snapshot(), gap, detail, adjacent);
   }
   last = {gap, adjacent};

@@ -20,9 +20,10 @@ struct BranchView {
 // Assesses the PRs of one snapshot, and keeps that alive. It is cheap to make, and each reader makes its own.
 class Assessor {
  public:
-  explicit Assessor(BranchView view) : view_(std::move(view)) {}
+  explicit Assessor(BranchView view) : view_(std::move(view)), record_(snapshot(), view_.cache->findings()) {}
 
   const Snapshot& snapshot() const { return *view_.snapshot; }
+  const Judge& judge() const { return *view_.judge; }
 
   Assessment Assess(const PlacedPull& pull, Detail detail);
   // Throws NotFoundError for a PR that is unknown or does not concern the branch.
@@ -42,6 +43,7 @@ class Assessor {
   };
 
   BranchView view_;
+  SuiteRecord record_;
   std::array<LastGap, 2> last_;  // For each Detail. The cache takes nothing from a reader that has been overtaken.
   std::shared_ptr<const Adjacent> probed_;
   std::optional<NextProbe> probe_;

@@ -22,9 +22,11 @@ NextStep StepForFailure(const Assessment& assessment) {
 
 NextStep StepForChange(const Assessment& assessment) {
   if (assessment.blame == Blame::kHarness) return NextStep::kHarnessChanged;
+  if (assessment.blame == Blame::kRunner) return NextStep::kCheckRunner;
   if (assessment.blame == Blame::kRecovered) return NextStep::kRecovered;
   if (assessment.blame == Blame::kUnlikely) return NextStep::kProbablyNotYours;
   if (assessment.own_run_leads == OwnRunLeads::kNightliesClean) return NextStep::kCheckOwnRun;
+  if (assessment.AwaitsEvidence()) return NextStep::kAwaitEvidence;
   const bool shared = assessment.blame == Blame::kJoint;
   if (shared && !assessment.LikelyOthers().empty()) return NextStep::kLookAtOthers;
   if (assessment.verdict == Verdict::kRegression) return shared ? NextStep::kCheckYourChange : NextStep::kFixOrRevert;
@@ -70,6 +72,8 @@ std::string_view Name(NextStep step) {
                                         "look-at-later-changes",
                                         "look-at-own-regression",
                                         "harness-changed",
+                                        "check-runner",
+                                        "await-evidence",
                                         "recovered",
                                         "check-own-run",
                                         "fix-or-revert",

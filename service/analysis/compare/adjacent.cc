@@ -126,6 +126,18 @@ void NoteUnjudgedKinds(const Snapshot& snapshot, Adjacent& adjacent) {
   }
 }
 
+void NoteUnjudgedMoves(const Snapshot& snapshot, const GapRows& around, Place post, Adjacent& adjacent) {
+  if (auto rises = FindWarningRises(snapshot, around); !rises.rows.empty()) {
+    adjacent.caveats.emplace_back(std::move(rises));
+  }
+  if (auto returned = FindReturnedWorse(snapshot, adjacent.rows, post); !returned.rows.empty()) {
+    adjacent.caveats.emplace_back(std::move(returned));
+  }
+  if (auto uneven = FindUnevenSamples(snapshot, adjacent.rows); !uneven.series.empty()) {
+    adjacent.caveats.emplace_back(std::move(uneven));
+  }
+}
+
 }  // namespace
 
 const Window* Adjacent::WindowOf(const Row& row, const Catalog& catalog) const {
@@ -173,6 +185,7 @@ Adjacent CompareAdjacent(SuiteRecord& record, const Judge& judge, NightlyIndex g
   if (adjacent.missing > 0) SuggestRenames(snapshot, adjacent.rows, *adjacent.last_place, adjacent.caveats);
   ReadCounters(snapshot, gap, last_places, adjacent);
   NoteUnjudgedKinds(snapshot, adjacent);
+  NoteUnjudgedMoves(snapshot, around, after, adjacent);
 
   if (detail == Detail::kFull) {
     adjacent.deeper = DeeperMovesOfFlagged(snapshot, adjacent.flagged, kMostDeeperRows);

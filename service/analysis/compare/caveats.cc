@@ -1,7 +1,6 @@
 #include "analysis/compare/caveats.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace nightjar {
 namespace {
@@ -17,17 +16,20 @@ void AddRowCaveats(const Snapshot& snapshot, std::span<const Row> rows, std::vec
   };
   const auto noted = [](Note note) { return [note](const Row& row) { return row.notes.Has(note); }; };
   const auto left_to_bands = [](const Row& row) { return row.notes.Has(Note::kShortHistory) && row.Moved(); };
-  const auto young = [&](const Row& row) {
-    return std::cmp_less(snapshot.timeline()[row.series].From(*row.post_place), snapshot.rules().learned.min_history);
+  const auto banded_with = [](Note note) {
+    return [note](const Row& row) { return row.notes.Has(note) && (IsFlagged(row.band) || IsFlagged(row.status)); };
   };
   add(Kind::kMissing, noted(Note::kMissing));
   add(Kind::kNotCorroborated, noted(Note::kNotCorroborated));
   add(Kind::kUnchecked, noted(Note::kUnchecked));
-  add(Kind::kZerosHideNoise, [&](const Row& row) { return left_to_bands(row) && !young(row); });
-  add(Kind::kShortHistory, [&](const Row& row) { return left_to_bands(row) && young(row); });
-  add(Kind::kMachineSlow, noted(Note::kMachineSlow));
+  add(Kind::kShortHistory, left_to_bands);
+  add(Kind::kBorrowedNoise, banded_with(Note::kBorrowedNoise));
+  add(Kind::kMachineSlow, banded_with(Note::kMachineSlow));
+  add(Kind::kPreRoseToo, banded_with(Note::kPreRoseToo));
+  add(Kind::kTimerTick, banded_with(Note::kTimerTick));
+  add(Kind::kWithinNoise, banded_with(Note::kWithinNoise));
   add(Kind::kFamiliar, noted(Note::kFamiliar));
-  add(Kind::kRebound, noted(Note::kRebound));
+  add(Kind::kRebound, banded_with(Note::kRebound));
   add(Kind::kMuted, [](const Row& row) { return row.notes.Has(Note::kMuted) && IsFlagged(row.band); });
   add(Kind::kRecovered,
       [](const Row& row) { return row.status == Status::kClean && row.confirmation == Confirmation::kRecovered; });

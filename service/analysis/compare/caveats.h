@@ -8,6 +8,7 @@
 
 #include "analysis/compare/checks.h"
 #include "analysis/compare/machines.h"
+#include "analysis/compare/unjudged_moves.h"
 
 // What qualifies a comparison. report/present/wording.h has the sentence for each.
 
@@ -19,9 +20,12 @@ struct SeriesCaveat {
     kMissing,
     kNotCorroborated,  // Their witness did not move with them.
     kUnchecked,        // Their witness was not reported.
-    kZerosHideNoise,   // So the bands decided.
-    kShortHistory,     // Likewise.
+    kShortHistory,     // So the bands decided.
+    kBorrowedNoise,
     kMachineSlow,
+    kPreRoseToo,
+    kTimerTick,
+    kWithinNoise,  // For method B.
     kFamiliar,
     kRebound,
     kRecovered,
@@ -93,9 +97,10 @@ struct NotMeasuredThatDay {
 };
 
 // A SuspectedConfound is one only if it has harness files; the others are summed up as SynchronisedSteps.
-using Caveat = std::variant<SeriesCaveat, KnownConfound, SuspectedConfound, SynchronisedSteps, SuspectData,
-                            UnjudgedKind, MergeCommitNotFound, StaleOwnRun, EndOnSideBranch, NotMeasuredThatDay,
-                            MachineChange, MixedMachines, NoSharedTestbed, LikelyRenames>;
+using Caveat =
+    std::variant<SeriesCaveat, KnownConfound, SuspectedConfound, SynchronisedSteps, SuspectData, UnjudgedKind,
+                 MergeCommitNotFound, StaleOwnRun, EndOnSideBranch, NotMeasuredThatDay, MachineChange, MixedMachines,
+                 NoSharedTestbed, LikelyRenames, WarningRises, ReturnedWorse, UnevenSamples>;
 
 // What the checks found in these windows and rows. Rows of info metrics are ignored.
 std::vector<Caveat> CheckCaveats(const Snapshot& snapshot, std::span<const Window> windows, std::span<const Row> rows);

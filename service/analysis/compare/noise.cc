@@ -93,7 +93,7 @@ std::vector<Row> DeeperMovesOfFlagged(const Snapshot& snapshot, std::span<const 
 }
 
 std::vector<SeriesNoise> MeasureNoise(const Snapshot& snapshot, const std::vector<SeriesId>& series,
- const std::vector<Place>& nightlies) {
+                                      const std::vector<Place>& nightlies) {
   const StageTimer timer(Stage::kCompare);
   constexpr double kP95 = 0.95;
   constexpr int kLeastNights = 3;

@@ -41,6 +41,6 @@ struct SeriesNoise {
 
 // Over the nightlies at these places, which ascend.
 std::vector<SeriesNoise> MeasureNoise(const Snapshot& snapshot, const std::vector<SeriesId>& series,
- const std::vector<Place>& nightlies);
+                                      const std::vector<Place>& nightlies);
 
 }  // namespace nightjar

@@ -20,8 +20,9 @@ std::vector<SeriesDrift> FindDrifts(const Snapshot& snapshot, Place first, Place
     if (!series.band || series.band->in_points || begin == end) continue;
     const Place latest = column.places()[end - 1];
     if (timeline.Elapsed(latest, last) > snapshot.rules().max_gap || snapshot.IsMuted(id, latest)) continue;
-    const auto drift =
-        FindDrift(std::span(column.values()).subspan(begin, end - begin), series.direction, snapshot.rules().learned);
+    LearnedRules rules = snapshot.rules().learned;
+    rules.min_change_pct = series.min_change_pct.value_or(rules.min_change_pct);
+    const auto drift = FindDrift(std::span(column.values()).subspan(begin, end - begin), series.direction, rules);
     if (!drift) continue;
     // Memory that creeps up needs its witness as much as memory that jumps.
     Row row = CompareValues(id, series, drift->from, drift->to);

@@ -111,6 +111,7 @@ bool Catalog::Refresh() {
   sorted_.clear();
   sorted_deciding_.clear();
   sorted_counters_.clear();
+  sorted_warning_.clear();
   has_testbeds_ = false;
   for (const auto& [key, namesakes] : by_name_) {
     for (const SeriesId id : namesakes.ids) {
@@ -122,12 +123,17 @@ bool Catalog::Refresh() {
   for (const SeriesId id : sorted_) {
     if (series_[id].Decides()) sorted_deciding_.push_back(id);
     if (series_[id].counter != nullptr) sorted_counters_.push_back(id);
+    if (series_[id].rule != nullptr && series_[id].rule->warn_pct) sorted_warning_.push_back(id);
   }
   for (SeriesGroup& group : groups_) {
     std::sort(group.series.begin(), group.series.end(), before);
     BindIdentities(group);
   }
   return std::exchange(redefined_, false);
+}
+
+void Catalog::SetJudge(JudgeKind judge) {
+  for (SeriesInfo& series : series_) series.judge = judge;
 }
 
 bool Catalog::Before(SeriesId a, SeriesId b) const {

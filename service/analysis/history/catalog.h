@@ -43,6 +43,9 @@ class Catalog {
   // Brings the sorted lists and identities up to date. True if a known series has changed its meaning.
   bool Refresh();
 
+  // Hands every series to one judge, whatever the rules say, as a backtest does.
+  void SetJudge(JudgeKind judge);
+
   std::optional<SeriesConflict> Conflict(const Series& series) const;
 
   std::optional<SeriesId> Find(std::string_view scenario, std::string_view backend, std::string_view metric,
@@ -63,6 +66,8 @@ class Catalog {
   const std::vector<SeriesId>& Sorted() const { return sorted_; }
   const std::vector<SeriesId>& SortedDeciding() const { return sorted_deciding_; }
   const std::vector<SeriesId>& SortedCounters() const { return sorted_counters_; }
+  // Those whose metric has a `warn_pct`.
+  const std::vector<SeriesId>& SortedWarning() const { return sorted_warning_; }
   bool Before(SeriesId a, SeriesId b) const;
 
   const std::vector<SeriesId>& Group(int group) const { return groups_[group].series; }
@@ -90,7 +95,7 @@ class Catalog {
   std::unordered_map<std::string, Namesakes> by_name_;
   std::unordered_map<std::string, int> group_ids_;
   std::vector<SeriesGroup> groups_;
-  std::vector<SeriesId> sorted_, sorted_deciding_, sorted_counters_;
+  std::vector<SeriesId> sorted_, sorted_deciding_, sorted_counters_, sorted_warning_;
   bool has_testbeds_ = false;
   bool stale_ = false;
   bool redefined_ = false;

@@ -46,6 +46,15 @@ class Snapshot {
   Snapshot(int64_t version, CommonFacts common, BranchFacts branch)
       : version_(version), common_(std::move(common)), branch_(std::move(branch)) {}
 
+  // The same facts, with every series under one judge.
+  Snapshot JudgedBy(JudgeKind judge) const {
+    Catalog changed = catalog();
+    changed.SetJudge(judge);
+    CommonFacts common = common_;
+    common.catalog = CopyOnWrite(std::move(changed));
+    return {version_, std::move(common), branch_};
+  }
+
   // Rises with each snapshot of a history.
   int64_t version() const { return version_; }
   const Rules& rules() const { return *common_.rules; }

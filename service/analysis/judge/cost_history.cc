@@ -88,7 +88,12 @@ CostHistory ReadCosts(const SeriesStep& step, const CostScale& scale) {
   };
   for (size_t night = 0; night < step.values.size(); ++night) {
     Reading reading{step.machines.empty() ? kUnknownMachine : step.machines[night], step.values[night]};
-    if (night + 1 == step.post && !step.pre_runs.empty()) reading = step.pre_runs.front();
+    // Of several runs of pre, a slow one is a spike or a slow morning. LevelledSeries weighs those.
+    for (const Reading& run : night + 1 == step.post ? step.pre_runs : std::span<const Reading>()) {
+      const bool alive = scale.around_zero() || !IsDead(run.value);
+      if (alive && run.machine == reading.machine && scale.CostOf(run.value) < scale.CostOf(reading.value))
+        reading = run;
+    }
     if (night == step.post) history.post = history.costs.size();
     if (night == step.post && !step.post_runs.empty()) {
       add(night, step.post_runs.front());
@@ -96,8 +101,6 @@ CostHistory ReadCosts(const SeriesStep& step, const CostScale& scale) {
       for (const Reading& rerun : step.post_runs.last(reruns)) add(night, rerun);
     } else if (night >= step.post || scale.around_zero() || !IsDead(reading.value)) {
       add(night, reading);
-    } else if (!IsDead(step.values[night])) {
-      add(night, {reading.machine, step.values[night]});
     }
   }
   if (step.post == step.values.size()) history.post = history.costs.size();

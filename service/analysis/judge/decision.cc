@@ -13,6 +13,7 @@ Wait WaitFor(const Finding& finding, const Thresholds& thresholds, const AlarmBa
   if (expected.may_alarm && expected.score > thresholds.significant) {
     wait.faded_nights = bar.NightsFadedAt(Strength(expected, runs));
   }
+  if (expected.not_code) return wait;
   expected.scatter = std::max(expected.scatter, finding.noise / expected.rise);
   while (wait.nightlies < finding.nightlies_left &&
          (expected.familiar || !bar.IsClearedBy(Strength(expected, runs + wait.nightlies)))) {
@@ -45,6 +46,8 @@ Decision Decide(const Finding& finding, const Thresholds& thresholds, const Alar
   if (latest.score > thresholds.stands_out) {
     Decision decision{.status = Status::kWatch, .familiar = latest.familiar};
     if (is_over || latest.under_edge) return decision;
+    // The next nightly shows whether a runner or a slow morning is here to stay. More of them say nothing of the code.
+    if (latest.not_code && latest.through != finding.looks.front().through) return decision;
     decision.confirmation = Confirmation::kUnconfirmed;
     decision.wait = WaitFor(finding, thresholds, bar);
     return decision;

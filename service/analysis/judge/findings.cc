@@ -27,8 +27,8 @@ constexpr double kLeastTicks = 1.5;
 
 // A quick test on the bare values, which most series pass on most nights.
 bool StaysPut(const SeriesStep& step) {
-  if (!step.post_runs.empty() || (!step.machines.empty() && std::ranges::count(step.machines, step.machines[0]) <
-                                                                std::ssize(step.machines))) {
+  if (!step.post_runs.empty() ||
+      (!step.machines.empty() && std::ranges::count(step.machines, step.machines[0]) < std::ssize(step.machines))) {
     return false;
   }
   const double margin = kQuietShare * step.min_change_pct / 100;
@@ -166,7 +166,8 @@ class SuiteSearch {
       const bool pre_rose = look.rise > 0 && pre_rise > kPreRoseShare * look.rise;
       const bool dead_run = dead_again && (i == 0 || finding.improves);
       look.under_edge = !finding.improves && look.rise < edge;
-      if (new_machine || pre_rose || dead_run || look.under_edge) look.may_alarm = false;
+      look.not_code = new_machine || pre_rose;
+      if (look.not_code || dead_run || look.under_edge) look.may_alarm = false;
       if (i + 1 < finding.looks.size()) continue;
       if (new_machine) notes.Add(Note::kNewMachine);
       if (pre_rose) notes.Add(Note::kPreRoseToo);

@@ -58,8 +58,8 @@ std::optional<bool> EndsDiffer(const Snapshot& snapshot, const Row& row, double 
 
   const LevelledSeries series(step, rules.learned);
   const CostHistory& history = series.history;
-  const auto in_range = history.Before().subspan(std::ranges::lower_bound(history.places, *row.pre_place) -
-                                                 history.places.begin());
+  const auto in_range =
+      history.Before().subspan(std::ranges::lower_bound(history.places, *row.pre_place) - history.places.begin());
   const size_t side = rules.range_median_of;
   const bool ends_alive = series.scale.around_zero() || (*row.pre > 0 && *row.post > 0);
   if (std::cmp_less(history.post, rules.learned.min_history) || in_range.size() < 2 * side || !ends_alive) return {};
@@ -79,21 +79,25 @@ std::optional<bool> EndsDiffer(const Snapshot& snapshot, const Row& row, double 
 
 }  // namespace
 
+void ApplyFindings(const NightFindings& night, const AlarmBar& bar, Row& row) {
+  row.notes.Add(night.NotesOf(row.series));
+  if (row.notes.Has(Note::kShortHistory)) return;
+  row.status = Status::kClean;
+  row.improved = false;
+  for (const Finding& finding : night.Of(row.series)) {
+    if (finding.improves && IsFlagged(row.status)) continue;
+    ApplyFinding(finding, Decide(finding, night.thresholds, bar), row);
+  }
+  if (!row.improved) HeedBandsWhileYoung(row);
+}
+
 void LearnedJudge::Weigh(SuiteRecord& record, std::span<Row* const> rows) const {
   const Snapshot& snapshot = record.snapshot();
   const NightlyIndex index = snapshot.timeline().IndexFrom(*rows.front()->post_place);
   const NightFindings& night = record.At(index);
+  const AlarmBar& bar = record.BarFor(night, index);
   for (Row* row : rows) {
-    if (!IsLearned(snapshot.catalog()[row->series])) continue;
-    row->notes.Add(night.NotesOf(row->series));
-    if (row->notes.Has(Note::kShortHistory)) continue;
-    row->status = Status::kClean;
-    row->improved = false;
-    for (const Finding& finding : night.Of(row->series)) {
-      if (finding.improves && IsFlagged(row->status)) continue;
-      ApplyFinding(finding, Decide(finding, night.thresholds, record.BarAt(index)), *row);
-    }
-    if (!row->improved) HeedBandsWhileYoung(*row);
+    if (IsLearned(snapshot.catalog()[row->series])) ApplyFindings(night, bar, *row);
   }
 }
 

@@ -4,6 +4,9 @@
 
 namespace nightjar {
 
+// Sets the status of a learned series' row from the findings of its post.
+void ApplyFindings(const NightFindings& night, const AlarmBar& bar, Row& row);
+
 // Holds each step against the noise of its own series, and against the suite's record of findings that faded.
 class LearnedJudge : public Judge {
  public:

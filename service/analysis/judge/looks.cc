@@ -103,7 +103,9 @@ double FittedSeries::LevelOf(std::span<const double> after) const {
 // True if no nearby night divides the old level from the new one better: the CUSUM estimate of a change point.
 bool FittedSeries::BeganAtPost(std::span<const double> after, double shift) const {
   const double half = shift / 2;
-  const auto vote = [&](double cost) { return std::clamp(cost - model_.baseline - half, -half, half * kNewLevelWeight); };
+  const auto vote = [&](double cost) {
+    return std::clamp(cost - model_.baseline - half, -half, half * kNewLevelWeight);
+  };
   double sum = 0;
   for (const double cost : after) {
     sum += vote(cost);
@@ -122,10 +124,10 @@ Look FittedSeries::LookAt(std::span<const double> after, double least) const {
   const double shift = level - model_.baseline;
   const double cautious = std::min(level, Median({after.begin(), after.end()}));
   const double over_recent = cautious - std::max(recent_, model_.baseline);
-  const bool only_regained = over_recent < least && recent_ - model_.baseline >= least &&
-                             model_.baseline_nights >= kLeastNightsToMiss;
+  const bool only_regained =
+      over_recent < least && recent_ - model_.baseline >= least && model_.baseline_nights >= kLeastNightsToMiss;
   Look look{.rise = only_regained ? cautious - model_.baseline : over_recent,
- .lowest = std::ranges::min(after) - model_.baseline};
+            .lowest = std::ranges::min(after) - model_.baseline};
   if (look.rise < least || !BeganAtPost(after, shift)) return look;
 
   look.score = ShiftScore(model_, shift, after.size(), rules_);

@@ -14,12 +14,13 @@ struct Look {
   double rise = 0;
   // The rise in standard errors. Zero if it is under the least change that counts, or began on another night.
   double score = 0;
-  double lowest = 0;  // The cost of its best run, above the baseline.
-  double scatter = 0;  // Of the runs around their level, as a share of the rise.
-  double size = 0;     // The rise, in least changes that count.
+  double lowest = 0;        // The cost of its best run, above the baseline.
+  double scatter = 0;       // Of the runs around their level, as a share of the rise.
+  double size = 0;          // The rise, in least changes that count.
   bool has_lasted = false;  // Most of the runs that will ever be looked at have risen, so it cannot fade.
-  bool familiar = false;  // The series keeps coming to that level, or has only just left it.
+  bool familiar = false;    // The series keeps coming to that level, or has only just left it.
   bool under_edge = false;  // It lies between the edges of a band that the user wrote.
+  bool not_code = false;    // A new runner, or a rerun of pre, may account for it.
   bool may_alarm = true;
 };
 

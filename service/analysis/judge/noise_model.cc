@@ -130,7 +130,8 @@ double ShiftScore(const NoiseModel& model, double shift, size_t nights, const Le
   const double autocorrelation = products > 0 ? products / squares : 0;
   const double variance =
       std::lerp(1 / static_cast<double>(nights), 1.0, autocorrelation) + 1 / static_cast<double>(model.baseline_nights);
-  return NormalScoreOfStudent(shift / (noise * std::sqrt(variance)), count - static_cast<double>(model.level_starts.size()));
+  return NormalScoreOfStudent(shift / (noise * std::sqrt(variance)),
+                              count - static_cast<double>(model.level_starts.size()));
 }
 
 }  // namespace nightjar

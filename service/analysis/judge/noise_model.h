@@ -23,17 +23,17 @@ size_t FindSplit(std::span<const double> values, size_t shortest, double limit);
 
 // What a series has done since its noise last changed, in costs.
 struct NoiseModel {
-  double baseline = 0;            // The latest level.
-  size_t baseline_nights = 0;     // How long that has held.
+  double baseline = 0;               // The latest level.
+  size_t baseline_nights = 0;        // How long that has held.
   std::vector<size_t> level_starts;  // Each is an index of `residuals`, and the first is 0.
-  double core = 0;                // See CoreNoise.
-  std::vector<double> residuals;  // Of each night from the level of its time, oldest first.
-  double lent = 0;                // The standard deviation that stands in for the nights that a short history lacks,
-  size_t lent_nights = 0;         // and how many those are.
+  double core = 0;                   // See CoreNoise.
+  std::vector<double> residuals;     // Of each night from the level of its time, oldest first.
+  double lent = 0;                   // The standard deviation that stands in for the nights that a short history lacks,
+  size_t lent_nights = 0;            // and how many those are.
 };
 
-// `costs` must not be empty. With fewer than `min_history` of them, the noise is shrunk toward `lent`, as in a moderated
-// t test.
+// `costs` must not be empty. With fewer than `min_history` of them, the noise is shrunk toward `lent`, as in a
+// moderated t test.
 NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules, double lent = 0);
 
 // Student's t test: how many standard errors a rise of `shift` over the baseline is, as the mean of `nights` nights, on

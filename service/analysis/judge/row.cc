@@ -22,7 +22,12 @@ std::vector<std::string_view> Notes::Names() const {
                                         "rebound",
                                         "familiar",
                                         "muted",
-                                        "below-min-change", "borrowed-noise", "new-machine", "pre-rose-too", "timer-tick", "within-noise"};
+                                        "below-min-change",
+                                        "borrowed-noise",
+                                        "new-machine",
+                                        "pre-rose-too",
+                                        "timer-tick",
+                                        "within-noise"};
   std::vector<std::string_view> names;
   for (size_t i = 0; bits_ >> i != 0; ++i) {
     if (Has(static_cast<Note>(i))) names.emplace_back(kNames[i]);

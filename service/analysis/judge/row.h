@@ -3,9 +3,9 @@
 // analysis/judge: whether a change in one series is bad. A Row holds the two sides of a comparison, and bands.h gives
 // it a band from fixed limits. A Judge (judge.h) then sets its status. The learned judge works on logarithms, in four
 // steps. It takes out what machines did (machine_offsets.h, suite_level.h). It finds past levels by binary
-// segmentation, and tests the step with Student's t after each further run (noise_model.h, looks.h, findings.h). It sets
-// a bar from the suite's earlier findings that faded, as a tolerance limit (alarm_bar.h). And it decides (decision.h).
-// drift.h finds changes that are too slow or too small for any one step.
+// segmentation, and tests the step with Student's t after each further run (noise_model.h, looks.h, findings.h). It
+// sets a bar from the suite's earlier findings that faded, as a tolerance limit (alarm_bar.h). And it decides
+// (decision.h). drift.h finds changes that are too slow or too small for any one step.
 
 #include <optional>
 #include <string_view>
@@ -79,7 +79,7 @@ struct Row {
   int pool_size = 0;
   std::optional<double> usual_pct;
   std::optional<double> baseline;  // The learned judge's, for a row that stood out.
-  std::optional<double> level;  // Where it puts the series from post on, less the machine's part.
+  std::optional<double> level;     // Where it puts the series from post on, less the machine's part.
   std::optional<Wait> wait;
   std::optional<Confirmation> confirmation;
   std::optional<double> witness_pre, witness_post;

@@ -28,7 +28,7 @@ struct SeriesStep {
   SeriesId series = 0;
   double min_change_pct = 0;  // A change must reach both to count.
   double min_change_abs = 0;
-  double min_alarm_pct = 0;  // A smaller change that counts is a watch.
+  double min_alarm_pct = 0;    // A smaller change that counts is a watch.
   std::string_view time_unit;  // Empty unless the values are times.
 
   std::span<const double> Before() const { return values.first(post); }

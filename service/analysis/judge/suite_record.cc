@@ -3,25 +3,21 @@
 #include <vector>
 
 namespace nightjar {
-namespace {
 
-NightFindings FindStepsAt(const Snapshot& snapshot, Place place) {
-  const LearnedRules& rules = snapshot.rules().learned;
+std::vector<std::vector<SeriesStep>> StepsEndingAt(const Snapshot& snapshot, Place place, Reach reach) {
   // Each kind on each testbed runs by itself, maybe on a machine of its own.
   std::map<std::pair<std::string_view, int>, std::vector<SeriesStep>> by_run;
   for (const SeriesId id : snapshot.catalog().SortedDeciding()) {
     const SeriesInfo& series = snapshot.catalog()[id];
     if (!IsLearned(series) || !snapshot.timeline()[id].At(place) || snapshot.IsMuted(id, place)) continue;
-    const SeriesStep step = StepWithin(snapshot, id, place, LearnedReach(rules));
+    const SeriesStep step = StepWithin(snapshot, id, place, reach);
     if (step.post > 0) by_run[{series.testbed, series.kind}].push_back(step);
   }
   std::vector<std::vector<SeriesStep>> suites;
   suites.reserve(by_run.size());
   for (auto& entry : by_run) suites.push_back(std::move(entry.second));
-  return FindSteps(suites, rules);
+  return suites;
 }
-
-}  // namespace
 
 Reach LearnedReach(const LearnedRules& rules) { return {.back = rules.history, .ahead = rules.follow_up}; }
 
@@ -33,15 +29,19 @@ const NightFindings& SuiteRecord::At(NightlyIndex index) {
   std::shared_ptr<const NightFindings>& night = nights_[index];
   if (night == nullptr) night = memo_->Find(snapshot(), index);
   if (night == nullptr) {
-    night = std::make_shared<const NightFindings>(FindStepsAt(snapshot(), snapshot().timeline().At(index).place));
+    const LearnedRules& rules = snapshot().rules().learned;
+    const auto steps = StepsEndingAt(snapshot(), snapshot().timeline().At(index).place, LearnedReach(rules));
+    night = std::make_shared<const NightFindings>(FindSteps(steps, rules));
     memo_->Keep(snapshot(), index, night);
   }
   return *night;
 }
 
-const AlarmBar& SuiteRecord::BarAt(NightlyIndex index) {
+const AlarmBar& SuiteRecord::BarFor(const NightFindings& tonight, NightlyIndex index) {
+  static const AlarmBar kNoBar;
   const LearnedRules& rules = snapshot().rules().learned;
-  if (bar_index_ == index || !rules.HasBudget()) return bar_;
+  if (tonight.findings.empty() || !rules.HasBudget()) return kNoBar;
+  if (bar_index_ == index) return bar_;
   std::vector<const NightFindings*> earlier;
   for (NightlyIndex night = index - std::min(index.value(), rules.record_nights); night < index; ++night) {
     earlier.push_back(&At(night));

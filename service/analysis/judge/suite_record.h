@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "analysis/history/nightly_memo.h"
 #include "analysis/judge/alarm_bar.h"
@@ -15,6 +16,9 @@ Reach LearnedReach(const LearnedRules& rules);
 // nothing.
 bool IsLearned(const SeriesInfo& series);
 
+// The steps of the learned series that end at the nightly at `place`, as FindSteps takes them.
+std::vector<std::vector<SeriesStep>> StepsEndingAt(const Snapshot& snapshot, Place place, Reach reach);
+
 // The learned judge's findings at each nightly of one snapshot, worked out when they are first asked for. Each reader
 // makes its own, and they share their work through `memo`.
 class SuiteRecord {
@@ -24,8 +28,8 @@ class SuiteRecord {
   const Snapshot& snapshot() const { return *snapshot_; }
 
   const NightFindings& At(NightlyIndex index);
-  // It reads up to `record_nights` earlier nightlies, so it is for nights that have a finding.
-  const AlarmBar& BarAt(NightlyIndex index);
+  // The bar for the findings of that nightly. Without any, the earlier nightlies are not read.
+  const AlarmBar& BarFor(const NightFindings& tonight, NightlyIndex index);
 
  private:
   const Snapshot* snapshot_;

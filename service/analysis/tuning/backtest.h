@@ -1,48 +1,72 @@
 #pragma once
 
 // analysis/tuning: helps a team choose its rules. A backtest replays past nights with planted slowdowns, and counts
-// each judge's false alarms and catches. Calibration proposes bands from the swings of control PRs, or from a quantile
-// of the history's own.
+// what each judge would have told their authors. Calibration proposes bands from the swings of control PRs, or from a
+// quantile of the history's own.
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "analysis/history/snapshot.h"
 
 namespace nightjar {
 
-// A series is quiet at a night when the medians of this many nightlies before it, and as many from it on, differ by
-// less than kQuietPct. With that hindsight, an alarm on it is false.
-inline constexpr int kQuietNights = 7;
-inline constexpr int kQuietPct = 3;
-
-inline constexpr std::array<int, 2> kPlantedPcts = {10, 20};
+inline constexpr std::array<int, 3> kPlantedPcts = {10, 20, 50};
 
 struct BacktestOptions {
   int nights = 365;  // The latest that can be replayed.
   uint32_t seed = 1;
 };
 
-// What one judge did. Each count is of nights.
+struct Share {
+  int count = 0;
+  int of = 0;
+
+  void Add(bool counts) {
+    count += counts ? 1 : 0;
+    ++of;
+  }
+  // Empty if there was nothing to count.
+  std::optional<double> Pct() const { return of == 0 ? std::nullopt : std::optional(100.0 * count / of); }
+
+  friend bool operator==(const Share&, const Share&) = default;
+};
+
+// What one judge had told a night's authors by the time that so many nightlies were at hand, the night's own included.
 struct BacktestScore {
   JudgeKind judge = JudgeKind::kBands;
-  int nightlies = 1;                              // At hand, from the night itself on.
-  int alarms = 0;                                 // Some series was a regression.
-  int false_alarms = 0;                           // A quiet one was.
-  int false_flags = 0;                            // A quiet one was a regression or `watch`.
-  std::array<int, kPlantedPcts.size()> caught{};  // The quiet series that was made worse was a regression.
+  int nightlies = 1;
+  // Of the nights.
+  Share alarms;        // Some series was a regression.
+  Share false_alarms;  // And none of those lasted.
+  Share false_flags;   // The same for regressions and watches together.
+  // Of the planted slowdowns of each size.
+  std::array<Share, kPlantedPcts.size()> caught{};   // It was a regression.
+  std::array<Share, kPlantedPcts.size()> noticed{};  // It was that or a watch.
+};
+
+// Where the rules' own judge left each night.
+struct BacktestEnds {
+  Share false_alarms;  // Of the nights: ever, even if withdrawn.
+  Share regressions;
+  Share false_regressions;
+  Share watches;
+  Share clear_steps;  // Of those: a regression, give or take a night.
 };
 
 struct Backtest {
   int nights = 0;
-  int series = 0;  // That were quiet on some night.
+  int series = 0;
   Place first_place;
   Place last_place;
-  std::array<BacktestScore, 3> scores = {{{JudgeKind::kBands, 1}, {JudgeKind::kLearned, 1}, {JudgeKind::kLearned, 2}}};
+  std::vector<BacktestScore> scores;  // The bands with one nightly, then the learned judge with more and more.
+  BacktestEnds ends;
 };
 
-// Replays each night that has a quiet series, showing the judges only the nightlies at hand. Metrics banded in points
-// are left out. Throws InputError if there is no such night.
+// Replays each night that has enough nightlies before and after it, over all judged series. Throws InputError if there
+// is no such night.
 Backtest RunBacktest(const Snapshot& snapshot, const BacktestOptions& options);
 
 }  // namespace nightjar

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "bot/facts/backoff.h"
+#include "bot/facts/repo_rules.h"
 #include "forge/rest_forge.h"
 #include "report/present/wording.h"
 
@@ -18,7 +19,8 @@ Backfill::Backfill(const RepoConfig& config, Store& store, bool dry_run, Progres
       store_(store),
       dry_run_(dry_run),
       progress_(std::move(progress)),
-      repo_(store.Repo({config.name, config.forge_id}, 0)) {}
+      repo_(store.Repo({config.name, config.forge_id}, 0)),
+      rules_(StandingRules(store, repo_.id, config)) {}
 
 // Sits out rate limits, and short outages.
 template <typename Call>
@@ -67,7 +69,7 @@ void Backfill::ImportPulls(ForgeClient& client, std::optional<Time> since) {
 
 void Backfill::Check(const Results& results, const std::string& name) {
   if (!catalog_) {
-    catalog_.emplace(config_.rules);
+    catalog_.emplace(rules_);
     for (const Series& series : store_.KnownSeries(repo_.id)) catalog_->Intern(series);
   }
   for (const Series& series : results.series) {

@@ -27,6 +27,9 @@ class Backfill {
   // In slices, so that the service's own writes never wait long. Importing a file again adds only what is lacking.
   void ImportResults(Results results, const std::string& name);
 
+  // Those that the service goes by.
+  const Rules& rules() const { return rules_; }
+
  private:
   template <typename Call>
   auto WithRetries(const Call& call);
@@ -36,6 +39,7 @@ class Backfill {
   const bool dry_run_;
   const Progress progress_;
   const StoredRepo repo_;
+  const Rules rules_;
   std::optional<Catalog> catalog_;
 };
 

@@ -68,9 +68,9 @@ std::optional<std::string> NoSummaryWarning(const RepoConfig& repo, Time comment
       FormatTime(comment_since), std::ranges::count_if(results.runs, too_early), FormatTime(first->time.value_or(0)));
 }
 
-std::vector<std::string> UploadWarnings(const RepoConfig& repo, const Results& results) {
+std::vector<std::string> UploadWarnings(const RepoConfig& repo, const Rules& rules, const Results& results) {
   std::vector<std::string> warnings = results.warnings;
-  Catalog catalog(repo.rules);
+  Catalog catalog(rules);
   for (const Series& series : results.series) catalog.Intern(series);
   catalog.Refresh();
   for (std::string& warning : DescribeUnjudgedMetrics(catalog)) warnings.push_back(std::move(warning));

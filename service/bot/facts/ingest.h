@@ -17,6 +17,6 @@ RunDefaults ReadRunDefaults(const Query& query);
 std::optional<std::string> NoSummaryWarning(const RepoConfig& repo, Time comment_since, const Results& results);
 
 // What the sender of `results` should know: the reader's warnings, and what will not be judged as they may expect.
-std::vector<std::string> UploadWarnings(const RepoConfig& repo, const Results& results);
+std::vector<std::string> UploadWarnings(const RepoConfig& repo, const Rules& rules, const Results& results);
 
 }  // namespace nightjar

@@ -94,7 +94,8 @@ Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, Time sett
 }
 
 bool IsAnnounceable(const Assessment& assessment) {
-  if (assessment.verdict >= Verdict::kWatch) return true;
+  // Most findings that wait will fade, and nobody needs to hear of those.
+  if (assessment.verdict >= Verdict::kWatch) return !assessment.AwaitsEvidence();
   return assessment.final && (assessment.verdict == Verdict::kClean || assessment.verdict == Verdict::kIncomplete);
 }
 

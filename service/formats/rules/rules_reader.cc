@@ -88,6 +88,7 @@ void ReadMetricRule(TomlTable table, const std::string& name, Rules& rules) {
   Override(rule.quoted, table.Bool("quoted"));
   Override(rule.witness, table.String("witness"));
   Override(rule.witness_pct, table.Number("witness_pct", 0, kMaxBandEdge));
+  if (const auto pct = table.Number("warn_pct", 0, kMaxBandEdge)) rule.warn_pct = pct;
   if (const auto better = table.Choice("better", {"higher", "lower", "unknown"})) {
     rule.better = ReadDirection(*better);
   }

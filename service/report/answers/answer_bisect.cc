@@ -55,7 +55,6 @@ View BisectionView(AnswerContext& context, const Assessment& assessment, const s
       .Set("link", context.links.Pull(assessment.pull->number));
   if (probe) {
     view.Set("commit", commit_at(probe->place)).Set("scenarios", ListOfNames(probe->scenarios, kMostScenarios));
-    view.Flag("again", probe->runs_so_far > 0);
     Presenter::SetProbe(view, *probe);
   }
   std::vector<View> items;

@@ -161,21 +161,23 @@ Outcome AnswerSeries(AnswerContext& context) {
 
 Outcome AnswerNoise(AnswerContext& context) {
   const Snapshot& snapshot = context.snapshot();
-  const std::vector<SeriesNoise> all = MeasureNoise(snapshot, SelectSeries(snapshot, context.query.Filter()));
+  const std::vector<Place> in_range = NightliesIn(snapshot, context.Start("since"), context.End("until"));
+  const auto all = MeasureNoise(snapshot, SelectSeries(snapshot, context.query.Filter()), in_range);
   if (context.format == Format::kJson) {
     ReportJson json(context.out, snapshot);
     json.BeginObject().Array("series", all, [&](const SeriesNoise& noise) {
       json.BeginObject();
       json.SeriesFields(noise.series);
+      json.Field("usual_pct", noise.usual_pct);
       json.Field("n", noise.n).Field("median", noise.median).Field("stddev", noise.stddev).Field("cv", noise.cv);
       json.Field("p95", noise.p95).EndObject();
     });
     json.EndObject();
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, "scenario backend metric n median stddev cv p95", snapshot.catalog());
+    TsvWriter tsv(context.out, "scenario backend metric n median stddev cv p95 usual_pct", snapshot.catalog());
     for (const SeriesNoise& noise : all) {
       tsv.SeriesName(snapshot.catalog()[noise.series]).Number(noise.n).Number(noise.median).Number(noise.stddev);
-      tsv.Number(noise.cv).Number(noise.p95).EndLine();
+      tsv.Number(noise.cv).Number(noise.p95).Number(noise.usual_pct).EndLine();
     }
   } else {
     const Presenter show{snapshot, context.links};
@@ -186,6 +188,7 @@ Outcome AnswerNoise(AnswerContext& context) {
       item.Count("n", noise.n)
           .Set("median", FormatValue(noise.median, unit))
           .Set("stddev", FormatValue(noise.stddev, unit));
+      item.Set("usual", noise.usual_pct ? FormatValue(*noise.usual_pct, "%") : "–");
       item.Set("cv", noise.cv ? FormatValue(*noise.cv * 100, "%") : "–").Set("p95", FormatValue(noise.p95, unit));
       return item;
     });

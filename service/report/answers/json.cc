@@ -75,6 +75,11 @@ void ReportJson::WriteRow(const Row& row) {
   Field("usual_pct", row.usual_pct)
       .Field("usual_level", row.baseline)
       .Field("confirmation", NameIfAny(row.confirmation));
+  if (row.level) Field("new_level", *row.level);
+  if (row.wait) {
+    Key("wait").BeginObject().Field("nightlies", row.wait->nightlies).Field("faded_nights", row.wait->faded_nights);
+    Field("record_nights", row.wait->record_nights).EndObject();
+  }
   if (IsFlagged(row.status) && row.pre_place) {
     const auto [known, is_new] =
         deeper_.try_emplace({snapshot_.catalog()[row.series].group, *row.pre_place, *row.post_place});

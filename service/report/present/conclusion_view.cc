@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/markdown.h"
+#include "base/text.h"
+#include "report/present/quantities.h"
 
 namespace nightjar {
 namespace {
@@ -43,6 +45,15 @@ void SetAcknowledgement(const Presenter& show, const Assessment& assessment, Vie
   view.List("acknowledged", {item.Set("on", one->pr == assessment.pull->number ? "" : show.links.Pull(one->pr))});
 }
 
+void SetWait(const Presenter& show, const Assessment& assessment, View& view) {
+  if (!assessment.AwaitsEvidence()) return;
+  const Wait& wait = *assessment.adjacent->wait;
+  view.Set("awaited_nightlies", Counted(wait.nightlies, "more nightly", "more nightlies"));
+  if (wait.faded_nights == 0) return;
+  view.Count("faded_nights", wait.faded_nights).Set("record_nights", Counted(wait.record_nights, "night"));
+  view.Set("budget", FormatValue(show.snapshot.rules().learned.false_alarm_pct, "%"));
+}
+
 }  // namespace
 
 void SetConclusion(const Presenter& show, const Assessment& assessment, View& view) {
@@ -57,6 +68,7 @@ void SetConclusion(const Presenter& show, const Assessment& assessment, View& vi
   view.Flag("nightlies_show_less", assessment.own_run_leads == OwnRunLeads::kNightliesShowLess);
   view.Flag("machine_slow", assessment.machine_slow).Flag("harness_suspected", assessment.harness_suspected);
   view.Flag("unconfirmed", assessment.unconfirmed);
+  SetWait(show, assessment, view);
   SetAcknowledgement(show, assessment, view);
   SetReleasedNames(assessment, view);
 }

@@ -8,6 +8,7 @@
 
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/noise.h"
+#include "analysis/judge/bands.h"
 #include "base/markdown.h"
 #include "base/text.h"
 #include "report/present/quantities.h"
@@ -19,9 +20,16 @@ namespace {
 constexpr std::array kVerdictIcons = {"✅", "⏳", "❓", "❓", "⚠️", "🔴", "🚨"};
 constexpr std::array kStatusIcons = {"", "", "", "⚠️", "🔴"};
 // By Blame.
-constexpr std::array kCauses = {"from this PR",    "likely from this PR",       "in its branch run",
-                                "shared",          "probably not from this PR", "explained by a harness change",
-                                "since recovered", "as before this PR",         "probably from a later change"};
+constexpr std::array kCauses = {"from this PR",
+                                "likely from this PR",
+                                "in its branch run",
+                                "shared",
+                                "probably not from this PR",
+                                "explained by a harness change",
+                                "may be the runner",
+                                "since recovered",
+                                "as before this PR",
+                                "probably from a later change"};
 
 constexpr size_t kTitleBytesInList = 120;
 constexpr size_t kTitleBytesInCell = 80;
@@ -30,6 +38,8 @@ constexpr size_t kPullsOfRegression = 6;
 constexpr size_t kLeastPullLinks = 3;
 // A level this near to pre is not worth a remark.
 constexpr double kSameLevelShare = 0.02;
+// Nor is a step that differs from the change between pre and post by less than this share.
+constexpr double kOtherStepShare = 0.25;
 
 std::string UsualNoise(double percent) {
   return percent < 0.1 ? "usually within 0.1\u00A0%"
@@ -39,9 +49,17 @@ std::string UsualNoise(double percent) {
 std::string RemarksOn(const Catalog& catalog, const Row& row) {
   std::vector<std::string> remarks;
   if (row.confirmation) remarks.emplace_back(Name(*row.confirmation));
+  if (row.wait) remarks.back() += ", waits for " + Counted(row.wait->nightlies, "more nightly", "more nightlies");
   if (row.usual_pct) remarks.push_back(UsualNoise(*row.usual_pct));
   if (row.baseline && row.pre && std::abs(*row.baseline - *row.pre) > kSameLevelShare * std::abs(*row.pre)) {
     remarks.push_back("usual level " + FormatValue(row.baseline, catalog[row.series].Unit()));
+  }
+  // Where one night, or the machine, makes the two values misleading.
+  if (row.level && *row.baseline != 0 && row.delta_pct) {
+    const double step_pct = *DeltaPct(*row.baseline, *row.level);
+    if (std::abs(step_pct - *row.delta_pct) > kOtherStepShare * std::abs(step_pct)) {
+      remarks.push_back("step " + FormatPercent(step_pct));
+    }
   }
   for (const std::string_view note : row.notes.Names()) {
     // These would repeat down the whole table, and a caveat says them once.
@@ -219,7 +237,7 @@ void Presenter::SetCaveats(View& view, const std::vector<std::string>& warnings,
 
 void Presenter::SetProbe(View& view, const NextProbe& probe) {
   view.Count("suspects", probe.suspects).Set("runs", Counted(probe.most_runs, "run"));
-  view.Flag("last_run", probe.most_runs == 1);
+  view.Flag("last_run", probe.most_runs == 1).Flag("again", probe.runs_so_far > 0);
 }
 
 }  // namespace nightjar

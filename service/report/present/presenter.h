@@ -52,7 +52,7 @@ struct Presenter {
   void SetPullTable(View& view, std::span<const Assessment> pulls) const;
   void SetCaveats(View& view, const std::vector<std::string>& warnings, std::span<const Window> windows = {}) const;
 
-  // Sets "suspects", "runs" and "last_run".
+  // Sets "suspects", "runs", "last_run" and "again".
   static void SetProbe(View& view, const NextProbe& probe);
 
   template <typename Items, typename Make>

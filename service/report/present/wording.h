@@ -23,6 +23,10 @@ std::vector<std::string> DescribeCaveats(const Snapshot& snapshot, std::span<con
 std::vector<std::string> DescribeCaveats(const Snapshot& snapshot, const Assessment& assessment);
 
 // Its reason and its end, for a table's cell.
+std::string DescribeMoves(const Snapshot& snapshot, const WarningRises& rises);
+std::string DescribeMoves(const Snapshot& snapshot, const ReturnedWorse& returned);
+std::string DescribeMoves(const Snapshot& snapshot, const UnevenSamples& uneven);
+
 std::string DescribeMute(const Mute& mute);
 
 // A [[confounds]] entry for a rules file.

@@ -47,18 +47,26 @@ struct CaveatWriter {
       case Kind::kUnchecked:
         return fmt::format("{} could not be checked against {}, which was not reported on both sides.", list,
                            witness());
-      case Kind::kZerosHideNoise:
-        return "Earlier values of zero or less hide the noise of " + list + ", so fixed bands decided.";
+      case Kind::kBorrowedNoise:
+        return "Too little history to know the noise of " + list + ", so the rest of the suite lent its own.";
+      case Kind::kPreRoseToo:
+        return "The earlier commit was about as bad when it was measured again, so the code is probably not the "
+               "cause: " +
+               list + ".";
+      case Kind::kTimerTick:
+        return "Moved by one tick of the timer, which may be rounding: " + list + ".";
+      case Kind::kWithinNoise:
+        return "The ends of the range differ by no more than noise and machines explain: " + list + ".";
       case Kind::kShortHistory:
         return "Too little history to know the noise of " + list + ", so fixed bands decided.";
       case Kind::kMachineSlow:
         return "Most of the suite moved that night, as on a slow machine, and so did " + list + ".";
       case Kind::kFamiliar:
-        return "Far beyond its usual noise, but as bad on a few earlier nights: " + list + ".";
+        return "Far beyond its usual noise, but as bad on earlier nights: " + list + ".";
       case Kind::kRebound:
         return "The baseline was an odd night for " + list + "; the value after is the usual one.";
       case Kind::kRecovered:
-        return "Worse for one nightly, then recovered: " + list + ".";
+        return "Worse at first, then recovered: " + list + ".";
       case Kind::kMuted:
         return "Muted by the rules, and so not judged, but worse than its band allows: " + list + ".";
       case Kind::kFailedInBaseline:
@@ -188,6 +196,10 @@ struct CaveatWriter {
         "If what is missing was renamed, keep its history with this under `[renames]` in the rules: {}{}.",
         fmt::join(lines, ", "), left_out == 0 ? "" : ", and the like for the others");
   }
+
+  std::string operator()(const WarningRises& rises) const { return DescribeMoves(snapshot, rises); }
+  std::string operator()(const ReturnedWorse& returned) const { return DescribeMoves(snapshot, returned); }
+  std::string operator()(const UnevenSamples& uneven) const { return DescribeMoves(snapshot, uneven); }
 
   std::string CommitAt(Place place) const { return Code(ShortCommit(snapshot.CommitAt(place))); }
 };

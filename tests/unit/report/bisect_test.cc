@@ -40,6 +40,7 @@ TEST_CASE("bisect says when a commit is to be measured again") {
   CHECK(next["commit"] == first);
   CHECK(next["runs_so_far"] == 1);
   CHECK_HOLDS(BisectText(world), "could be noise, so it needs one more run.");
+  CHECK_HOLDS(CommentOn(world, 2), "could be noise, so it needs one more run.");
 }
 
 }  // namespace
