@@ -102,8 +102,9 @@ void ReadCounters(const Snapshot& snapshot, NightlyIndex gap, const LastPlaces& 
 void NoteUnjudgedKinds(const Snapshot& snapshot, Adjacent& adjacent) {
   using Reason = UnjudgedKind::Reason;
   std::set<TestbedKind> noted(adjacent.awaited_kinds.begin(), adjacent.awaited_kinds.end());
-  for (const auto& [testbed, kind] : noted)
+  for (const auto& [testbed, kind] : noted) {
     adjacent.caveats.emplace_back(UnjudgedKind{Reason::kAwaited, kind, testbed});
+  }
   for (const Row& row : adjacent.rows) {
     if (row.fallback == Fallback::kNone || row.post_place > adjacent.last_place) continue;
     const SeriesInfo& series = snapshot.catalog()[row.series];

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "analysis/history/snapshot.h"
@@ -15,7 +16,9 @@ struct TestbedKind {
   std::string testbed;
   int kind = 0;
 
-  friend auto operator<=>(const TestbedKind&, const TestbedKind&) = default;
+  bool operator<(const TestbedKind& other) const {
+    return std::tie(testbed, kind) < std::tie(other.testbed, other.kind);
+  }
 };
 
 // Finds each series' pre and post around one gap between nightlies, and says why where it lacks one.

@@ -62,7 +62,7 @@ MachineFindings CheckMachines(const Snapshot& snapshot, std::span<const Row> row
     findings.changes.push_back({NameOfMachine(timeline.Find(crossing.pre)->runs, keys.first),
                                 NameOfMachine(timeline.Find(crossing.post)->runs, keys.second), crossing.is_new});
   }
-  std::ranges::stable_partition(findings.changes, &MachineChange::is_new);
+  std::stable_partition(findings.changes.begin(), findings.changes.end(), [](const auto& one) { return one.is_new; });
   findings.changes.resize(std::min(findings.changes.size(), kMostChanges));
   for (const auto& [place, names] : rivals) {
     findings.mixed.push_back({snapshot.CommitAt(place), {names.begin(), names.end()}});

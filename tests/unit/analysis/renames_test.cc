@@ -54,7 +54,7 @@ TEST_CASE("no pattern is suggested that would rename what stayed") {
   const std::string entries = Suggested({{"alpha-4", 1}, {"gamma-4", 10}, {"delta-4", 100}, {"kept-4", 5}},
                                         {{"alpha-8", 1}, {"gamma-8", 10}, {"delta-8", 100}, {"kept-4", 5}});
   CHECK_HOLDS(entries, "'gamma-4' = 'gamma-8'");
-  CHECK_LACKS(entries, "*");
+  CHECK_LACKS(entries, '*');
 }
 
 }  // namespace
