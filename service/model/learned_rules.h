@@ -25,7 +25,7 @@ struct LearnedRules {
 
   int machine_min_series = 0;      // A smaller suite says nothing of the machine.
   double machine_correlation = 0;  // A series that follows the suite this closely is judged net of it.
-  double machine_margin = 0;       // Added to the threshold for a rise that shows only net of the suite.
+  double machine_margin = 0;       // Added to the threshold for a rise that the whole suite shares.
   double machine_share = 0;        // The suite moved with a series if it went this share of the way.
   double machine_max_factor = 0;   // No machine makes the suite more times slower than this.
 

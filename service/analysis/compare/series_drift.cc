@@ -22,14 +22,14 @@ std::vector<SeriesDrift> FindDrifts(const Snapshot& snapshot, Place first, Place
     if (timeline.Elapsed(latest, last) > snapshot.rules().max_gap || snapshot.IsMuted(id, latest)) continue;
     LearnedRules rules = snapshot.rules().learned;
     rules.min_change_pct = series.min_change_pct.value_or(rules.min_change_pct);
-    const auto drift = FindDrift(std::span(column.values()).subspan(begin, end - begin), series.direction, rules);
+    const auto drift = FindDrift(std::span(column.values()).first(end), begin, series.direction, rules);
     if (!drift) continue;
     // Memory that creeps up needs its witness as much as memory that jumps.
     Row row = CompareValues(id, series, drift->from, drift->to);
     if (IsBelowMinChange(row, series)) continue;
     row.status = Status::kWatch;
-    row.pre_place = column.places()[begin + drift->first];
-    row.post_place = column.places()[begin + drift->last];
+    row.pre_place = column.places()[drift->first];
+    row.post_place = column.places()[drift->last];
     ReadWitness(snapshot, row);
     CheckRow(snapshot, row);
     if (row.status == Status::kClean) continue;

@@ -101,8 +101,10 @@ std::optional<Climb> FindSlope(std::span<const double> calm, double least, const
   return climb;
 }
 
-// Steps that are each too small to count, since the last that was not, and that add up to one that does.
-std::optional<Climb> FindStaircase(std::span<const double> costs, double least, const LearnedRules& rules) {
+// Steps that are each too small to count, since the last that was not, and that add up to one that does. They lie
+// within the last `asked` nights; the earlier ones only help to know the first level.
+std::optional<Climb> FindStaircase(std::span<const double> costs, size_t asked, double least,
+                                   const LearnedRules& rules) {
   NoiseModel model = FitNoise(costs, rules);
   costs = costs.last(model.residuals.size());
   const std::vector<size_t>& starts = model.level_starts;
@@ -112,26 +114,30 @@ std::optional<Climb> FindStaircase(std::span<const double> costs, double least, 
   const auto height = [&](size_t level) { return Median({nights_of(level).begin(), nights_of(level).end()}); };
   const size_t top = starts.size() - 1;
   size_t foot = top;
-  for (size_t level = top; level > 0 && std::abs(height(level) - height(level - 1)) < least; --level) {
+  for (size_t level = top; level > 0 && costs.size() - starts[level] < asked; --level) {
+    if (std::abs(height(level) - height(level - 1)) >= least) break;
     if (height(level - 1) < height(foot) && nights_of(level - 1).size() >= kShortestStair) foot = level - 1;
   }
   const double rise = height(top) - height(foot);
   if (rise < least || nights_of(top).size() < kShortestStair) return std::nullopt;
   model.baseline_nights = nights_of(foot).size();
   if (ShiftScore(model, rise, nights_of(top).size(), rules) <= rules.drift_threshold) return std::nullopt;
-  return Climb{height(foot), height(top), costs.size() - starts[foot]};
+  return Climb{height(foot), height(top), std::min(asked, costs.size() - starts[foot])};
 }
 
 }  // namespace
 
-std::optional<Drift> FindDrift(std::span<const double> values, Direction better, const LearnedRules& rules) {
+std::optional<Drift> FindDrift(std::span<const double> values, size_t first, Direction better,
+                               const LearnedRules& rules) {
   const auto recent = values.last(std::min<size_t>(values.size(), rules.drift_nights));
+  const size_t asked = std::min(recent.size(), values.size() - first);
   if (recent.size() < kShortestDrift || better == Direction::kUnknown || recent.back() <= 0) return std::nullopt;
   const CostScale scale(better, recent.back());
   const std::vector<double> costs = scale.CostsOf(recent);
   const double least = scale.RiseOf(rules.min_change_pct, 0, recent.back());
-  auto climb = FindSlope(WithoutSpikes(costs, rules.outlier_cap * CoreNoise(costs, rules)), least, rules);
-  if (!climb) climb = FindStaircase(costs, least, rules);
+  const auto own = std::span(costs).last(asked);
+  auto climb = FindSlope(WithoutSpikes(own, rules.outlier_cap * CoreNoise(own, rules)), least, rules);
+  if (!climb) climb = FindStaircase(costs, asked, least, rules);
   if (!climb) return std::nullopt;
   const double from = scale.ValueOf(climb->from);
   const double to = scale.ValueOf(climb->to);

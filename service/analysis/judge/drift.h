@@ -17,8 +17,10 @@ struct Drift {
   size_t last = 0;
 };
 
-// Looks at the most recent of `values` (oldest first) for a worsening well beyond the noise that no single step
-// explains: a least-squares slope, or a staircase of steps that are each under the least change that counts.
-std::optional<Drift> FindDrift(std::span<const double> values, Direction better, const LearnedRules& rules);
+// Looks at the most recent of `values` (oldest first), from index `first` on, for a worsening well beyond the noise
+// that no single step explains: a least-squares slope, or a staircase of steps that are each under the least change
+// that counts.
+std::optional<Drift> FindDrift(std::span<const double> values, size_t first, Direction better,
+                               const LearnedRules& rules);
 
 }  // namespace nightjar

@@ -113,7 +113,7 @@ class SuiteSearch {
     const double taken_out = RecentMedian(ReadCosts(step, scale).Before()) - sign * RecentMedian(net.Before());
     finding.baseline = scale.ValueOf(fitted.baseline() + taken_out);
     Notes own_notes;
-    if (suite_.Known()) CountSharedRise(series, finding, own_notes);
+    if (suite_.Known()) LookAtGross(series, finding, own_notes);
     HoldBack(step, series, finding, own_notes);
     if (std::ranges::max(finding.looks, {}, &Look::score).score <= night_.thresholds.stands_out) return {};
     finding.level = scale.ValueOf(fitted.baseline() + taken_out + finding.looks.back().rise);
@@ -121,30 +121,32 @@ class SuiteSearch {
     return finding;
   }
 
-  // The net costs hide a rise that the whole suite shares. That counts as far as the suite's own rise stands out, and
-  // in full once it has outlasted any slow machine. For one run it is a watch.
-  void CountSharedRise(const LevelledSeries& series, Finding& finding, Notes& notes) const {
-    const std::vector<Look> gross = Fit(series, suite_.Gross(series), false, finding.improves).Looks(finding.least);
-    for (size_t i = 0; i < gross.size(); ++i) {
+  // The net costs miss a rise that the whole suite shares, and taking the suite out can add noise. So each look is
+  // taken at the gross costs too, and the clearer of the two counts.
+  void LookAtGross(const LevelledSeries& series, Finding& finding, Notes& notes) const {
+    const std::vector<Look> looks = Fit(series, suite_.Gross(series), false, finding.improves).Looks(finding.least);
+    for (size_t i = 0; i < looks.size(); ++i) {
       Look& look = finding.looks[i];
-      if (gross[i].rise <= 0) look.score -= std::min(look.score, rules_.machine_margin);
-      look.lowest = gross[i].lowest;
-      Look shared = gross[i];
-      if (i + 1 < kRunsToOutlastMachine) {
-        shared.score = std::min(shared.score, suite_.ScoreThrough(shared.through, finding.improves));
-        if (shared.score <= night_.thresholds.stands_out) continue;
+      Look gross = looks[i];
+      look.lowest = gross.lowest;
+      const Look suite = suite_.LookThrough(gross.through, finding.improves);
+      if (series.FollowsMachines() && suite.rise > rules_.machine_share * gross.rise) {
+        // A shared rise counts as far as the suite's own stands out, until it has outlasted any slow machine.
+        if (i + 1 < kRunsToOutlastMachine) gross.score = std::min(gross.score, suite.score);
+        gross.score -= rules_.machine_margin;
+        if (i + 1 < kRunsToOutlastMachine && gross.score <= night_.thresholds.stands_out) continue;
       }
-      const double rise = std::max(look.rise, shared.rise);
-      if (shared.score > look.score) look = shared;
+      const double rise = std::max(look.rise, gross.rise);
+      if (gross.score >= look.score && gross.score > 0) look = gross;
       look.rise = rise;
     }
-    const double excess = finding.improves ? -suite_.RiseAtPost() : suite_.ExcessAtPost();
-    const bool shared_at_post = suite_.ScoreThrough(gross.front().through, finding.improves) > 0 || excess > 0;
     const double suite_rise = finding.improves ? -suite_.RiseAtPost() : suite_.RiseAtPost();
-    if (shared_at_post && series.FollowsMachines() && suite_rise > rules_.machine_share * gross.front().rise &&
+    const bool stands_out =
+        suite_.LookThrough(looks.front().through, finding.improves).score > night_.thresholds.stands_out;
+    if (stands_out && series.FollowsMachines() && suite_rise > rules_.machine_share * looks.front().rise &&
         suite_rise <= std::log(rules_.machine_max_factor)) {
       finding.looks.front().may_alarm = false;
-      if (gross.size() == 1) notes.Add(Note::kMachineSlow);
+      if (looks.size() == 1) notes.Add(Note::kMachineSlow);
     }
   }
 

@@ -12,7 +12,7 @@ namespace {
 // Real noise has heavy tails, so past this score a larger one says little more.
 constexpr double kMostTellingScore = 8;
 constexpr double kPerLogOfRuns = 8;
-constexpr double kPerScatter = 16;
+constexpr double kPerScatter = 22;
 constexpr double kPerLogOfSize = 0.5;
 
 // A night is at a level if it lies within this many standard deviations of it, and this share of the rise.
@@ -20,6 +20,8 @@ constexpr double kAtLevelDeviations = 1.5;
 constexpr double kAtLevelShare = 1.0 / 3;
 // A night at the new level outweighs one at the old by this much, so that a dip after the step does not move it later.
 constexpr double kNewLevelWeight = 1.3;
+// A past spike this high, as a share of the rise, is a precedent.
+constexpr double kLikeSpikeShare = 0.75;
 // A better level that held for fewer nights was luck, and its end is no news.
 constexpr size_t kLeastNightsToMiss = 3;
 // A familiar level is the new normal once all but this many of the nights that are looked at have been there.
@@ -119,6 +121,18 @@ bool FittedSeries::BeganAtPost(std::span<const double> after, double shift) cons
   return true;
 }
 
+// A night that the series never came back from was a step, though too short to be fitted as a level.
+int FittedSeries::CountSpikes(double height) const {
+  const auto costs = history_.Before().last(model_.residuals.size());
+  int spikes = 0;
+  double lowest_since = costs.back();
+  for (size_t night = costs.size(); night-- > 0;) {
+    spikes += model_.residuals[night] > height && lowest_since < costs[night] - height / 2 ? 1 : 0;
+    lowest_since = std::min(lowest_since, costs[night]);
+  }
+  return spikes;
+}
+
 Look FittedSeries::LookAt(std::span<const double> after, double least) const {
   const double level = LevelOf(after);
   const double shift = level - model_.baseline;
@@ -144,8 +158,12 @@ Look FittedSeries::LookAt(std::span<const double> after, double least) const {
   const bool has_stayed = std::ssize(after) > rules_.follow_up && away <= kMostNightsAway;
   const Visits visits = FindVisits(history_.Before(), model_, shift);
   const bool keeps_visiting = visits.count > rules_.familiar_visits && after.size() <= visits.longest;
-  look.familiar = only_regained || (keeps_visiting && !has_stayed);
-  look.may_alarm = !look.familiar;
+  const bool keeps_spiking = after.size() == 1 && CountSpikes(shift * kLikeSpikeShare) >= rules_.familiar_visits;
+  look.familiar = only_regained || keeps_spiking || (keeps_visiting && !has_stayed);
+  // A rise that is within one standard error of the least that counts may well end up under it.
+  const double doubt = (model_.core - rules_.noise_floor_pct / 100) / std::sqrt(static_cast<double>(after.size()));
+  const bool is_last = std::ssize(after) > rules_.follow_up;
+  look.may_alarm = !look.familiar && (look.has_lasted || is_last || look.rise - doubt >= least);
   return look;
 }
 

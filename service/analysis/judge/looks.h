@@ -44,6 +44,7 @@ class FittedSeries {
   Look LookAt(std::span<const double> after, double least) const;
   double LevelOf(std::span<const double> after) const;
   bool BeganAtPost(std::span<const double> after, double shift) const;
+  int CountSpikes(double height) const;
   void ExcludeClimbFromNoise();
 
   CostHistory history_;

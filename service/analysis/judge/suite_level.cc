@@ -136,12 +136,10 @@ double SuiteLevel::LargestMove() const {
 
 double SuiteLevel::RiseAtPost() const { return Known() ? levels_.FromPost().front() - levels_.Before().back() : 0; }
 
-double SuiteLevel::ExcessAtPost() const { return Known() ? levels_.FromPost().front() - highest_ : 0; }
-
-double SuiteLevel::ScoreThrough(Place place, bool mirrored) const {
+Look SuiteLevel::LookThrough(Place place, bool mirrored) const {
   const std::vector<Look>& looks = mirrored ? falls_ : rises_;
   const auto next = std::ranges::upper_bound(looks, place, {}, &Look::through);
-  return next == looks.begin() ? 0 : (next - 1)->score;
+  return next == looks.begin() ? Look() : *(next - 1);
 }
 
 // Zero where too few series ran to tell.

@@ -22,10 +22,8 @@ class SuiteLevel {
   double LargestMove() const;
   // From pre to post.
   double RiseAtPost() const;
-  // How much slower it was at post than on any earlier night.
-  double ExcessAtPost() const;
-  // By how many standard errors its own rise, seen through that nightly, stands out. Zero without such a rise.
-  double ScoreThrough(Place place, bool mirrored) const;
+  // Its own step, as seen through that nightly. All zero if it has hardly moved.
+  Look LookThrough(Place place, bool mirrored) const;
 
   // The series' costs, less the suite's level on machines that the series has not met.
   CostHistory Gross(const LevelledSeries& series) const;
