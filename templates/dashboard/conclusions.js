@@ -32,7 +32,7 @@ export const BLAMES = {
   runner: {
     note: "may be the runner",
     suffix: ", which may come from the runner",
-    grounds: "The runner changed, and its effect cannot be told from the code's.",
+    grounds: "The runner is new, or was as slow on the earlier commit.",
   },
   recovered: {
     note: "since recovered",
@@ -53,7 +53,7 @@ export const NEXT_STEPS = {
   "mend-earlier-change": "Probably nothing for you. An earlier change needs mending.",
   "look-at-later-changes": "Probably nothing for you. Look at what landed after it.",
   "look-at-own-regression": "Look at the regression in this PR's branch run.",
-  "check-runner": "Nothing for you so far. Both commits, measured on one machine at one time, would settle it.",
+  "check-runner": "Nothing for you so far. Both commits, measured on one machine at one time, tell the cause.",
   "await-evidence": "Nothing yet. Later nightlies will confirm it or withdraw it.",
   "check-own-run": "Check that this PR's branch run was sound. The nightlies are clean on the same series.",
   "fix-or-revert": "Fix or revert it, or comment `/nightjar ack REASON` on the PR if the cost is intended.",

@@ -6,6 +6,7 @@
 
 #include "analysis/compare/checks.h"
 #include "analysis/judge/bands.h"
+#include "analysis/judge/learned_judge.h"
 #include "analysis/judge/usual_noise.h"
 #include "base/stages.h"
 #include "base/statistics.h"
@@ -43,6 +44,7 @@ std::optional<double> UsualNoiseBefore(const Snapshot& snapshot, SeriesId id, Pl
 bool IsBackAt(const Snapshot& snapshot, const Row& row, Place place) {
   const auto value = snapshot.timeline()[row.series].At(place);
   if (!value) return false;
+  if (const auto fallen = HasFallenBack(snapshot, row, place)) return *fallen;
   const SeriesInfo& series = snapshot.catalog()[row.series];
   Row now = CompareValues(row.series, series, *row.pre, *value);
   now.pre_place = row.pre_place;

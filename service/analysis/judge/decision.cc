@@ -5,15 +5,15 @@
 namespace nightjar {
 namespace {
 
-// How many more nightlies at the same level would raise the alarm.
+// How many more nightlies at the same level would confirm it.
 Wait WaitFor(const Finding& finding, const Thresholds& thresholds, const AlarmBar& bar) {
   const size_t runs = finding.looks.size();
   Look expected = finding.looks.back();
   Wait wait{.nightlies = 1, .record_nights = bar.nights()};
-  if (expected.may_alarm && expected.score > thresholds.significant) {
+  if (expected.may_alarm && expected.score > thresholds.SignificantAfter(runs)) {
     wait.faded_nights = bar.NightsFadedAt(Strength(expected, runs));
   }
-  if (expected.not_code) return wait;
+  if (expected.IsWatchAtMost()) return wait;
   expected.scatter = std::max(expected.scatter, finding.noise / expected.rise);
   while (wait.nightlies < finding.nightlies_left &&
          (expected.familiar || !bar.IsClearedBy(Strength(expected, runs + wait.nightlies)))) {
@@ -31,8 +31,8 @@ Decision Decide(const Finding& finding, const Thresholds& thresholds, const Alar
   bool alarm_had_held = false;
   for (size_t i = 0; i <= last; ++i) {
     const Look& look = finding.looks[i];
-    if (look.score <= thresholds.stands_out) continue;
-    const bool alarmed = look.may_alarm && look.score > thresholds.significant &&
+    if (look.score <= thresholds.StandsOut()) continue;
+    const bool alarmed = look.may_alarm && look.score > thresholds.SignificantAfter(i + 1) &&
                          (look.has_lasted || (is_over && i == last) || bar.IsClearedBy(Strength(look, i + 1)));
     if (!finding.Stands(i, last)) {
       has_faded = true;
@@ -43,11 +43,10 @@ Decision Decide(const Finding& finding, const Thresholds& thresholds, const Alar
   }
 
   const Look& latest = finding.looks[last];
-  if (latest.score > thresholds.stands_out) {
-    Decision decision{.status = Status::kWatch, .familiar = latest.familiar};
-    if (is_over || latest.under_edge) return decision;
-    // The next nightly shows whether a runner or a slow morning is here to stay. More of them say nothing of the code.
-    if (latest.not_code && latest.through != finding.looks.front().through) return decision;
+  if (latest.score > thresholds.StandsOut()) {
+    Decision decision{Status::kWatch, Confirmation::kConfirmed};
+    const bool seen_twice = latest.through != finding.looks.front().through;
+    if (is_over || (latest.IsWatchAtMost() && seen_twice)) return decision;
     decision.confirmation = Confirmation::kUnconfirmed;
     decision.wait = WaitFor(finding, thresholds, bar);
     return decision;

@@ -9,9 +9,8 @@ namespace nightjar {
 // What becomes of a finding, with the looks at hand.
 struct Decision {
   Status status = Status::kClean;
-  std::optional<Confirmation> confirmation;  // Empty if the next nightly says all there is to say.
-  bool familiar = false;
-  std::optional<Wait> wait;  // For a watch that later runs will settle.
+  std::optional<Confirmation> confirmation;  // Empty if nothing of it is left to tell.
+  std::optional<Wait> wait;                  // For a watch that later runs will settle.
 };
 
 // A finding is a regression from the first look that is significant and clears the bar, for as long as that rise

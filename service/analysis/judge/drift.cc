@@ -105,8 +105,10 @@ std::optional<Climb> FindSlope(std::span<const double> calm, double least, const
 // within the last `asked` nights; the earlier ones only help to know the first level.
 std::optional<Climb> FindStaircase(std::span<const double> costs, size_t asked, double least,
                                    const LearnedRules& rules) {
-  NoiseModel model = FitNoise(costs, rules);
-  costs = costs.last(model.residuals.size());
+  // Old levels count here, even if the noise has changed since.
+  LearnedRules whole = rules;
+  whole.min_noise_nights = static_cast<int>(costs.size());
+  NoiseModel model = FitNoise(costs, whole);
   const std::vector<size_t>& starts = model.level_starts;
   const auto nights_of = [&](size_t level) {
     return costs.subspan(starts[level], (level + 1 < starts.size() ? starts[level + 1] : costs.size()) - starts[level]);

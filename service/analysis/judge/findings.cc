@@ -102,6 +102,7 @@ class SuiteSearch {
     Finding finding{.series = step.series,
                     .improves = improves,
                     .least = scale.RiseOf(step.min_change_pct, least_abs, usual),
+                    .least_evidence = std::min(rules_.threshold, night_.thresholds.StandsOut()),
                     .nightlies_left = rules_.follow_up + 1 - static_cast<int>(step.FromPost().size())};
     if (!MayRise(net, finding.least, improves) && !MayRise(series.history, finding.least, improves)) return {};
 
@@ -115,7 +116,7 @@ class SuiteSearch {
     Notes own_notes;
     if (suite_.Known()) LookAtGross(series, finding, own_notes);
     HoldBack(step, series, finding, own_notes);
-    if (std::ranges::max(finding.looks, {}, &Look::score).score <= night_.thresholds.stands_out) return {};
+    if (std::ranges::max(finding.looks, {}, &Look::score).score <= night_.thresholds.StandsOut()) return {};
     finding.level = scale.ValueOf(fitted.baseline() + taken_out + finding.looks.back().rise);
     if (!improves) notes.Add(own_notes);
     return finding;
@@ -129,20 +130,27 @@ class SuiteSearch {
       Look& look = finding.looks[i];
       Look gross = looks[i];
       look.lowest = gross.lowest;
+      // To stand still while the suite slows down earns no credit.
+      if (finding.improves && gross.rise < finding.least) look.score = look.evidence = 0;
       const Look suite = suite_.LookThrough(gross.through, finding.improves);
       if (series.FollowsMachines() && suite.rise > rules_.machine_share * gross.rise) {
         // A shared rise counts as far as the suite's own stands out, until it has outlasted any slow machine.
         if (i + 1 < kRunsToOutlastMachine) gross.score = std::min(gross.score, suite.score);
         gross.score -= rules_.machine_margin;
-        if (i + 1 < kRunsToOutlastMachine && gross.score <= night_.thresholds.stands_out) continue;
+        gross.evidence -= rules_.machine_margin;
+        // On a pool of runners, a run of slow ones is chance.
+        if (!gross.has_stayed && suite_.ReturnsFrom(suite.rise, finding.improves) > rules_.familiar_visits) continue;
+        if (i + 1 < kRunsToOutlastMachine && gross.score <= night_.thresholds.StandsOut()) continue;
       }
       const double rise = std::max(look.rise, gross.rise);
+      const double evidence = std::max(look.evidence, gross.evidence);
       if (gross.score >= look.score && gross.score > 0) look = gross;
+      look.evidence = evidence;
       look.rise = rise;
     }
     const double suite_rise = finding.improves ? -suite_.RiseAtPost() : suite_.RiseAtPost();
     const bool stands_out =
-        suite_.LookThrough(looks.front().through, finding.improves).score > night_.thresholds.stands_out;
+        suite_.LookThrough(looks.front().through, finding.improves).score > night_.thresholds.StandsOut();
     if (stands_out && series.FollowsMachines() && suite_rise > rules_.machine_share * looks.front().rise &&
         suite_rise <= std::log(rules_.machine_max_factor)) {
       finding.looks.front().may_alarm = false;
@@ -202,17 +210,27 @@ class SuiteSearch {
 
 }  // namespace
 
-Thresholds ThresholdsFor(size_t series, const LearnedRules& rules) {
+Thresholds::Thresholds(size_t series, const LearnedRules& rules) {
   const auto count = static_cast<double>(std::max<size_t>(series, 1));
-  double significant = rules.threshold + rules.threshold_per_tenfold * std::log10(count);
-  if (rules.HasBudget()) {
-    significant = std::max(significant, NormalScoreOfTail(kNormalNoiseShare * rules.false_alarm_pct / 100 / count));
+  const int looks = rules.follow_up + 1;
+  significant_.assign(looks, rules.threshold + rules.threshold_per_tenfold * std::log10(count));
+  const double chance = kNormalNoiseShare * rules.false_alarm_pct / 100 / count;
+  for (int runs = 1; rules.HasBudget() && runs <= looks; ++runs) {
+    // From the look at which a rise can have lasted, all of that chance may be spent.
+    const double spent = std::min(1.0, runs / (std::floor(looks / 2.0) + 1));
+    significant_[runs - 1] = std::max(significant_[runs - 1], NormalScoreOfTail(chance * spent));
   }
-  return {significant - rules.watch_margin, significant};
+  stands_out_ = SignificantAtLast() - rules.watch_margin;
 }
 
 bool Finding::Stands(size_t look, size_t later) const {
-  return looks[later].rise >= std::max(least, kStandingShare * looks[look].rise);
+  const auto shows = [&](const Look& one) {
+    return one.rise >= kStandingShare * looks[look].rise && one.evidence >= least_evidence;
+  };
+  if (later == look) return true;
+  // After a fall, a rise counts only if it is still best dated to post. Otherwise it is a later window's.
+  if (looks[later].score > 0) return shows(looks[later]);
+  return std::all_of(looks.begin() + look + 1, looks.begin() + later + 1, shows);
 }
 
 Notes NightFindings::NotesOf(SeriesId id) const {
@@ -227,7 +245,7 @@ std::span<const Finding> NightFindings::Of(SeriesId id) const {
 NightFindings FindSteps(std::span<const std::vector<SeriesStep>> suites, const LearnedRules& rules) {
   NightFindings night;
   for (const std::vector<SeriesStep>& steps : suites) night.judged += steps.size();
-  night.thresholds = ThresholdsFor(night.judged, rules);
+  night.thresholds = Thresholds(night.judged, rules);
   for (const std::vector<SeriesStep>& steps : suites) {
     std::vector<bool> moved(steps.size());
     for (size_t i = 0; i < steps.size(); ++i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>
@@ -10,24 +11,35 @@
 namespace nightjar {
 
 // The scores, in standard errors, that count in a suite of some size.
-struct Thresholds {
-  double stands_out = 0;   // For a watch.
-  double significant = 0;  // For an alarm, if the suite's record allows it too.
-};
+class Thresholds {
+ public:
+  Thresholds() = default;
+  // They grow with the number of series: the Bonferroni correction for multiple comparisons.
+  Thresholds(size_t series, const LearnedRules& rules);
 
-// They grow with the number of series: the Bonferroni correction for multiple comparisons.
-Thresholds ThresholdsFor(size_t series, const LearnedRules& rules);
+  // For a watch.
+  double StandsOut() const { return stands_out_; }
+  // For an alarm after so many runs, if the suite's record allows it too. Early looks ask for more, as in a group
+  // sequential test, since the later ones can make up for what they miss.
+  double SignificantAfter(size_t runs) const { return significant_[std::min(runs, significant_.size()) - 1]; }
+  double SignificantAtLast() const { return significant_.back(); }
+
+ private:
+  double stands_out_ = 0;
+  std::vector<double> significant_;
+};
 
 // A step of one series that stood out at some look.
 struct Finding {
   SeriesId series = 0;
-  bool improves = false;    // It is judged as the rise of a series that is better the other way.
-  double baseline = 0;      // The value that post was held against.
-  double level = 0;         // The value that it has had since, with the machine's part taken out.
-  double least = 0;         // The smallest rise that counts.
-  double noise = 0;         // Of an ordinary night.
-  int nightlies_left = 0;   // Until the last look.
-  std::vector<Look> looks;  // At least one.
+  bool improves = false;      // It is judged as the rise of a series that is better the other way.
+  double baseline = 0;        // The value that post was held against.
+  double level = 0;           // The value that it has had since, with the machine's part taken out.
+  double least = 0;           // The smallest rise that counts.
+  double least_evidence = 0;  // With less, a rise that once stood out is lost in the noise again.
+  double noise = 0;           // Of an ordinary night.
+  int nightlies_left = 0;     // Until the last look.
+  std::vector<Look> looks;    // At least one.
 
   // True if the rise that one look saw is still there at a later one.
   bool Stands(size_t look, size_t later) const;

@@ -10,28 +10,55 @@
 namespace nightjar {
 namespace {
 
+// True for a watch that the row's band gives no reason to mention.
+bool IsExcused(const Look& look, const Row& row) {
+  // Being familiar is too weak an excuse to pass what the bands, too, call a regression.
+  return (look.familiar && row.band != Status::kRegression) || (look.under_edge && row.band == Status::kClean);
+}
+
 void ApplyFinding(const Finding& finding, const Decision& decision, Row& row) {
+  if (!decision.confirmation) return;
+  const Look& latest = finding.looks.back();
+  const bool stands = decision.confirmation != Confirmation::kRecovered;
   if (finding.improves) {
     row.improved = decision.status == Status::kRegression;
-  } else if (!decision.familiar || row.band == Status::kRegression) {
-    // Being familiar is too weak an excuse to pass what the bands, too, call a regression.
+    if (!row.improved) return;
+  } else {
+    const bool is_watch = stands && decision.status == Status::kWatch;
+    if (is_watch && IsExcused(latest, row)) return;
+    if (is_watch && (latest.familiar || latest.regained)) row.notes.Add(Note::kFamiliar);
     row.status = decision.status;
     row.confirmation = decision.confirmation;
     row.wait = decision.wait;
-    if (decision.familiar) row.notes.Add(Note::kFamiliar);
   }
-  if (finding.improves ? !row.improved : !IsFlagged(row.status) && !row.confirmation) return;
   row.baseline = finding.baseline;
-  if (row.confirmation != Confirmation::kRecovered) row.level = finding.level;
+  if (stands) row.level = finding.level;
 }
 
-// Borrowed noise is a guess, so it does not clear what the bands call a regression. Nor has a young suite shown that
-// its machine is ever slow.
+// A series from the point `begin` through the nightly at `last`, all of it before a step that has yet to come.
+LevelledSeries ReadStretch(const Snapshot& snapshot, SeriesId id, size_t begin, Place last) {
+  const Column& column = snapshot.timeline()[id];
+  const size_t count = column.From(last) + 1 - begin;
+  SeriesStep step = StepWithin(snapshot, id, last, {});
+  step.values = std::span(column.values()).subspan(begin, count);
+  step.places = std::span(column.places()).subspan(begin, count);
+  if (!column.machines().empty()) step.machines = column.machines().subspan(begin, count);
+  step.post = count;
+  step.pre_runs = step.post_runs = {};
+  return {step, snapshot.rules().learned};
+}
+
+std::span<const double> CostsFrom(const CostHistory& history, Place place) {
+  return history.Before().subspan(std::ranges::lower_bound(history.places, place) - history.places.begin());
+}
+
+// Borrowed noise is a guess, so it does not clear what the bands call a regression. If that stands out too, there is
+// no record yet that could make it wait.
 void HeedBandsWhileYoung(Row& row) {
   if (!row.notes.Has(Note::kBorrowedNoise) || row.band != Status::kRegression || row.notes.Has(Note::kBelowMinChange)) {
     return;
   }
-  if (row.wait && row.notes.Has(Note::kMachineSlow) && !row.notes.Has(Note::kNewMachine)) {
+  if (row.wait && !row.notes.Has(Note::kNewMachine) && !row.notes.Has(Note::kPreRoseToo)) {
     row.status = Status::kRegression;
     row.wait.reset();
   }
@@ -47,19 +74,11 @@ std::optional<bool> EndsDiffer(const Snapshot& snapshot, const Row& row, double 
   const Column& column = snapshot.timeline()[row.series];
   const size_t first = column.From(*row.pre_place);
   const size_t end = column.From(*row.post_place) + 1;
-  // The whole range is the history before a step that has yet to come. Nightlies before it add to a short one.
+  // Nightlies before a short range add to what is known of the noise.
   const size_t begin = std::min(first, end - std::min<size_t>(end, rules.learned.history));
-  SeriesStep step = StepWithin(snapshot, row.series, *row.post_place, {});
-  step.values = std::span(column.values()).subspan(begin, end - begin);
-  step.places = std::span(column.places()).subspan(begin, end - begin);
-  if (!column.machines().empty()) step.machines = column.machines().subspan(begin, end - begin);
-  step.post = step.values.size();
-  step.pre_runs = step.post_runs = {};
-
-  const LevelledSeries series(step, rules.learned);
+  const LevelledSeries series = ReadStretch(snapshot, row.series, begin, *row.post_place);
   const CostHistory& history = series.history;
-  const auto in_range =
-      history.Before().subspan(std::ranges::lower_bound(history.places, *row.pre_place) - history.places.begin());
+  const auto in_range = CostsFrom(history, *row.pre_place);
   const size_t side = rules.range_median_of;
   const bool ends_alive = series.scale.around_zero() || (*row.pre > 0 && *row.post > 0);
   if (std::cmp_less(history.post, rules.learned.min_history) || in_range.size() < 2 * side || !ends_alive) return {};
@@ -91,6 +110,24 @@ void ApplyFindings(const NightFindings& night, const AlarmBar& bar, Row& row) {
   if (!row.improved) HeedBandsWhileYoung(row);
 }
 
+std::optional<bool> HasFallenBack(const Snapshot& snapshot, const Row& row, Place place) {
+  // A step of less than this many times the usual nightly change can seem gone on one lucky night.
+  constexpr double kClearOfNoise = 3;
+  constexpr size_t kNightsOfStep = 5;
+  const Column& column = snapshot.timeline()[row.series];
+  if (!row.level || *row.level <= 0 || *row.baseline <= 0 || *row.post <= 0 || column.At(place) <= 0.0) return {};
+  const size_t post = column.From(*row.post_place);
+  const size_t begin = post - std::min<size_t>(post, snapshot.rules().learned.history);
+  const LevelledSeries series = ReadStretch(snapshot, row.series, begin, place);
+  const auto since = CostsFrom(series.history, *row.post_place);
+  if (since.size() < 2) return false;
+  const double rise = series.scale.CostOf(*row.level) - series.scale.CostOf(*row.baseline);
+  const auto stepped = since.first(std::min(since.size() - 1, kNightsOfStep));
+  const double halfway = Median({stepped.begin(), stepped.end()}) - rise / 2;
+  const size_t nights = 100 * rise < kClearOfNoise * row.usual_pct.value_or(0) ? 2 : 1;
+  return std::ranges::max(since.last(nights)) < halfway;
+}
+
 void LearnedJudge::Weigh(SuiteRecord& record, std::span<Row* const> rows) const {
   const Snapshot& snapshot = record.snapshot();
   const NightlyIndex index = snapshot.timeline().IndexFrom(*rows.front()->post_place);
@@ -102,7 +139,7 @@ void LearnedJudge::Weigh(SuiteRecord& record, std::span<Row* const> rows) const 
 }
 
 void LearnedJudge::WeighEnds(const Snapshot& snapshot, std::span<Row* const> rows) const {
-  const double threshold = ThresholdsFor(rows.size(), snapshot.rules().learned).significant;
+  const double threshold = Thresholds(rows.size(), snapshot.rules().learned).SignificantAtLast();
   for (Row* row : rows) {
     if (!row->Moved() || !IsLearned(snapshot.catalog()[row->series])) continue;
     if (EndsDiffer(snapshot, *row, threshold).value_or(true)) continue;

@@ -106,7 +106,8 @@ double FittedSeries::LevelOf(std::span<const double> after) const {
 bool FittedSeries::BeganAtPost(std::span<const double> after, double shift) const {
   const double half = shift / 2;
   const auto vote = [&](double cost) {
-    return std::clamp(cost - model_.baseline - half, -half, half * kNewLevelWeight);
+    const double lean = std::clamp(cost - model_.baseline - half, -half, half);
+    return lean > 0 ? lean * kNewLevelWeight : lean;
   };
   double sum = 0;
   for (const double cost : after) {
@@ -142,28 +143,31 @@ Look FittedSeries::LookAt(std::span<const double> after, double least) const {
       over_recent < least && recent_ - model_.baseline >= least && model_.baseline_nights >= kLeastNightsToMiss;
   Look look{.rise = only_regained ? cautious - model_.baseline : over_recent,
             .lowest = std::ranges::min(after) - model_.baseline};
-  if (look.rise < least || !BeganAtPost(after, shift)) return look;
+  if (look.rise < least) return look;
 
-  look.score = ShiftScore(model_, shift, after.size(), rules_);
-  look.size = look.rise / least;
   double squares = 0;
   for (const double cost : after) squares += std::pow(std::clamp((cost - level) / shift, -1.0, 1.0), 2);
   look.scatter = std::sqrt(squares / static_cast<double>(after.size()));
+  look.size = look.rise / least;
+  look.evidence = ShiftScore(model_, level - cautious + look.rise, after.size(), rules_, look.scatter * shift);
+  if (!BeganAtPost(after, shift)) return look;
+  look.score = look.evidence;
 
   const double lasting = cautious - look.rise + least;
   const auto risen = std::ranges::count_if(after, [&](double cost) { return cost >= lasting; });
   look.has_lasted = 2 * risen > rules_.follow_up + 1;
 
   const auto away = std::ranges::count_if(after, [&](double cost) { return cost < level - shift / 2; });
-  const bool has_stayed = std::ssize(after) > rules_.follow_up && away <= kMostNightsAway;
+  look.has_stayed = std::ssize(after) > rules_.follow_up && away <= kMostNightsAway;
   const Visits visits = FindVisits(history_.Before(), model_, shift);
-  const bool keeps_visiting = visits.count > rules_.familiar_visits && after.size() <= visits.longest;
+  const bool keeps_visiting = visits.count > rules_.familiar_visits && after.size() <= visits.longest + 1;
   const bool keeps_spiking = after.size() == 1 && CountSpikes(shift * kLikeSpikeShare) >= rules_.familiar_visits;
-  look.familiar = only_regained || keeps_spiking || (keeps_visiting && !has_stayed);
+  look.regained = only_regained;
+  look.familiar = keeps_spiking || (keeps_visiting && !look.has_stayed);
   // A rise that is within one standard error of the least that counts may well end up under it.
   const double doubt = (model_.core - rules_.noise_floor_pct / 100) / std::sqrt(static_cast<double>(after.size()));
   const bool is_last = std::ssize(after) > rules_.follow_up;
-  look.may_alarm = !look.familiar && (look.has_lasted || is_last || look.rise - doubt >= least);
+  look.may_alarm = !look.familiar && !look.regained && (look.has_lasted || is_last || look.rise - doubt >= least);
   return look;
 }
 

@@ -9,19 +9,25 @@ namespace nightjar {
 
 // What a step looked like after some number of runs: the first look has post alone, and each next one run more.
 struct Look {
-  Place through;  // The last nightly that it read.
-  // The cost above where the series had lately been.
-  double rise = 0;
-  // The rise in standard errors. Zero if it is under the least change that counts, or began on another night.
-  double score = 0;
-  double lowest = 0;        // The cost of its best run, above the baseline.
+  Place through;      // The last nightly that it read.
+  double rise = 0;    // The cost above where the series had lately been.
+  double lowest = 0;  // The cost of its best run, above the baseline.
+  // The rest is set only for a rise that reaches the least change that counts.
+  double evidence = 0;      // The rise in standard errors.
+  double score = 0;         // The same if the rise began at post; else zero, as it is another window's.
   double scatter = 0;       // Of the runs around their level, as a share of the rise.
   double size = 0;          // The rise, in least changes that count.
   bool has_lasted = false;  // Most of the runs that will ever be looked at have risen, so it cannot fade.
-  bool familiar = false;    // The series keeps coming to that level, or has only just left it.
+  bool has_stayed = false;  // It is the last look, and nearly all of them have.
+
+  bool may_alarm = true;    // If not, these may say why:
+  bool familiar = false;    // The series keeps coming to that level.
+  bool regained = false;    // It is no worse than until a few nights ago.
   bool under_edge = false;  // It lies between the edges of a band that the user wrote.
   bool not_code = false;    // A new runner, or a rerun of pre, may account for it.
-  bool may_alarm = true;
+
+  // True if more runs like these would not make it a regression.
+  bool IsWatchAtMost() const { return regained || under_edge || not_code; }
 };
 
 // How likely a rise is to last, on a scale that only ranks findings. It grows with the score and the number of runs,

@@ -14,6 +14,9 @@ namespace {
 // One night apart from the rest is an outlier; two are a level.
 constexpr size_t kShortestLevel = 2;
 
+// Ordinary nights lie within this many standard deviations, and count in full against any shift.
+constexpr double kOrdinaryDeviations = 3;
+
 double NoiseFloor(const LearnedRules& rules) { return rules.noise_floor_pct / 100; }
 
 // Finds the last change of variance, as a change point in the sizes of the nightly changes.
@@ -114,12 +117,13 @@ NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules, do
   return model;
 }
 
-double ShiftScore(const NoiseModel& model, double shift, size_t nights, const LearnedRules& rules) {
+double ShiftScore(const NoiseModel& model, double shift, size_t nights, const LearnedRules& rules, double spread) {
   double squares = static_cast<double>(model.lent_nights) * model.lent * model.lent;
+  const double cap = std::max(shift, kOrdinaryDeviations * model.core);
   double products = 0;
   double previous = 0;
   for (const double residual : model.residuals) {
-    const double capped = std::clamp(residual, -shift, shift);
+    const double capped = std::clamp(residual, -cap, cap);
     squares += capped * capped;
     products += capped * previous;
     previous = capped;
@@ -130,7 +134,9 @@ double ShiftScore(const NoiseModel& model, double shift, size_t nights, const Le
   const double autocorrelation = products > 0 ? products / squares : 0;
   const double variance =
       std::lerp(1 / static_cast<double>(nights), 1.0, autocorrelation) + 1 / static_cast<double>(model.baseline_nights);
-  return NormalScoreOfStudent(shift / (noise * std::sqrt(variance)),
+  // As in Welch's test, nights that scatter more than the earlier ones bring their own variance.
+  const double wilder = std::max(spread * spread - noise * noise, 0.0) / static_cast<double>(nights);
+  return NormalScoreOfStudent(shift / std::sqrt(noise * noise * variance + wilder),
                               count - static_cast<double>(model.level_starts.size()));
 }
 

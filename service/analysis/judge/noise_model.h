@@ -36,9 +36,9 @@ struct NoiseModel {
 // moderated t test.
 NoiseModel FitNoise(std::span<const double> costs, const LearnedRules& rules, double lent = 0);
 
-// Student's t test: how many standard errors a rise of `shift` over the baseline is, as the mean of `nights` nights, on
-// the normal scale. No past outlier counts for more than `shift`: one wild night cannot blind the judge, but frequent
-// ones do count.
-double ShiftScore(const NoiseModel& model, double shift, size_t nights, const LearnedRules& rules);
+// Student's t test: how many standard errors a rise of `shift` over the baseline is, on the normal scale, as the mean
+// of `nights` nights with the standard deviation `spread`. No past outlier counts for more than `shift`: one wild night
+// cannot blind the judge, but frequent ones do count.
+double ShiftScore(const NoiseModel& model, double shift, size_t nights, const LearnedRules& rules, double spread = 0);
 
 }  // namespace nightjar

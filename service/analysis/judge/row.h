@@ -59,7 +59,7 @@ enum class Fallback : uint8_t { kNone, kPre, kPost };
 
 // What an unconfirmed finding waits for.
 struct Wait {
-  int nightlies = 0;  // So many more at that level would probably make it a regression.
+  int nightlies = 0;  // So many more at that level would probably confirm it.
   // On so many of the nights on the suite's record, a finding as strong faded. Zero if that is not what holds it back.
   int faded_nights = 0;
   int record_nights = 0;

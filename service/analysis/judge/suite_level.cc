@@ -136,6 +136,17 @@ double SuiteLevel::LargestMove() const {
 
 double SuiteLevel::RiseAtPost() const { return Known() ? levels_.FromPost().front() - levels_.Before().back() : 0; }
 
+int SuiteLevel::ReturnsFrom(double rise, bool mirrored) const {
+  const double sign = mirrored ? -1 : 1;
+  const auto before = levels_.Before();
+  const double halfway = sign * RecentMedian(before) + rise / 2;
+  int returns = 0;
+  for (size_t i = 1; i < before.size(); ++i) {
+    returns += sign * before[i - 1] > halfway && sign * before[i] <= halfway ? 1 : 0;
+  }
+  return returns;
+}
+
 Look SuiteLevel::LookThrough(Place place, bool mirrored) const {
   const std::vector<Look>& looks = mirrored ? falls_ : rises_;
   const auto next = std::ranges::upper_bound(looks, place, {}, &Look::through);

@@ -24,6 +24,8 @@ class SuiteLevel {
   double RiseAtPost() const;
   // Its own step, as seen through that nightly. All zero if it has hardly moved.
   Look LookThrough(Place place, bool mirrored) const;
+  // How often before post it came back from half of such a rise, or more.
+  int ReturnsFrom(double rise, bool mirrored) const;
 
   // The series' costs, less the suite's level on machines that the series has not met.
   CostHistory Gross(const LevelledSeries& series) const;

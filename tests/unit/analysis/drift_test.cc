@@ -15,10 +15,21 @@ std::vector<double> RampTo(double end, int flat, int nights, double noise_pct) {
 }
 
 std::optional<Drift> DriftOf(const std::vector<double>& values, Direction better = Direction::kLower) {
-  return FindDrift(values, better, GenericLearnedRules());
+  return FindDrift(values, 0, better, GenericLearnedRules());
 }
 
 }  // namespace
+
+TEST_CASE("steps that are each too small add up, even from a level that began before the range") {
+  const auto drift = [](const std::vector<double>& levels, size_t first) {
+    return FindDrift(SimulatedNoise(1).Around(levels, 0.3), first, Direction::kLower, GenericLearnedRules());
+  };
+  const auto stairs = LevelsOf({{20, 100}, {8, 104}, {8, 108}});
+  CHECK(drift(stairs, 19).value().change_pct == doctest::Approx(8).epsilon(0.05));
+  CHECK(drift(stairs, 19).value().first == 19);
+  CHECK(!drift(stairs, 20));
+  CHECK(!drift(LevelsOf({{20, 100}, {8, 102}, {8, 112}}), 0));
+}
 
 TEST_CASE("a slow worsening is drift, with its size and its nights") {
   const Drift drift = DriftOf(RampTo(120, 100, 40, 1)).value();

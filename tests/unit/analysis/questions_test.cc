@@ -98,7 +98,8 @@ TEST_CASE("noise is the sample standard deviation over the median, and absent wh
   World world;
   world.Nights({10, 20, 60});
   world.Night({{"write_p99_ms", 0}});
-  const std::vector<SeriesNoise> noise = MeasureNoise(world.snapshot(), SelectSeries(world.snapshot(), {}));
+  const std::vector<SeriesNoise> noise =
+      MeasureNoise(world.snapshot(), SelectSeries(world.snapshot(), {}), Places(0, 1, 2, 3, 4, 5, 6, 7, 8, 9));
   REQUIRE(noise.size() == 2);
   CHECK(noise[0].median == 20);
   CHECK(noise[0].stddev.value_or(0) == doctest::Approx(26.4575));

@@ -33,6 +33,15 @@ class SimulatedHistory {
     return *this;
   }
 
+  // A further run of one commit. Runs count in the order that they are added in.
+  SimulatedHistory& AddRun(int place, const std::vector<Series>& series, const std::vector<double>& values,
+                           const std::string& machine = "") {
+    Run run{.commit = CommitId(place), .time = ++runs_, .machine = machine};
+    for (uint32_t i = 0; i < values.size(); ++i) run.samples.push_back({i, values[i]});
+    project_.history().AddResults({series, {std::move(run)}});
+    return *this;
+  }
+
   SimulatedHistory& AddPrRun(int pr, const Series& series, double value) {
     project_.history().AddResults(
         {{series}, {{.commit = CommitId(1000 + pr), .time = 0, .pr = PrNumber(pr), .samples = {{0, value}}}}});
@@ -45,6 +54,7 @@ class SimulatedHistory {
   static std::string CommitId(size_t place) { return fmt::format("{:07x}{:033}", place + 1, 0); }
 
   Project project_;
+  Time runs_ = 0;
 };
 
 }  // namespace nightjar

@@ -31,12 +31,15 @@ const std::map<std::string, std::pair<std::string, std::string>> kBlames = {
     {"joint", {" with ", "shared"}},
     {"unlikely", {"probably not from this PR", "probably not from this PR"}},
     {"harness", {"harness change", "harness change"}},
+    {"runner", {"the runner", "the runner"}},
     {"recovered", {"since recovered", "since recovered"}},
     {"earlier-change", {"before this PR", "before this PR"}},
     {"later-change", {"later change", "later change"}}};
 
 const Words kAdvice = {{"acknowledged", "**Acknowledged**"},
                        {"await-nightly", "Nothing yet."},
+                       {"check-runner", "The runner may be the cause"},
+                       {"await-evidence", "is withdrawn if it fades"},
                        {"check-branch", "Check that `master` has"},
                        {"find-missing-series", "Find out why"},
                        {"set-directions", "which way is better"},

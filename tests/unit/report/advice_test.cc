@@ -10,12 +10,25 @@ TEST_CASE("a slow night of the whole suite is not called short of a regression")
   for (int pr = 1; pr <= 12; ++pr) {
     world.Merge(pr);
     Measurements values;
-    for (const char* scenario : {"a", "b", "c", "d", "e"}) values.push_back({"time", pr < 12 ? 100.0 : 170, scenario});
+    const double time = pr < 12 ? 100.0 + pr % 2 : 170;
+    for (const char* scenario : {"a", "b", "c", "d", "e"}) values.push_back({"time", time, scenario});
     world.Night(values);
   }
   CHECK_HOLDS(CommentOn(world, 12), "from this PR or a slow machine");
-  CHECK_HOLDS(CommentOn(world, 12), "if it stays slow, it is a regression");
+  CHECK_HOLDS(CommentOn(world, 12), "It waits for about 1 more nightly at this level");
   CHECK_LACKS(CommentOn(world, 12), "short of a regression");
+}
+
+TEST_CASE("a finding that waits says what for, and why") {
+  World world("generic");
+  for (int pr = 1; pr <= 31; ++pr) {
+    world.Merge(pr);
+    world.Night({{"time", pr == 31 ? 140.0 : 100}, {"time", pr == 15 ? 200.0 : 100, kReads}});
+  }
+  const std::string comment = CommentOn(world, 31);
+  CHECK_HOLDS(comment, "Watch: an unconfirmed change for the worse, from this PR or noise");
+  CHECK_HOLDS(comment, "unconfirmed, waits for 1 more nightly");
+  CHECK_HOLDS(comment, "Findings as strong faded on 1 of this suite's last 29 nights, and its budget");
 }
 
 TEST_CASE("counters are not called zero when one is missing") {
@@ -56,13 +69,9 @@ TEST_CASE("the comment says why nothing was judged, or why the bands judged") {
   undirected.Step({{"score", 1}}, {{"score", 2}});
   CHECK_HOLDS(CommentOn(undirected, 1), "which way is better");
 
-  World zeros("generic");
-  for (int pr = 1; pr <= 13; ++pr) {
-    zeros.Merge(pr);
-    zeros.Night({{"alloc_bytes", pr < 13 ? 0.0 : 500}});
-  }
-  CHECK_HOLDS(CommentOn(zeros, 13), "values of zero or less");
-  CHECK_LACKS(CommentOn(zeros, 13), "Too little history");
+  World young("generic");
+  young.Step({{"time", 100}}, {{"time", 200}});
+  CHECK_HOLDS(CommentOn(young, 1), "Too little history");
 
   World blank;
   blank.Add(blank.PullAt(1, ""));

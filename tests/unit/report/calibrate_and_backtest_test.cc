@@ -49,11 +49,11 @@ TEST_CASE("a backtest has the same figures in every format") {
   SimulatedHistory history(30);
   history.Add({.scenario = "serve", .metric = "rps"}, std::vector<double>(30, 100));
   const auto json = nlohmann::json::parse(AnswerOnHistory(history, AnswerBacktest, Format::kJson));
-  CHECK(json["nights"] == 14);
+  CHECK(json["nights"] == 11);
   CHECK(json["judges"][0]["caught_10_pct"] == 0);
   CHECK(json["judges"][0]["caught_20_pct"] == 100);
-  CHECK(AnswerOnHistory(history, AnswerBacktest, Format::kTsv).find("\nbands\t1\t14\t0\t0\t0\t0\t100\n") !=
-        std::string::npos);
+  CHECK(AnswerOnHistory(history, AnswerBacktest, Format::kTsv)
+            .find("\nbands\t1\t11\t0\t0\t0\t0\t100\t100\t100\t100\t100\n") != std::string::npos);
   CHECK(AnswerOnHistory(history, AnswerBacktest, Format::kMarkdown)
             .find("| bands | 1 | 0.0 | 0.0 | 0.0 | 0.0 | 100.0 |") != std::string::npos);
 }
