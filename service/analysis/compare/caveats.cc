@@ -26,6 +26,7 @@ void AddRowCaveats(const Snapshot& snapshot, std::span<const Row> rows, std::vec
   add(Kind::kBorrowedNoise, banded_with(Note::kBorrowedNoise));
   add(Kind::kMachineSlow, banded_with(Note::kMachineSlow));
   add(Kind::kPreRoseToo, banded_with(Note::kPreRoseToo));
+  add(Kind::kUncertainNight, noted(Note::kUncertainNight));
   add(Kind::kTimerTick, banded_with(Note::kTimerTick));
   add(Kind::kWithinNoise, banded_with(Note::kWithinNoise));
   add(Kind::kFamiliar, noted(Note::kFamiliar));

@@ -25,6 +25,7 @@ struct SeriesCaveat {
     kMachineSlow,
     kPreRoseToo,
     kTimerTick,
+    kUncertainNight,
     kWithinNoise,  // For method B.
     kFamiliar,
     kRebound,

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <map>
 
 #include "base/statistics.h"
 
@@ -28,18 +29,25 @@ bool LivesAroundZero(std::span<const double> values) {
 }
 
 CostScale::CostScale(const SeriesStep& step) : CostScale(step.better, 1) {
-  around_zero_ = LivesAroundZero(step.Before());
+  // Nothing takes no time, so in a series that has had real times, any number of zeros are dead runs.
+  const bool has_real_times =
+      !step.time_unit.empty() && std::ranges::min(step.Before()) >= 0 && !std::ranges::all_of(step.Before(), IsDead);
+  around_zero_ = !has_real_times && LivesAroundZero(step.Before());
   if (!around_zero_) {
     typical_ = *std::find_if_not(step.Before().rbegin(), step.Before().rend(), IsDead);
+    return;
+  }
+  // After a stretch of nothing but zeros, any value is a whole step away.
+  const auto recent = step.Before().last(std::min(step.post, kRecentNights));
+  if (std::ranges::count(recent, 0.0) == std::ssize(recent)) {
+    if (step.post < step.values.size() && step.Post() != 0) typical_ = std::abs(step.Post());
     return;
   }
   std::vector<double> sizes;
   for (const double value : step.Before()) {
     if (value != 0) sizes.push_back(std::abs(value));
   }
-  // After nothing but zeros, any value is a whole step away.
-  const bool leaves_zero = step.post < step.values.size() && step.Post() != 0;
-  typical_ = !sizes.empty() ? MedianInPlace(sizes) : leaves_zero ? std::abs(step.Post()) : 1;
+  typical_ = MedianInPlace(sizes);
 }
 
 CostScale CostScale::Mirrored() const {
@@ -77,6 +85,13 @@ CostHistory CostHistory::Mirrored() const {
   return mirrored;
 }
 
+MachineKey CostHistory::UsualMachine() const {
+  if (machines.empty()) return kUnknownMachine;
+  std::map<MachineKey, int> nights;
+  for (const MachineKey machine : std::span(machines).first(post)) ++nights[machine];
+  return std::ranges::max_element(nights, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
 CostHistory ReadCosts(const SeriesStep& step, const CostScale& scale) {
   CostHistory history;
   history.costs.reserve(step.values.size() + kMostRunsOfPost);
@@ -88,11 +103,9 @@ CostHistory ReadCosts(const SeriesStep& step, const CostScale& scale) {
   };
   for (size_t night = 0; night < step.values.size(); ++night) {
     Reading reading{step.machines.empty() ? kUnknownMachine : step.machines[night], step.values[night]};
-    // Of several runs of pre, a slow one is a spike or a slow morning. LevelledSeries weighs those.
-    for (const Reading& run : night + 1 == step.post ? step.pre_runs : std::span<const Reading>()) {
-      const bool alive = scale.around_zero() || !IsDead(run.value);
-      if (alive && run.machine == reading.machine && scale.CostOf(run.value) < scale.CostOf(reading.value))
-        reading = run;
+    // The window before dates its step by pre's first run, so this one must too, or both could claim one step.
+    if (night + 1 == step.post && !step.pre_runs.empty() && !IsDead(step.pre_runs.front().value)) {
+      reading = step.pre_runs.front();
     }
     if (night == step.post) history.post = history.costs.size();
     if (night == step.post && !step.post_runs.empty()) {

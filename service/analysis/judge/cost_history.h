@@ -46,6 +46,8 @@ struct CostHistory {
   std::span<const double> Before() const { return std::span(costs).first(post); }
   std::span<const double> FromPost() const { return std::span(costs).subspan(post); }
   CostHistory Mirrored() const;
+  // The commonest before post.
+  MachineKey UsualMachine() const;
 };
 
 // Leaves out the dead runs before post: as outliers without bound, they would make any change look familiar. At least

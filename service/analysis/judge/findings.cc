@@ -17,8 +17,8 @@ constexpr double kNormalNoiseShare = 1.0 / 8;
 constexpr double kStandingShare = 1.0 / 3;
 // After this many runs, a rise counts even if the whole suite shared it.
 constexpr size_t kRunsToOutlastMachine = 8;
-// If a rerun of pre has risen by this share too, the code did not do it.
-constexpr double kPreRoseShare = 2.0 / 3;
+// Reruns of pre and post that differ by less than this share of a rise are alike.
+constexpr double kPairedShare = 1.0 / 3;
 // A series whose values stay within this share of its least change is not looked at, if the suite's level stays within
 // the rest.
 constexpr double kQuietShare = 0.7;
@@ -98,10 +98,9 @@ class SuiteSearch {
                               bool improves, Notes& notes) const {
     const CostScale scale = improves ? series.scale.Mirrored() : series.scale;
     const double usual = series.scale.ValueOf(RecentMedian(series.history.Before()));
-    const double least_abs = std::max(step.min_change_abs, kLeastTicks * ticks_.Of(step));
     Finding finding{.series = step.series,
                     .improves = improves,
-                    .least = scale.RiseOf(step.min_change_pct, least_abs, usual),
+                    .least = scale.RiseOf(step.min_change_pct, step.min_change_abs, usual),
                     .least_evidence = std::min(rules_.threshold, night_.thresholds.StandsOut()),
                     .nightlies_left = rules_.follow_up + 1 - static_cast<int>(step.FromPost().size())};
     if (!MayRise(net, finding.least, improves) && !MayRise(series.history, finding.least, improves)) return {};
@@ -158,26 +157,45 @@ class SuiteSearch {
     }
   }
 
+  // True if pre, measured again, has risen, and post's latest run is hardly worse than that.
+  static bool PreRoseToo(const LevelledSeries& series, const Finding& finding, double rise) {
+    if (series.pre_reruns.empty() || rise <= 0) return false;
+    const CostHistory& history = series.history;
+    const size_t latest =
+        std::ranges::upper_bound(history.places, history.places[history.post]) - history.places.begin() - 1;
+    const double sign = finding.improves ? -1 : 1;
+    const double rerun = series.pre_reruns.back();
+    return sign * (rerun - history.Before().back()) > kPairedShare * rise &&
+           sign * (history.costs[latest] - rerun) < kPairedShare * rise;
+  }
+
+  // True if a runner that the series has not met may account for the rise through look `index`.
+  bool MayBeNewMachine(const SeriesStep& step, const LevelledSeries& series, size_t index, double rise) const {
+    const size_t post = series.history.post;
+    if (!series.IsOnNewMachine(post) || (step.time_unit.empty() && !series.FollowsMachines())) return false;
+    // No machine singles out one series by so much.
+    if (suite_.Known() && series.FollowsMachines() && rise > std::log(rules_.machine_max_factor)) return false;
+    size_t runs = 0;
+    for (size_t i = 0; i <= index; ++i) runs += series.IsOnNewMachine(post + i) ? 1 : 0;
+    return 2 * runs > index;
+  }
+
   // Marks the looks that may not raise an alarm, however strong they are.
   void HoldBack(const SeriesStep& step, const LevelledSeries& series, Finding& finding, Notes& notes) const {
-    const CostHistory& history = series.history;
     const auto dead = [](double value) { return value <= 0; };
     const bool dead_again = !series.scale.around_zero() && dead(step.Post()) &&
                             std::ranges::count_if(step.Before(), dead) >= rules_.familiar_visits;
-    const double recent = RecentMedian(history.Before());
-    const double pre_rise =
-        series.pre_reruns.empty() ? 0 : (finding.improves ? -1 : 1) * (Median(series.pre_reruns) - recent);
-    const double edge = (finding.improves ? series.scale.Mirrored() : series.scale).RiseOf(step.min_alarm_pct, 0, 1);
-    size_t on_new_machine = 0;
+    const CostScale scale = finding.improves ? series.scale.Mirrored() : series.scale;
+    const double edge = scale.RiseOf(step.min_alarm_pct, 0, 1);
+    const double tick = scale.RiseOf(0, kLeastTicks * ticks_.Of(step), finding.baseline);
     for (size_t i = 0; i < finding.looks.size(); ++i) {
       Look& look = finding.looks[i];
-      on_new_machine += series.IsOnNewMachine(history.post + i) ? 1 : 0;
-      const bool new_machine = series.IsOnNewMachine(history.post) && 2 * on_new_machine > i;
-      const bool pre_rose = look.rise > 0 && pre_rise > kPreRoseShare * look.rise;
-      const bool dead_run = dead_again && (i == 0 || finding.improves);
+      const bool new_machine = MayBeNewMachine(step, series, i, look.rise);
+      const bool pre_rose = PreRoseToo(series, finding, look.rise);
       look.under_edge = !finding.improves && look.rise < edge;
+      look.one_tick = look.rise < tick;
       look.not_code = new_machine || pre_rose;
-      if (look.not_code || dead_run || look.under_edge) look.may_alarm = false;
+      if (look.IsWatchAtMost() || (dead_again && (i == 0 || finding.improves))) look.may_alarm = false;
       if (i + 1 < finding.looks.size()) continue;
       if (new_machine) notes.Add(Note::kNewMachine);
       if (pre_rose) notes.Add(Note::kPreRoseToo);

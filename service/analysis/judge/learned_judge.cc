@@ -1,19 +1,26 @@
 #include "analysis/judge/learned_judge.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "analysis/judge/decision.h"
 #include "analysis/judge/levelled_series.h"
+#include "base/distributions.h"
 #include "base/statistics.h"
 
 namespace nightjar {
 namespace {
 
+// Of the changes from night to night.
+constexpr double kUsualShare = 0.9;
+
 // True for a watch that the row's band gives no reason to mention.
 bool IsExcused(const Look& look, const Row& row) {
-  // Being familiar is too weak an excuse to pass what the bands, too, call a regression.
-  return (look.familiar && row.band != Status::kRegression) || (look.under_edge && row.band == Status::kClean);
+  // Being familiar, or one tick, is too weak an excuse to pass what the bands, too, call a regression.
+  return ((look.familiar || look.one_tick) && row.band != Status::kRegression) ||
+         (look.under_edge && row.band == Status::kClean);
 }
 
 void ApplyFinding(const Finding& finding, const Decision& decision, Row& row) {
@@ -30,6 +37,10 @@ void ApplyFinding(const Finding& finding, const Decision& decision, Row& row) {
     row.status = decision.status;
     row.confirmation = decision.confirmation;
     row.wait = decision.wait;
+    row.net_usual_pct =
+        100 * std::expm1(NormalScoreOfTail((1 - kUsualShare) / 2) * std::numbers::sqrt2 * finding.noise);
+    const bool in_doubt = latest.night_in_doubt || latest.score <= 0;
+    if (row.status == Status::kRegression && finding.looks.size() > 1 && in_doubt) row.notes.Add(Note::kUncertainNight);
   }
   row.baseline = finding.baseline;
   if (stands) row.level = finding.level;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/statistics.h"
 
@@ -20,9 +21,12 @@ constexpr double kAtLevelDeviations = 1.5;
 constexpr double kAtLevelShare = 1.0 / 3;
 // A night at the new level outweighs one at the old by this much, so that a dip after the step does not move it later.
 constexpr double kNewLevelWeight = 1.3;
+// The offset of a rarer machine is less certain, so its nights count for less in dating a step.
+constexpr double kOtherMachineWeight = 0.5;
+constexpr double kSureOdds = 10;
 // A past spike this high, as a share of the rise, is a precedent.
 constexpr double kLikeSpikeShare = 0.75;
-// A better level that held for fewer nights was luck, and its end is no news.
+// A better level that held for fewer nights was probably luck.
 constexpr size_t kLeastNightsToMiss = 3;
 // A familiar level is the new normal once all but this many of the nights that are looked at have been there.
 constexpr int kMostNightsAway = 1;
@@ -54,15 +58,23 @@ FittedSeries::FittedSeries(CostHistory history, const LearnedRules& rules, doubl
     : history_(std::move(history)),
       rules_(rules),
       model_(FitNoise(history_.Before(), rules, lent)),
-      recent_(RecentMedian(history_.Before())) {
+      recent_(RecentMedian(history_.Before())),
+      usual_machine_(history_.UsualMachine()) {
   model_.baseline_nights = std::min(model_.baseline_nights, most_baseline_nights);
   // After a step at pre there is no telling it from an outlier, but a further rise is news either way.
   const double pre = history_.Before().back();
-  if (pre - model_.baseline > rules.split_threshold * model_.core && history_.FromPost().front() > pre) {
+  const double step = rules.split_threshold * model_.core;
+  // Across two machines, that rise also holds the errors of their offsets.
+  const double further = ChangesMachine() ? 2 * step : 0;
+  if (pre - model_.baseline > step && history_.FromPost().front() > pre + further) {
     model_.baseline = pre;
     model_.baseline_nights = 1;
     ExcludeClimbFromNoise();
   }
+}
+
+bool FittedSeries::ChangesMachine() const {
+  return !history_.machines.empty() && history_.machines[history_.post - 1] != history_.machines[history_.post];
 }
 
 // The nights that climb straight to pre are each a level of their own, and no noise around another.
@@ -102,24 +114,27 @@ double FittedSeries::LevelOf(std::span<const double> after) const {
   return level;
 }
 
-// True if no nearby night divides the old level from the new one better: the CUSUM estimate of a change point.
-bool FittedSeries::BeganAtPost(std::span<const double> after, double shift) const {
+// By how much post divides the old level from the new one better than any nearby night does, in costs: the CUSUM
+// estimate of a change point. Not positive if another night does it as well.
+double FittedSeries::LeadOfPost(std::span<const double> after, double shift) const {
   const double half = shift / 2;
-  const auto vote = [&](double cost) {
+  const auto vote = [&](size_t index, double cost) {
     const double lean = std::clamp(cost - model_.baseline - half, -half, half);
-    return lean > 0 ? lean * kNewLevelWeight : lean;
+    const bool on_usual_machine = history_.machines.empty() || history_.machines[index] == usual_machine_;
+    return lean * (lean > 0 ? kNewLevelWeight : 1) * (on_usual_machine ? 1 : kOtherMachineWeight);
   };
+  double lead = std::numeric_limits<double>::infinity();
   double sum = 0;
-  for (const double cost : after) {
-    sum += vote(cost);
-    if (sum <= 0) return false;
+  for (size_t run = 0; run < after.size(); ++run) {
+    sum += vote(history_.post + run, after[run]);
+    lead = std::min(lead, sum);
   }
   sum = 0;
   for (size_t back = 1; back <= std::min(model_.baseline_nights, kRecentNights); ++back) {
-    sum += vote(history_.costs[history_.post - back]);
-    if (sum >= 0) return false;
+    sum -= vote(history_.post - back, history_.costs[history_.post - back]);
+    lead = std::min(lead, sum);
   }
-  return true;
+  return lead;
 }
 
 // A night that the series never came back from was a step, though too short to be fitted as a level.
@@ -139,8 +154,7 @@ Look FittedSeries::LookAt(std::span<const double> after, double least) const {
   const double shift = level - model_.baseline;
   const double cautious = std::min(level, Median({after.begin(), after.end()}));
   const double over_recent = cautious - std::max(recent_, model_.baseline);
-  const bool only_regained =
-      over_recent < least && recent_ - model_.baseline >= least && model_.baseline_nights >= kLeastNightsToMiss;
+  const bool only_regained = over_recent < least && recent_ - model_.baseline >= least && model_.baseline_nights > 1;
   Look look{.rise = only_regained ? cautious - model_.baseline : over_recent,
             .lowest = std::ranges::min(after) - model_.baseline};
   if (look.rise < least) return look;
@@ -150,7 +164,10 @@ Look FittedSeries::LookAt(std::span<const double> after, double least) const {
   look.scatter = std::sqrt(squares / static_cast<double>(after.size()));
   look.size = look.rise / least;
   look.evidence = ShiftScore(model_, level - cautious + look.rise, after.size(), rules_, look.scatter * shift);
-  if (!BeganAtPost(after, shift)) return look;
+  const double lead = LeadOfPost(after, shift);
+  if (lead <= 0) return look;
+  // The first is the logarithm of the odds for post against the next best night, if the noise is normal.
+  look.night_in_doubt = lead * shift / (model_.core * model_.core) < std::log(kSureOdds) || ChangesMachine();
   look.score = look.evidence;
 
   const double lasting = cautious - look.rise + least;
@@ -163,7 +180,8 @@ Look FittedSeries::LookAt(std::span<const double> after, double least) const {
   const bool keeps_visiting = visits.count > rules_.familiar_visits && after.size() <= visits.longest + 1;
   const bool keeps_spiking = after.size() == 1 && CountSpikes(shift * kLikeSpikeShare) >= rules_.familiar_visits;
   look.regained = only_regained;
-  look.familiar = keeps_spiking || (keeps_visiting && !look.has_stayed);
+  look.familiar = (only_regained && model_.baseline_nights < kLeastNightsToMiss) || keeps_spiking ||
+                  (keeps_visiting && !look.has_stayed);
   // A rise that is within one standard error of the least that counts may well end up under it.
   const double doubt = (model_.core - rules_.noise_floor_pct / 100) / std::sqrt(static_cast<double>(after.size()));
   const bool is_last = std::ssize(after) > rules_.follow_up;

@@ -10,6 +10,7 @@ namespace nightjar {
 namespace {
 
 constexpr size_t kNeighbours = 3;
+constexpr size_t kShortVisit = 3;  // In nights.
 
 // The median cost of the few nights of `usual` that lie nearest to `night`. Near nights ran nearly the same code.
 double UsualCostNear(std::span<const double> costs, const std::vector<size_t>& usual, size_t night) {
@@ -29,8 +30,18 @@ MachineOffsets::MachineOffsets(const CostHistory& history, std::span<const Readi
   if (history.machines.empty()) return;
   std::map<MachineKey, std::vector<size_t>> nights_on;
   for (size_t night = 0; night < history.post; ++night) nights_on[history.machines[night]].push_back(night);
-  const std::vector<size_t>& usual =
-      std::ranges::max_element(nights_on, {}, [](const auto& entry) { return entry.second.size(); })->second;
+  const std::vector<size_t>& usual = nights_on.at(history.UsualMachine());
+  // A short visit to another machine that ends at post may hold a step. As part of that machine's offset, the step
+  // would vanish from its own window and turn up in this one.
+  const size_t pre = history.post - 1;
+  const MachineKey visited = history.machines[pre];
+  if (std::vector<size_t>& nights = nights_on.at(visited);
+      &nights != &usual && history.post < history.machines.size() && history.machines[history.post] != visited) {
+    size_t stay = 0;
+    while (history.machines[pre - stay] == visited && stay < pre) ++stay;
+    if (stay <= kShortVisit) nights.resize(nights.size() - stay);
+    if (nights.empty()) nights_on.erase(visited);
+  }
   for (const auto& [machine, nights] : nights_on) {
     Known& known = known_[machine] = {.nights = nights.size()};
     if (&nights == &usual) continue;
@@ -42,7 +53,6 @@ MachineOffsets::MachineOffsets(const CostHistory& history, std::span<const Readi
     known.offset = MedianInPlace(excesses);
   }
   // One commit on two machines shows their difference alone.
-  const size_t pre = history.post - 1;
   const double pre_cost = history.costs[pre] - Of(history.machines[pre]);
   for (const Reading& run : pre_runs) {
     if (!Knows(run.machine)) known_[run.machine] = {run.value - pre_cost, 1};

@@ -40,6 +40,7 @@ enum class Note : uint8_t {
   kPreRoseToo,
   kTimerTick,
   kWithinNoise,
+  kUncertainNight,
 };
 
 class Notes {
@@ -78,8 +79,9 @@ struct Row {
   Notes notes;
   int pool_size = 0;
   std::optional<double> usual_pct;
-  std::optional<double> baseline;  // The learned judge's, for a row that stood out.
-  std::optional<double> level;     // Where it puts the series from post on, less the machine's part.
+  std::optional<double> net_usual_pct;  // The learned judge's, without spikes and the machine's part.
+  std::optional<double> baseline;       // The learned judge's, for a row that stood out.
+  std::optional<double> level;          // Where it puts the series from post on, less the machine's part.
   std::optional<Wait> wait;
   std::optional<Confirmation> confirmation;
   std::optional<double> witness_pre, witness_post;

@@ -51,6 +51,9 @@ SeriesStep StepWithin(const Snapshot& snapshot, SeriesId id, Place post, Reach r
   if (index < column.size() && !UsuallyHasSeveralRuns(column, index - 1)) {
     step.pre_runs = column.ReadingsAt(index - 1);
     step.post_runs = column.ReadingsAt(index);
+    // A single rerun of pre may belong to the window before, and then says nothing of this one's morning.
+    const bool paired_earlier = index > 1 && !column.ReadingsAt(index - 2).empty();
+    if (paired_earlier && step.pre_runs.size() == 2) step.pre_runs = step.pre_runs.first(1);
   }
   return step;
 }

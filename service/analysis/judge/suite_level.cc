@@ -83,7 +83,7 @@ SuiteLevel::SuiteLevel(std::span<const SeriesStep> steps, const LearnedRules& ru
   };
   if (std::ranges::any_of(steps, is_young)) FindNoiseToLend(voters);
 
-  const double least = kLeastSuiteShare * std::log1p(rules.min_change_pct / 100);
+  const double least = CostScale(Direction::kLower, 1).RiseOf(kLeastSuiteShare * rules.min_change_pct, 0, 1);
   if (LargestMove() < least) return;
   const double lent = NoiseBesideStep(levels_, rules).value_or(lent_net_.value_or(0));
   rises_ = FittedSeries(levels_, rules, lent, levels_.post).Looks(least);
@@ -169,7 +169,7 @@ CostHistory SuiteLevel::Gross(const LevelledSeries& series) const {
   if (!Known() || series.on_new_machine.empty() || !series.FollowsMachines()) return gross;
   const std::vector<double> suite = During(gross);
   const double recent = RecentMedian(levels_.Before());
-  for (size_t i = gross.post; i < gross.costs.size(); ++i) {
+  for (size_t i = 0; i < gross.costs.size(); ++i) {
     if (series.IsOnNewMachine(i)) gross.costs[i] -= suite[i] - recent;
   }
   return gross;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 #include <map>
 
 #include "analysis/compare/checks.h"
@@ -18,6 +19,8 @@ double PlantedFactor(const SeriesStep& step, std::span<const Plant> plants) {
   if (plant == plants.end()) return 1;
   return 1 + (step.better == Direction::kHigher ? -1 : 1) * plant->pct / 100.0;
 }
+
+double Planted(double value, double factor) { return std::min(value * factor, std::numeric_limits<double>::max()); }
 
 // Witnesses and known confounds clear some alarms, whoever judges.
 void CheckReplayed(const Snapshot& snapshot, std::vector<Row>& rows) {
@@ -61,7 +64,7 @@ NightFindings Replay::FindWith(Place place, int nightlies, std::span<const Plant
       const double factor = PlantedFactor(step, plants);
       if (factor == 1) continue;
       std::vector<double>& values = planted.emplace_back(step.values.begin(), step.values.end());
-      for (double& value : std::span(values).subspan(step.post)) value *= factor;
+      for (double& value : std::span(values).subspan(step.post)) value = Planted(value, factor);
       step.values = values;
       step.post_runs = {};
     }
@@ -77,7 +80,7 @@ std::vector<Row> Replay::Flagged(NightlyIndex night, std::span<const SeriesStep>
   std::vector<Row> rows;
   for (const SeriesStep& step : steps) {
     const SeriesInfo& series = snapshot_.catalog()[step.series];
-    Row row = CompareValues(step.series, series, step.Pre(), step.Post() * PlantedFactor(step, plants));
+    Row row = CompareValues(step.series, series, step.Pre(), Planted(step.Post(), PlantedFactor(step, plants)));
     row.pre_place = step.places[step.post - 1];
     row.post_place = place;
     if (IsLearned(series)) ApplyFindings(findings, bar, row);

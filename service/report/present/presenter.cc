@@ -41,16 +41,20 @@ constexpr double kSameLevelShare = 0.02;
 // Nor is a step that differs from the change between pre and post by less than this share.
 constexpr double kOtherStepShare = 0.25;
 
-std::string UsualNoise(double percent) {
-  return percent < 0.1 ? "usually within 0.1\u00A0%"
-                       : fmt::format("usually within {:.{}f}\u00A0%", percent, percent < 3 ? 1 : 0);
+std::string FormatNoise(double percent) {
+  return fmt::format("{:.{}f}\u00A0%", std::max(percent, 0.1), percent < 3 ? 1 : 0);
 }
 
 std::string RemarksOn(const Catalog& catalog, const Row& row) {
   std::vector<std::string> remarks;
   if (row.confirmation) remarks.emplace_back(Name(*row.confirmation));
   if (row.wait) remarks.back() += ", waits for " + Counted(row.wait->nightlies, "more nightly", "more nightlies");
-  if (row.usual_pct) remarks.push_back(UsualNoise(*row.usual_pct));
+  if (row.usual_pct) remarks.push_back("usually within " + FormatNoise(*row.usual_pct));
+  // The change would look ordinary beside the noise as measured.
+  if (row.usual_pct && row.net_usual_pct && IsFlagged(row.status) &&
+      std::abs(row.delta_pct.value_or(0)) < 2 * *row.usual_pct && 2 * *row.net_usual_pct < *row.usual_pct) {
+    remarks.back() += fmt::format(", or {} without spikes and runners", FormatNoise(*row.net_usual_pct));
+  }
   if (row.baseline && row.pre && std::abs(*row.baseline - *row.pre) > kSameLevelShare * std::abs(*row.pre)) {
     remarks.push_back("usual level " + FormatValue(row.baseline, catalog[row.series].Unit()));
   }

@@ -53,6 +53,9 @@ struct CaveatWriter {
         return "The earlier commit was about as bad when it was measured again, so the code is probably not the "
                "cause: " +
                list + ".";
+      case Kind::kUncertainNight:
+        return "Noise or a change of runner blurs when the step began, so a nearby nightly may have brought it: " +
+               list + ".";
       case Kind::kTimerTick:
         return "Moved by one tick of the timer, which may be rounding: " + list + ".";
       case Kind::kWithinNoise:

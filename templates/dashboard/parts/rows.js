@@ -30,6 +30,7 @@ const NOTES = {
   "new-machine": "it ran on a machine that it had not run on before",
   "pre-rose-too": "the earlier commit was about as bad when measured again",
   "timer-tick": "it moved by one tick of the timer",
+  "uncertain-night": "a nearby nightly may have brought the step",
   "within-noise": "the ends differ by no more than noise and machines explain",
   "below-min-change": "less than the least change that the rules set for it",
   unconfirmed: "no later nightly has confirmed it yet",

@@ -103,6 +103,7 @@ TEST_CASE("a backtest keeps to the latest nights, and refuses a history that has
   CHECK(latest.first_place == Place(26));
   CHECK(BacktestOf(LevelsOf({{17, 100}})).nights == 1);
   CHECK_THROWS_WITH_AS(BacktestOf(LevelsOf({{16, 100}})), doctest::Contains("17 nightlies"), InputError);
+  CHECK(BacktestOf(LevelsOf({{20, 1.7e308}})).nights == 1);
   CHECK(!BacktestOf(LevelsOf({{40, 0}})).scores[0].caught[0].Pct());
 }
 

@@ -13,7 +13,10 @@ namespace {
 
 // With the budget lifted, so that what happened earlier in the series raises no bar.
 Row JudgeAlone(const std::vector<double>& values, size_t post, Direction better = Direction::kLower) {
-  return SimulatedSuite({values}, "learned.false_alarm_pct = 100", better).RowAt(post);
+  SimulatedHistory history(static_cast<int>(values.size()), RulesFrom("learned.false_alarm_pct = 100"));
+  history.Add({.scenario = "alone", .metric = "count", .direction = better}, values);
+  Assessor assessor(history.Publish());
+  return assessor.ForGap(NightlyIndex(static_cast<int>(post)), Detail::kFull)->rows.at(0);
 }
 
 // The step to the first of `next`.
@@ -161,6 +164,18 @@ TEST_CASE("later nightlies find a step that no single night showed, in its own w
   CHECK(JudgeAlone(values, 40).level.value() == doctest::Approx(110).epsilon(0.01));
 }
 
+TEST_CASE("a step whose first night lies halfway says that its date is in doubt") {
+  const auto doubts = [](double first) {
+    auto history = SteadyHistory(2);
+    history.back() = 100;
+    const Row row = JudgeNext(history, LevelsOf({{1, first}, {9, 110}}));
+    CHECK(row.status == Status::kRegression);
+    return row.notes.Has(Note::kUncertainNight);
+  };
+  CHECK(doubts(105));
+  CHECK_FALSE(doubts(110));
+}
+
 TEST_CASE("a dip on the second night neither hides a step nor moves it") {
   const auto values = SimulatedNoise(13).Around(LevelsOf({{40, 100}, {1, 130}, {1, 100}, {8, 130}}), 1);
   CHECK(JudgeAlone(values, 40).status == Status::kRegression);
@@ -225,6 +240,7 @@ TEST_CASE("a series that stays at either of two levels for days is a regression 
 
 TEST_CASE("to lose a gain that is a few nights old is a watch") {
   CHECK(JudgeNext(LevelsOf({{30, 100}, {4, 50}}), {55, 55}).status == Status::kWatch);
+  CHECK(JudgeNext(LevelsOf({{30, 100}, {2, 50}}), {100, 100}).status == Status::kWatch);
   const Row row = JudgeNext(LevelsOf({{30, 100}, {4, 50}}), LevelsOf({{10, 100}}));
   CHECK(row.status == Status::kWatch);
   CHECK(row.notes.Has(Note::kFamiliar));
@@ -254,6 +270,7 @@ TEST_CASE("zero, negative and extreme values do no harm") {
 
 TEST_CASE("a step from zero is a regression, and a series around zero has its noise like any other") {
   CHECK(JudgeNext(LevelsOf({{20, 0}}), {500}).status == Status::kRegression);
+  CHECK(JudgeNext(LevelsOf({{20, 1e6}, {20, 0}}), {4e4, 4e4}).status == Status::kRegression);
   CHECK(JudgeNext(LevelsOf({{20, 0}}), {500, 0}).status == Status::kClean);
   CHECK(JudgeNext(LevelsOf({{20, 0}}), {500}, Direction::kHigher).improved);
   CHECK(JudgeNext(LevelsOf({{20, -100}}), {-50}).status == Status::kRegression);
@@ -273,6 +290,10 @@ TEST_CASE("dead runs make no drop familiar, and only themselves expected") {
     CHECK(JudgeNext(history, {0, 0}, Direction::kHigher).status == Status::kRegression);
     CHECK_FALSE(JudgeNext(history, {0, 0}).improved);
   }
+}
+
+TEST_CASE("a timing that is repaired after a week of zeros has not regressed") {
+  CHECK(SimulatedSuite({LevelsOf({{20, 100}, {7, 0}, {3, 100}})}).RowAt(27).status == Status::kClean);
 }
 
 TEST_CASE("a stretch of zeros does not widen what the series may do after it") {

@@ -191,6 +191,46 @@ TEST_CASE("reruns of pre and post settle a finding on the same morning") {
   CHECK(rerun(139, 141).notes.Has(Note::kPreRoseToo));
 }
 
+TEST_CASE("reruns on a slower or a faster morning keep a step in its own window") {
+  for (const double morning : {0.85, 1.15}) {
+    CAPTURE(morning);
+    SimulatedSuite suite = SuiteAround(1, LevelsOf({{40, 100}, {12, 120}}));
+    suite.Rerun(39, {100 * morning}).Rerun(40, {120 * morning});
+    CHECK(suite.RowAt(40).status == Status::kRegression);
+    CHECK(suite.RowAt(41).status == Status::kClean);
+  }
+}
+
+TEST_CASE("a rerun of pre does not excuse a second step soon after a first") {
+  SimulatedSuite suite = SuiteAround(1, LevelsOf({{37, 100}, {3, 150}, {12, 210}}));
+  CHECK(suite.Rerun(39, {150}).Rerun(40, {210}).RowAt(40).status == Status::kRegression);
+}
+
+TEST_CASE("a step that first shows on a rare machine is not learnt as that machine's offset") {
+  for (const size_t earlier_visit : {size_t{30}, size_t{10}}) {
+    SimulatedColumns columns = ColumnsAround(8, LevelsOf({{42, 100}}), 1);
+    StepFrom(columns[0], 30, 1.6);
+    std::vector<std::string> machines(42, "a");
+    machines[30] = machines[earlier_visit] = "b";
+    SimulatedSuite suite(columns, "", Direction::kLower, machines);
+    CHECK(suite.RowAt(30).status == Status::kRegression);
+    CHECK(suite.At(31).verdict == Verdict::kClean);
+  }
+}
+
+TEST_CASE("a new runner does not explain one series that triples") {
+  SimulatedColumns columns = ColumnsAround(8, LevelsOf({{30, 100}, {12, 110}}), 1);
+  StepFrom(columns[0], 30, 3);
+  SimulatedSuite suite = AfterNewRunner(columns);
+  CHECK(suite.CountAt(30, Status::kRegression) == 1);
+  CHECK(WholeRange(suite, 0, 41).gate == Gate::kBlock);
+}
+
+TEST_CASE("a suite that never moves can be judged with no least change") {
+  SimulatedSuite suite(ColumnsAround(8, LevelsOf({{3, 100}}), 0), "learned.min_change_pct = 0");
+  CHECK(suite.At(2).verdict == Verdict::kClean);
+}
+
 TEST_CASE("a slow rerun of pre does not move the step to the window before") {
   SimulatedSuite suite = SuiteAround(1, LevelsOf({{40, 100}, {10, 140}}));
   suite.Rerun(39, {140}).Rerun(40, {140});
@@ -214,7 +254,8 @@ TEST_CASE("on its second night a suite lends its noise") {
 }
 
 TEST_CASE("one tick of the timer is no change, where the suite shows how coarse that is") {
-  SimulatedColumns columns = {LevelsOf({{30, 600}, {3, 700}}), LevelsOf({{30, 600}, {3, 800}})};
+  SimulatedColumns columns = {LevelsOf({{30, 600}, {3, 700}}), LevelsOf({{30, 600}, {3, 800}}),
+                              LevelsOf({{30, 100}, {3, 200}})};
   CHECK(SimulatedSuite(columns).RowAt(30).status == Status::kRegression);
   columns.push_back(SimulatedNoise(1).Around(LevelsOf({{33, 850}}), 1));
   for (double& value : columns.back()) value = std::round(value) * 100;
@@ -222,6 +263,7 @@ TEST_CASE("one tick of the timer is no change, where the suite shows how coarse 
   CHECK(suite.RowAt(30).status == Status::kClean);
   CHECK(suite.RowAt(30).notes.Has(Note::kTimerTick));
   CHECK(suite.RowAt(30, 1).status == Status::kRegression);
+  CHECK(suite.RowAt(30, 2).status == Status::kWatch);
 }
 
 }  // namespace nightjar

@@ -15,6 +15,30 @@ struct Doubt : Story {
   }
 };
 
+TEST_CASE_FIXTURE(Doubt, "a finding that waits gets no comment until its reruns have settled it") {
+  repo.rules = ReadRules("generic");
+  std::string pre;
+  for (int night = 0; night < 12; ++night) {
+    Push();
+    pre = Night({{"rps", 1000}, {"rps", night == 10 ? 300.0 : 1000, kReads}});
+  }
+  hosted.dispatches.clear();
+  const int pr = Merge();
+  const std::string post = Night({{"rps", 700}, {"rps", 1000, kReads}});
+  CHECK(Comment(pr).empty());
+  REQUIRE(Dispatched() == std::vector{pre, post});
+  Night({{"rps", 1000}}, {.commit = pre});
+  CHECK(Comment(pr).empty());
+  SUBCASE("it shows again") {
+    Night({{"rps", 701}}, {.commit = post});
+    CHECK_HOLDS(Comment(pr), "Performance regression, from this PR");
+  }
+  SUBCASE("it does not") {
+    Night({{"rps", 999}}, {.commit = post});
+    CHECK_HOLDS(Comment(pr), kClean);
+  }
+}
+
 TEST_CASE_FIXTURE(Doubt, "an unconfirmed finding buys one rerun of pre and post, for its scenarios alone") {
   const std::string pre = Night({{"rps", 1000}, {"rps", 1000, kReads}});
   const int pr = Merge();
