@@ -57,7 +57,4 @@ struct NightFindings {
   std::span<const Finding> Of(SeriesId id) const;
 };
 
-// Each of `suites` holds the steps of series that ran together, in an order that does not depend on how facts arrived.
-NightFindings FindSteps(std::span<const std::vector<SeriesStep>> suites, const LearnedRules& rules);
-
 }  // namespace nightjar

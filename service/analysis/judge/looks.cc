@@ -65,7 +65,7 @@ FittedSeries::FittedSeries(CostHistory history, const LearnedRules& rules, doubl
   const double pre = history_.Before().back();
   const double step = rules.split_threshold * model_.core;
   // Across two machines, that rise also holds the errors of their offsets.
-  const double further = ChangesMachine() ? 2 * step : 0;
+  const double further = ChangesMachine() ? 2 * std::max(step, rules.min_change_pct / 100) : 0;
   if (pre - model_.baseline > step && history_.FromPost().front() > pre + further) {
     model_.baseline = pre;
     model_.baseline_nights = 1;

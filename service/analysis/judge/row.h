@@ -3,7 +3,7 @@
 // analysis/judge: whether a change in one series is bad. A Row holds the two sides of a comparison, and bands.h gives
 // it a band from fixed limits. A Judge (judge.h) then sets its status. The learned judge works on logarithms, in four
 // steps. It takes out what machines did (machine_offsets.h, suite_level.h). It finds past levels by binary
-// segmentation, and tests the step with Student's t after each further run (noise_model.h, looks.h, findings.h). It
+// segmentation, and tests the step with Student's t after each further run (noise_model.h, looks.h, step_search.h). It
 // sets a bar from the suite's earlier findings that faded, as a tolerance limit (alarm_bar.h). And it decides
 // (decision.h). drift.h finds changes that are too slow or too small for any one step.
 

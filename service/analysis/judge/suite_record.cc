@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "analysis/judge/step_search.h"
+
 namespace nightjar {
 
 std::vector<std::vector<SeriesStep>> StepsEndingAt(const Snapshot& snapshot, Place place, Reach reach) {

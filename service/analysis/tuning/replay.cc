@@ -8,6 +8,7 @@
 #include "analysis/compare/checks.h"
 #include "analysis/judge/bands.h"
 #include "analysis/judge/learned_judge.h"
+#include "analysis/judge/step_search.h"
 #include "analysis/tuning/hindsight.h"
 
 namespace nightjar {
