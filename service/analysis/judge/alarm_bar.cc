@@ -23,8 +23,8 @@ std::optional<double> StrongestFaded(const NightFindings& night, Place tonight) 
     const size_t known = std::ranges::upper_bound(finding.looks, tonight, {}, &Look::through) - finding.looks.begin();
     for (size_t i = 0; i + 1 < known; ++i) {
       const Look& look = finding.looks[i];
-      if (!look.may_alarm || look.score <= night.thresholds.SignificantAfter(i + 1) || finding.Stands(i, known - 1))
-        continue;
+      if (!look.may_alarm || look.score <= night.thresholds.SignificantAfter(i + 1)) continue;
+      if (finding.Stands(i, known - 1)) continue;
       if (-finding.looks[known - 1].lowest > kOvertakenFactor * look.rise) continue;
       strongest = std::max(strongest, std::optional(Strength(look, i + 1)));
     }

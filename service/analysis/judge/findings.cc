@@ -44,7 +44,8 @@ Notes NightFindings::NotesOf(SeriesId id) const {
 }
 
 std::span<const Finding> NightFindings::Of(SeriesId id) const {
-  return std::ranges::equal_range(findings, id, {}, &Finding::series);
+  return {std::ranges::lower_bound(findings, id, {}, &Finding::series),
+          std::ranges::upper_bound(findings, id, {}, &Finding::series)};
 }
 
 }  // namespace nightjar

@@ -135,8 +135,9 @@ class Backtester {
     const auto caught = [&](const Plant& plant) { return told.alarmed.contains(plant.series); };
     for (BacktestScore& score : result_.scores) {
       if (score.judge != judge) continue;
-      if (!std::ranges::all_of(plants, caught))
+      if (!std::ranges::all_of(plants, caught)) {
         told.Add(ReplayOf(judge).Flagged(night, steps, score.nightlies, plants));
+      }
       for (const Plant& plant : plants) {
         const size_t size = std::ranges::find(kPlantedPcts, plant.pct) - kPlantedPcts.begin();
         score.caught[size].Add(caught(plant));

@@ -79,10 +79,11 @@ TEST_CASE("one long episode does not make a steady suite wait") {
 
 TEST_CASE("normal noise leaves few nights red, whatever its size and however many series have it") {
   for (const auto& [series, noise_pct] : {std::pair{8, 2.0}, {60, 10.0}, {300, 2.0}}) {
-    CAPTURE(series);
     SimulatedSuite suite(ColumnsAround(series, LevelsOf({{50, 100}}), noise_pct));
     int red = 0;
     for (size_t night = 1; night < 50; ++night) red += suite.At(night).verdict == Verdict::kRegression ? 1 : 0;
+    const int of_series = series;
+    CAPTURE(of_series);
     CHECK(red <= 1);
   }
 }

@@ -109,5 +109,18 @@ TEST_CASE("noise is the sample standard deviation over the median, and absent wh
   CHECK_FALSE(noise[1].cv);
 }
 
+TEST_CASE("the usual noise leaves a step out, and noise keeps to the nightlies that are asked for") {
+  World world;
+  world.Nights({100, 101, 100, 101, 130, 131, 130, 131});
+  const auto over = [&](const std::vector<Place>& nightlies) {
+    return MeasureNoise(world.snapshot(), SelectSeries(world.snapshot(), {}), nightlies).at(0);
+  };
+  const SeriesNoise whole = over(Places(0, 1, 2, 3, 4, 5, 6, 7));
+  CHECK(whole.cv.value() > 0.1);
+  CHECK(whole.usual_pct.value() == doctest::Approx(1).epsilon(0.01));
+  CHECK(over(Places(4, 5, 6, 7)).median == 130.5);
+  CHECK_FALSE(over(Places(6, 7)).usual_pct);
+}
+
 }  // namespace
 }  // namespace nightjar
