@@ -220,7 +220,17 @@ void DisownBandsOf(const Rules& built_in, Rules& rules) {
 }
 
 std::optional<std::string_view> BuiltInRulesText(const std::string& source) {
+  if (source.find('/') != std::string::npos) return std::nullopt;
   return FindEmbedded(fmt::format("rules/{}.toml", source));
+}
+
+// Built-in rules may have a second file, of values that change none of their verdicts and so not their hash.
+void ApplyBuiltInAdvice(const std::string& name, Rules& rules) {
+  const std::string path = fmt::format("rules/advice/{}.toml", name);
+  if (const auto text = FindEmbedded(path)) {
+    TomlTable file = TomlTable::Parse(std::string(*text), path);
+    ApplyRulesFile(file, rules);
+  }
 }
 
 Rules ReadRulesChain(const std::string& source, const FileLoader& load, int depth) {
@@ -248,7 +258,10 @@ Rules ReadRulesChain(const std::string& source, const FileLoader& load, int dept
   }
   rules.name = std::filesystem::path(source).filename().string();
   ApplyRulesFile(file, rules);
-  if (built_in) DisownBandsOf(rules, rules);
+  if (built_in) {
+    ApplyBuiltInAdvice(source, rules);
+    DisownBandsOf(rules, rules);
+  }
   rules.hash = Sha256(rules.hash + text).substr(0, 12);
   return rules;
 }
