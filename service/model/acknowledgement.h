@@ -12,7 +12,7 @@ namespace nightjar {
 
 // A regressed row as it stood when it was accepted.
 struct AcceptedChange {
-  std::string series;  // Its SeriesKey; then a zero byte and its testbed, if it has one.
+  std::string series;  // Its KeyWithTestbed.
   // In percent, or in points where the band is. Empty if no size is known, and then any size is covered.
   std::optional<double> worse_by;
 

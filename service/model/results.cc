@@ -32,6 +32,12 @@ std::string SeriesKey(std::string_view scenario, std::string_view backend, std::
   return key.append(scenario).append(1, '\0').append(backend).append(1, '\0').append(metric);
 }
 
+std::string KeyWithTestbed(const Series& series) {
+  std::string key = SeriesKey(series.scenario, series.backend, series.metric);
+  if (!series.testbed.empty()) key.append(1, '\0').append(series.testbed);
+  return key;
+}
+
 std::string ScenarioLabel(const Series& series) {
   std::string label = series.backend.empty() ? series.scenario : fmt::format("{}[{}]", series.scenario, series.backend);
   if (!series.testbed.empty()) label.append("@").append(series.testbed);

@@ -38,6 +38,8 @@ struct Series {
 
 // A key that is equal exactly when scenario, backend and metric are.
 std::string SeriesKey(std::string_view scenario, std::string_view backend, std::string_view metric);
+// The same; then a zero byte and the testbed, if there is one. People's decisions name series by it.
+std::string KeyWithTestbed(const Series& series);
 
 // "scenario[backend]@testbed", without the parts that are empty.
 std::string ScenarioLabel(const Series& series);

@@ -72,6 +72,7 @@ inline std::string_view Name(JudgeKind judge) { return judge == JudgeKind::kBand
 struct Mute {
   std::string reason;
   std::optional<Time> until;  // What is measured from then on is judged again.
+  std::optional<Time> since;  // What was measured before then stays judged. Only a command sets it.
 };
 
 // A [[series]] entry. The lists hold globs; an empty one matches everything. An empty key leaves the series as it is.
@@ -117,6 +118,8 @@ struct Rules {
   std::vector<Identity> identities;
   double unbelievable_factor = 0;
   std::vector<std::string> comment_paths;
+  std::vector<std::string> inert_paths;  // A PR that touches only these is no suspect.
+  int max_alarmed = 0;                   // A regression with more suspects alarms none of them.
   LearnedRules learned;
 
   // The name that results' `scenario` goes by now. Applied once, as results come in.

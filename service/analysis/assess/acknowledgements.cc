@@ -15,14 +15,8 @@ namespace {
 // was accepted while it has grown by at most this share, or by the width of its clean band if that is more.
 constexpr double kAcceptedGrowth = 0.25;
 
-std::string KeyOf(const Series& series) {
-  std::string key = SeriesKey(series.scenario, series.backend, series.metric);
-  if (!series.testbed.empty()) key.append(1, '\0').append(series.testbed);
-  return key;
-}
-
 bool Accepts(const Acknowledgement& acknowledgement, const Row& row, const SeriesInfo& series) {
-  const std::string key = KeyOf(series);
+  const std::string key = KeyWithTestbed(series);
   const std::optional<double> worse_by = Worsening(row, series);
   return std::ranges::any_of(acknowledgement.changes, [&](const AcceptedChange& accepted) {
     if (accepted.series != key) return false;
@@ -90,7 +84,7 @@ Acknowledgement MakeAcknowledgement(const Snapshot& snapshot, const Assessment& 
     for (const Row& row : *rows) {
       const SeriesInfo& series = snapshot.catalog()[row.series];
       if (row.status != Status::kRegression || !listed.insert(row.series).second) continue;
-      made.changes.push_back({KeyOf(series), Worsening(row, series)});
+      made.changes.push_back({KeyWithTestbed(series), Worsening(row, series)});
     }
   }
   return made;

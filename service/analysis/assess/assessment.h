@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/assess/regression.h"
 #include "analysis/compare/adjacent.h"
 #include "analysis/compare/isolated.h"
 
@@ -61,6 +62,11 @@ enum class NextStep : uint8_t {
   kAwaitEvidence,
   kRecovered,
   kCheckOwnRun,
+  // For a regression that is no alarm for this PR.
+  kDismissed,
+  kAwaitRevert,  // It has been reverted, and no nightly has that yet.
+  kCleared,
+  kOneOfMany,  // It is a suspect, among too many to alarm.
   // For one that stands.
   kFixOrRevert,
   kConfirmExpected,
@@ -93,9 +99,13 @@ struct Assessment {
   std::optional<Attribution> attribution;  // Of the nightlies' flagged rows, whatever leads.
   std::vector<Row> own_lead;               // The own run's rows, worst first, if they lead.
   std::optional<OwnRunLeads> own_run_leads;
-  std::optional<Blame> blame;                        // For a watch, a regression or a failure.
-  Landed sharers;                                    // What else landed with the finding that leads.
-  bool alarm = false;                                // The PR's check fails.
+  std::optional<Blame> blame;  // For a watch, a regression or a failure.
+  Landed sharers;              // What else landed with the finding that leads.
+  // Those whose windows hold it, or that its own run shows. The one that leads its report is first.
+  std::vector<std::shared_ptr<const Regression>> regressions;
+  std::optional<Cleared> cleared;  // Why it is no suspect of that one.
+  std::optional<Revert> revert;
+  bool alarm = false;  // Its author should act. Nothing else is red, or notifies anyone again.
   const Acknowledgement* acknowledgement = nullptr;  // One that covers all of it: its own, or a sharer's.
   NextStep next_step = NextStep::kNothing;
 
@@ -111,6 +121,10 @@ struct Assessment {
   const std::vector<Row>& LeadingRows() const { return own_lead.empty() ? adjacent->flagged : own_lead; }
   // The other PRs whose own runs show what the nightlies flag.
   std::vector<PrNumber> LikelyOthers() const { return Without(adjacent->likely, pull->number); }
+  // Null if it has none.
+  const Regression* LeadingRegression() const { return regressions.empty() ? nullptr : regressions.front().get(); }
+  // The verdict, as loud as it may be told: a regression that is no alarm counts as a watch.
+  Verdict Loudness() const { return alarm ? verdict : std::min(verdict, Verdict::kWatch); }
   // What is left of the verdict once its acknowledgement is counted. That does not end the wait for a nightly.
   Verdict Outstanding() const;
 };

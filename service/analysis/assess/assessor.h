@@ -32,6 +32,18 @@ class Assessor {
   // Method A runs once for each gap, and all its PRs share the result.
   std::shared_ptr<const Adjacent> ForGap(NightlyIndex gap, Detail detail);
 
+  // The regressions, with or without a PR, whose post is a nightly from `first` on and before `end`, newest first. They
+  // are as they stand now. One that only an own run shows counts where its PR landed; `end` may be one past End() to
+  // take in the PRs that wait for a nightly.
+  std::vector<std::shared_ptr<const Regression>> RegressionsBetween(NightlyIndex first, NightlyIndex end);
+  std::vector<std::shared_ptr<const Regression>> AllRegressions();
+  // By its id or one of its aliases. Null if there is none, as when it was withdrawn.
+  std::shared_ptr<const Regression> FindRegression(std::string_view id);
+  // The regressions whose `fixed_by` has this PR.
+  std::vector<std::shared_ptr<const Regression>> FixesOf(const PlacedPull& pull);
+  // For an open regression with more than one suspect.
+  std::optional<NextProbe> ProbeFor(const Regression& regression);
+
   // What to measure next for a PR whose verdict is a regression, or a watch that a noisy probe has made of one. It
   // reads diffs, so it is worked out only on request.
   const std::optional<NextProbe>& ProbeFor(const Assessment& assessment);

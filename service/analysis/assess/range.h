@@ -31,6 +31,8 @@ struct GateReason {
     kPullsNotFinal,
     kPullsIncomplete,
     kPullsUnmapped,
+    kNothingJudged,
+    kSeriesSilent,  // Over a quarter of the judged series.
   };
 
   Kind kind = Kind::kNoNightly;
@@ -40,6 +42,12 @@ struct GateReason {
   std::optional<size_t> regression;  // For kOpenRegression: its index in the report.
 
   Gate Effect() const { return kind < Kind::kNoNightly ? Gate::kBlock : Gate::kWait; }
+};
+
+// A series that has stopped reporting, and is not retired.
+struct SilentSeries {
+  SeriesId series = 0;
+  Place last;  // The last nightly that had it.
 };
 
 // Method B and the gate. In its rows, pre is the baseline and post the current value.
@@ -54,7 +62,9 @@ struct RangeReport {
   std::vector<Assessment> pulls;  // Ascending.
   std::vector<Row> rows;
   std::vector<Regression> regressions;
-  std::vector<SeriesId> unowned;  // The series that regressed with no PR to own it, and did not recover.
+  std::vector<Regression> inherited;  // From before the range, and open at its end. They do not block.
+  std::vector<SilentSeries> silent;   // At its end.
+  std::vector<SeriesId> unowned;      // The series that regressed with no PR to own it, and did not recover.
   std::vector<SeriesDrift> drifts;
   std::vector<Caveat> caveats;
 };

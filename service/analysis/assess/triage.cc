@@ -1,6 +1,7 @@
 #include "analysis/assess/triage.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <tuple>
@@ -35,7 +36,8 @@ bool HasRecovered(const Snapshot& snapshot, const Row& row, Place last) {
 }
 
 std::string_view Name(TriageState state) {
-  return state == TriageState::kOpen ? "open" : state == TriageState::kAcknowledged ? "acknowledged" : "recovered";
+  static constexpr std::array kNames = {"recovered", "dismissed", "acknowledged", "open"};
+  return kNames.at(static_cast<size_t>(state));
 }
 
 std::vector<Regression> FindRegressions(Assessor& assessor, std::span<const Assessment> pulls,

@@ -6,23 +6,9 @@
 #include <vector>
 
 #include "analysis/assess/assessor.h"
+#include "analysis/assess/regression.h"
 
 namespace nightjar {
-
-enum class TriageState { kRecovered, kAcknowledged, kOpen };
-
-std::string_view Name(TriageState state);
-
-// The regressed rows of one window, or of one PR's own run where the nightlies have not judged them.
-struct Regression {
-  TriageState state = TriageState::kRecovered;
-  bool own_run = false;
-  std::optional<Place> pre, post;  // Empty for an own run.
-  Landed landed;
-  std::vector<PrNumber> likely;
-  std::vector<Row> rows;  // Those in `state`, worst first.
-  const Acknowledgement* acknowledgement = nullptr;
-};
 
 // True if the series' last value through place `last` comes after the flagged `row`, and is back where that started.
 bool HasRecovered(const Snapshot& snapshot, const Row& row, Place last);

@@ -45,9 +45,44 @@ SeriesId Catalog::Intern(const Series& series) {
   groups_.resize(group_ids_.size());
   groups_[group].series.push_back(id);
   namesakes.ids.push_back(id);
-  series_.push_back(ApplyRules(*rules_, std::move(named), group));
+  series_.push_back(Define(std::move(named), group));
   stale_ = true;
   return id;
+}
+
+SeriesInfo Catalog::Define(Series series, int group) const {
+  SeriesInfo info = ApplyRules(*rules_, std::move(series), group);
+  const auto found = decided_.empty() ? decided_.end() : decided_.find(KeyWithTestbed(info));
+  if (found == decided_.end()) return info;
+  const auto& [mute, retired] = found->second;
+  info.retired = info.retired || retired;
+  // A series has one mute. That of the rules stays if it lasts at least as long.
+  if (!mute || info.counter != nullptr) return info;
+  if (!info.mute) {
+    info.mute = mute;
+  } else if (info.mute->until && (!mute->until || mute->until > info.mute->until)) {
+    info.mute = Mute{mute->reason, mute->until};
+  }
+  return info;
+}
+
+void Catalog::FollowDecisions(const std::vector<TriageDecision>& decisions) {
+  decided_.clear();
+  for (const TriageDecision& decision : decisions) {
+    for (const AcceptedChange& named : decision.changes) {
+      if (decision.kind == TriageDecision::Kind::kRetire) decided_[named.series].retired = true;
+      if (decision.kind != TriageDecision::Kind::kMute) continue;
+      decided_[named.series].mute = Mute{decision.why, decision.until, decision.since};
+    }
+  }
+  for (const auto& [name, namesakes] : by_name_) {
+    for (const SeriesId id : namesakes.ids) {
+      SeriesInfo& info = series_[id];
+      info =
+          Define({info.scenario, info.backend, info.metric, info.unit, namesakes.reported, info.testbed}, info.group);
+    }
+  }
+  stale_ = redefined_ = true;
 }
 
 void Catalog::Redefine(Namesakes& namesakes, const std::string& unit, Direction reported) {
@@ -55,7 +90,7 @@ void Catalog::Redefine(Namesakes& namesakes, const std::string& unit, Direction 
   namesakes.reported = reported;
   for (const SeriesId id : namesakes.ids) {
     SeriesInfo& info = series_[id];
-    info = ApplyRules(*rules_, {info.scenario, info.backend, info.metric, unit, reported, info.testbed}, info.group);
+    info = Define({info.scenario, info.backend, info.metric, unit, reported, info.testbed}, info.group);
   }
   stale_ = redefined_ = true;
 }

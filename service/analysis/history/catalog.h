@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/history/series_info.h"
+#include "model/triage_decision.h"
 
 namespace nightjar {
 
@@ -42,6 +43,9 @@ class Catalog {
   bool NeedsRefresh() const { return stale_; }
   // Brings the sorted lists and identities up to date. True if a known series has changed its meaning.
   bool Refresh();
+
+  // Mutes and retires the series that these decisions name, now or once they appear, in place of any earlier ones.
+  void FollowDecisions(const std::vector<TriageDecision>& decisions);
 
   // Hands every series to one judge, whatever the rules say, as a backtest does.
   void SetJudge(JudgeKind judge);
@@ -85,6 +89,13 @@ class Catalog {
     Direction reported = Direction::kUnknown;
   };
 
+  // What people have said of a series, on top of the rules.
+  struct Decided {
+    std::optional<Mute> mute;
+    bool retired = false;
+  };
+
+  SeriesInfo Define(Series series, int group) const;
   const Namesakes* FindNamesakes(const Series& reported) const;
   std::optional<SeriesId> OnTestbed(const Namesakes& namesakes, std::string_view testbed) const;
   void Redefine(Namesakes& namesakes, const std::string& unit, Direction reported);
@@ -94,6 +105,7 @@ class Catalog {
   std::deque<SeriesInfo> series_;
   std::unordered_map<std::string, Namesakes> by_name_;
   std::unordered_map<std::string, int> group_ids_;
+  std::unordered_map<std::string, Decided> decided_;  // By KeyWithTestbed.
   std::vector<SeriesGroup> groups_;
   std::vector<SeriesId> sorted_, sorted_deciding_, sorted_counters_, sorted_warning_;
   bool has_testbeds_ = false;

@@ -97,6 +97,32 @@ void History::Reopen(PrNumber pr) {
   TouchPull(pr);
 }
 
+void History::Decide(TriageDecision decision) {
+  Withdraw(decision.kind, decision.subject);
+  TouchSubjectOf(decision);
+  std::vector<TriageDecision>& decisions = common_.decisions.Edit();
+  const auto later = std::ranges::upper_bound(decisions, decision.order, {}, &TriageDecision::order);
+  decisions.insert(later, std::move(decision));
+}
+
+void History::Withdraw(TriageDecision::Kind kind, const std::string& subject) {
+  const auto same = [&](const TriageDecision& one) { return one.kind == kind && one.subject == subject; };
+  const auto found = std::ranges::find_if(*common_.decisions, same);
+  if (found == common_.decisions->end()) return;
+  TouchSubjectOf(*found);
+  std::erase_if(common_.decisions.Edit(), same);
+}
+
+void History::TouchSubjectOf(const TriageDecision& decision) {
+  if (decision.kind == TriageDecision::Kind::kMute || decision.kind == TriageDecision::Kind::kRetire) {
+    series_decided_ = true;
+  }
+  if (decision.pr) TouchPull(*decision.pr);
+  for (Draft& draft : drafts_) {
+    if (const auto pre = draft.facts.line->Find(decision.pre_commit).place) TouchWindowsAround(draft, *pre);
+  }
+}
+
 void History::SetUnfetched(std::set<PrNumber> numbers) { common_.unfetched = CopyOnWrite(std::move(numbers)); }
 
 void History::TouchWindowsAround(Draft& draft, Place place) const {
@@ -145,6 +171,7 @@ void History::RefreshPrRuns() {
 
 std::vector<History::Revision> History::Publish() {
   const StageTimer timer(Stage::kMap);
+  if (std::exchange(series_decided_, false)) common_.catalog.Edit().FollowDecisions(*common_.decisions);
   const bool series_redefined = catalog().NeedsRefresh() && common_.catalog.Edit().Refresh();
   for (Draft& draft : drafts_) {
     if (series_redefined) draft.changed_from = Place(0);

@@ -34,6 +34,9 @@ class History {
   void RestateSeries(const std::vector<Series>& in_force) { common_.catalog.Edit().Restate(in_force); }
   void Acknowledge(Acknowledgement acknowledgement);
   void Reopen(PrNumber pr);
+  // Replaces any of the same kind and subject.
+  void Decide(TriageDecision decision);
+  void Withdraw(TriageDecision::Kind kind, const std::string& subject);
   void SetUnfetched(std::set<PrNumber> numbers);
   // Keeps only the lines, which come from git.
   void ForgetStoredFacts();
@@ -63,6 +66,7 @@ class History {
   void RefreshPrRuns();
   void TouchWindowsAround(Draft& draft, Place place) const;
   void TouchPull(PrNumber number);
+  void TouchSubjectOf(const TriageDecision& decision);
   void TouchOwnersOf(const PrRun& run);
   // Every branch has every PR; only their places differ.
   const PullIndex& AnyPulls() const { return *drafts_.front().facts.pulls; }
@@ -72,6 +76,7 @@ class History {
   CommonFacts common_;
   std::vector<Draft> drafts_;
   PullHeads heads_;
+  bool series_decided_ = false;  // The catalog has yet to hear of a mute or a retirement.
   int64_t version_ = 0;
   std::vector<Revision> published_;  // Kept alive, as CopyOnWrite asks.
 };

@@ -33,7 +33,7 @@ struct SeriesInfo : Series {
   bool NeitherWayIsBetter() const { return rule != nullptr && AnyGlobMatches(rule->info_in, scenario); }
   bool Decides() const { return band || counter != nullptr; }
   // `time` is that of the nightly or run that is to be judged.
-  bool MutedAt(Time time) const { return mute && (!mute->until || time < *mute->until); }
+  bool MutedAt(Time time) const { return mute && mute->since <= time && (!mute->until || time < *mute->until); }
   // The results' unit, else the rules'.
   const std::string& Unit() const {
     return rule != nullptr && (unit.empty() || (kept_in_rule_unit && unit == rule->base_unit)) ? rule->unit : unit;

@@ -16,6 +16,7 @@
 #include "analysis/history/timeline.h"
 #include "base/copy_on_write.h"
 #include "model/acknowledgement.h"
+#include "model/triage_decision.h"
 
 namespace nightjar {
 
@@ -29,6 +30,7 @@ struct CommonFacts {
   CopyOnWrite<Catalog> catalog;
   CopyOnWrite<PrRuns> pr_runs;
   CopyOnWrite<std::map<PrNumber, Acknowledgement>> acknowledgements;
+  CopyOnWrite<std::vector<TriageDecision>> decisions;
   CopyOnWrite<std::set<PrNumber>> unfetched;
 };
 
@@ -82,6 +84,9 @@ class Snapshot {
     const auto found = common_.acknowledgements->find(pr);
     return found == common_.acknowledgements->end() ? nullptr : &found->second;
   }
+
+  // Those in force, oldest first.
+  const std::vector<TriageDecision>& decisions() const { return *common_.decisions; }
 
   // True if the PR's merge commit may only be missing because no fetch has succeeded since the merge.
   bool IsUnfetched(PrNumber pr) const { return common_.unfetched->contains(pr); }

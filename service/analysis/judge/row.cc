@@ -28,7 +28,8 @@ std::vector<std::string_view> Notes::Names() const {
                                         "pre-rose-too",
                                         "timer-tick",
                                         "within-noise",
-                                        "uncertain-night"};
+                                        "uncertain-night",
+                                        "accepted"};
   std::vector<std::string_view> names;
   for (size_t i = 0; bits_ >> i != 0; ++i) {
     if (Has(static_cast<Note>(i))) names.emplace_back(kNames[i]);

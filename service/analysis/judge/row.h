@@ -41,6 +41,7 @@ enum class Note : uint8_t {
   kTimerTick,
   kWithinNoise,
   kUncertainNight,
+  kAccepted,
 };
 
 class Notes {

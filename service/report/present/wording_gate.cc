@@ -68,6 +68,11 @@ std::string DescribeGateReason(const Catalog& catalog, const RangeReport& report
       return naming_pulls("PRs still waiting for a nightly");
     case Kind::kPullsIncomplete:
       return naming_pulls("PRs with incomplete evidence");
+    case Kind::kNothingJudged:
+      return "Nothing in the range could be judged.";
+    case Kind::kSeriesSilent:
+      return fmt::format("Over a quarter of the judged series have stopped reporting: {}.",
+                         ListOfSeries(catalog, reason.series, kSeriesInReason));
     case Kind::kPullsUnmapped:
       break;
   }
