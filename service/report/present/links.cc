@@ -9,6 +9,11 @@
 #include "model/results.h"
 
 namespace nightjar {
+namespace {
+
+constexpr std::string_view kGitHub = "https://github.com/";
+
+}  // namespace
 
 std::string Links::Commit(std::string_view commit) const {
   const std::string name = Code(ShortCommit(commit));
@@ -20,7 +25,6 @@ std::string Links::Compare(std::string_view from, std::string_view to, std::stri
 }
 
 std::string Links::Pull(PrNumber number) const {
-  constexpr std::string_view kGitHub = "https://github.com/";
   if (repo_url.starts_with(kGitHub)) {
     return fmt::format("[#{0}](https://redirect.github.com/{1}/pull/{0})", number, repo_url.substr(kGitHub.size()));
   }
@@ -29,11 +33,21 @@ std::string Links::Pull(PrNumber number) const {
   return page.empty() ? fmt::format("`#{}`", number) : fmt::format("[`#{}`]({})", number, page);
 }
 
+std::string Links::Issue(int number) const {
+  if (repo_url.starts_with(kGitHub)) {
+    return fmt::format("[#{0}](https://redirect.github.com/{1}/issues/{0})", number, repo_url.substr(kGitHub.size()));
+  }
+  // Gitea follows an address that ends in a slash, but does not take it for a reference.
+  return repo_url.empty() ? fmt::format("`#{}`", number) : fmt::format("[`#{0}`]({1}/issues/{0}/)", number, repo_url);
+}
+
 std::string Links::Page(std::string_view parameters) const {
   return dashboard_url.empty() ? "" : fmt::format("{}&{}", dashboard_url, parameters);
 }
 
 std::string Links::PullPage(PrNumber number) const { return Page(fmt::format("page=pull&pr={}", number)); }
+
+std::string Links::RegressionPage(std::string_view id) const { return Page(fmt::format("page=regressions&id={}", id)); }
 
 std::string WebUrlOf(std::string_view clone_url) {
   const bool http = clone_url.starts_with("http://") || clone_url.starts_with("https://");

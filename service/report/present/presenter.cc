@@ -12,6 +12,8 @@
 #include "base/markdown.h"
 #include "base/text.h"
 #include "report/present/quantities.h"
+#include "report/present/shortlist.h"
+#include "report/present/trend.h"
 
 namespace nightjar {
 namespace {
@@ -33,7 +35,6 @@ constexpr std::array kCauses = {"from this PR",
 
 constexpr size_t kTitleBytesInList = 120;
 constexpr size_t kTitleBytesInCell = 80;
-constexpr size_t kPullsOfRegression = 6;
 // However little room is left, a list of PRs names this many.
 constexpr size_t kLeastPullLinks = 3;
 // A level this near to pre is not worth a remark.
@@ -103,7 +104,9 @@ std::string Presenter::NightlyLink(Place place) const {
 std::string Presenter::PullLinks(const std::vector<PrNumber>& numbers, size_t at_most) const {
   std::string list;
   const size_t shown = std::min({numbers.size(), at_most, std::max<size_t>(most, kLeastPullLinks)});
-  for (size_t i = 0; i < shown; ++i) list += (i == 0 ? "" : ", ") + links.Pull(numbers[i]);
+  for (const PrNumber number : Shortlist(numbers, shown, foremost)) {
+    list += (list.empty() ? "" : ", ") + links.Pull(number);
+  }
   return shown < numbers.size() ? fmt::format("{} and {} more", list, numbers.size() - shown) : list;
 }
 
@@ -139,6 +142,17 @@ View Presenter::OfRow(const Row& row) const {
   return view;
 }
 
+void Presenter::SetLeadingRows(View& view, const std::string& key, std::span<const Row> rows,
+                               std::optional<Place> through) const {
+  SetList(view, key, rows, [&](const Row& row) {
+    View item = OfRow(row);
+    const std::optional<Trend> trend = TrendOf(snapshot, row, through);
+    if (!trend) return item;
+    item.Set("sparkline", Code(Sparkline(*trend)));
+    return item.Set("sparkline_range", SparklineRange(*trend, snapshot.catalog()[row.series].Unit()));
+  });
+}
+
 void Presenter::SetRows(View& view, const std::string& key, std::span<const Row> rows) const {
   SetList(view, key, rows, [&](const Row& row) { return OfRow(row); });
 }
@@ -163,31 +177,13 @@ void Presenter::SetFailures(View& view, std::span<const Failure> failures) const
 }
 
 void Presenter::SetPulls(View& view, const std::string& key, std::span<const PrNumber> numbers) const {
-  SetList(view, key, numbers, [&](PrNumber number) {
+  SetList(view, key, Shortlist(numbers, most, foremost), [&](PrNumber number) {
     const std::string& title = snapshot.pulls().Find(number)->title;
     View item;
     item.Set("link", links.Pull(number)).Set("title", title.empty() ? "" : Code(title, kTitleBytesInList));
     return item;
   });
-}
-
-void Presenter::SetRegressions(View& view, const std::string& key, std::span<const Regression> regressions) const {
-  SetList(view, key, regressions, [&](const Regression& regression) {
-    const Row& worst = regression.rows.front();
-    const SeriesInfo& series = snapshot.catalog()[worst.series];
-    View item;
-    item.Set("series", Code(SeriesLabel(series))).Set("change", FormatChange(worst, series));
-    item.Count("more_rows", regression.rows.size() - 1).Set("state", std::string(Name(regression.state)));
-    item.Set("since", regression.post ? NightlyLink(*regression.post) : "");
-    item.Set("pulls", PullLinks(regression.landed.pulls, kPullsOfRegression))
-        .Set("other_commits", CountLanded(0, regression.landed.other_commits));
-    const bool joint = regression.landed.Changes() > 1;
-    item.Flag("joint", joint).Set("likely", joint ? PullLinks(regression.likely) : "");
-    const Acknowledgement* acknowledgement = regression.acknowledgement;
-    item.Set("who", acknowledgement ? Code(acknowledgement->who) : "")
-        .Set("why", acknowledgement ? Code(acknowledgement->why) : "");
-    return item;
-  });
+  view.Count(key + "_left_out", numbers.size() - std::min(numbers.size(), most));
 }
 
 void Presenter::SetDrifts(View& view, std::span<const SeriesDrift> drifts) const {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,10 +29,16 @@ struct Presenter {
   const Snapshot& snapshot;
   const Links& links;
   size_t most = std::numeric_limits<size_t>::max();
+  std::vector<PrNumber> foremost = {};  // A list of PRs that must be cut keeps these first.
+
+  // The same, but its lists also keep the PRs that the regression names, then the likely ones, then its suspects.
+  Presenter Favouring(const Regression& regression) const;
 
   // "[`1a2b3c4d`](…) (2026-05-04)"
   std::string NightlyLink(Place place) const;
   std::string PullLinks(const std::vector<PrNumber>& numbers, size_t at_most = kPullsInSentence) const;
+  // The PR that reverts, or else the commit.
+  std::string RevertLink(const Revert& revert) const;
   // "3 PRs and 1 other commit"
   static std::string CountLanded(size_t pulls, int other_commits, std::string_view noun = "PR");
 
@@ -42,9 +49,14 @@ struct Presenter {
   static View OfVerdict(Verdict verdict);
   View OfSeries(SeriesId id) const;
   View OfRow(const Row& row) const;
+  // What moved, the suspects, who was cleared and why, and how it ended. docs/templates.md lists the names.
+  View OfRegression(const Regression& regression) const;
 
   // Each sets the list `key`, and "KEY_left_out" to the number of items that did not fit.
   void SetRows(View& view, const std::string& key, std::span<const Row> rows) const;
+  // These rows also have "sparkline" and "sparkline_range". For `through`, see TrendOf.
+  void SetLeadingRows(View& view, const std::string& key, std::span<const Row> rows,
+                      std::optional<Place> through = std::nullopt) const;
   void SetFailures(View& view, std::span<const Failure> failures) const;
   void SetPulls(View& view, const std::string& key, std::span<const PrNumber> numbers) const;
   void SetRegressions(View& view, const std::string& key, std::span<const Regression> regressions) const;

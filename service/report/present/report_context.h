@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "analysis/assess/assessor.h"
 #include "report/present/links.h"
 #include "report/present/templates.h"
@@ -11,8 +14,11 @@ struct ReportContext {
   Assessor& assessor;
   const Templates& templates;
   Links links;
-  bool takes_commands = false;  // A service is listening for "/nightjar".
-  bool shares_issue = false;    // Other branches' summaries go to the same place.
+  bool takes_commands = false;   // A service is listening for "/nightjar".
+  bool shares_issue = false;     // Other branches' summaries go to the same place.
+  bool alarm_withdrawn = false;  // This PR's comment once alarmed, and the finding is gone.
+  // The number of a regression's issue, if it has one. The function itself may be empty.
+  std::function<std::optional<int>(const Regression&)> issue_of = {};
 
   const Snapshot& snapshot() const { return assessor.snapshot(); }
 };
