@@ -31,6 +31,12 @@ def _now() -> str:
     return iso(datetime.now(timezone.utc))
 
 
+def _written_by(login: str) -> Json:
+    by_app = login.endswith("[bot]")
+    return {"user": {"login": login, "type": "Bot" if by_app else "User"},
+            "performed_via_github_app": {"id": APP_ID} if by_app else None}
+
+
 class HostedRepo:
     def __init__(self, project: Project, web_url: str) -> None:
         self.project = project
@@ -39,6 +45,11 @@ class HostedRepo:
         self.name = project.name
         self.public = False
         self.comments: dict[int, Json] = {}
+        self.issues: dict[int, Json] = {}  # Those opened through the API.
+        self.deleted_issues: set[int] = set()
+        self.transferred_issues: dict[int, str] = {}  # The API's address of each in its next repository.
+        self.has_issues = True
+        self.authors: dict[int, str] = defaultdict(lambda: "contributor")  # Of PRs.
         self.labels: dict[int, list[str]] = defaultdict(list)
         self.known_labels: set[str] = set()
         self.workflows = {"bench.yml": "active"}
@@ -56,23 +67,39 @@ class HostedRepo:
         return [comment for comment in list(self.comments.values()) if comment["issue"] == issue]
 
     def add_comment(self, issue: int, login: str, body: str) -> Json:
-        number, by_app = next(_ids), login.endswith("[bot]")
+        number = next(_ids)
         page = f"{self.web_url}/{self.name}/{'pull' if issue in self.project.pulls else 'issues'}/{issue}"
         now = _now()
         self.comments[number] = {
-            "id": number, "issue": issue, "body": body, "user": {"login": login, "type": "Bot" if by_app else "User"},
-            "performed_via_github_app": {"id": APP_ID} if by_app else None,
+            "id": number, "issue": issue, "body": body, **_written_by(login),
             "html_url": f"{page}#issuecomment-{number}", "created_at": now, "updated_at": now}
         return self.comments[number]
 
+    def add_issue(self, login: str, title: str, body: str) -> Json:
+        number, self.project.next_number = self.project.next_number, self.project.next_number + 1
+        self.issues[number] = {"number": number, "title": title, "body": body, "state": "open", "state_reason": None,
+                               **_written_by(login), "updated_at": _now()}
+        return self._describe_issue(number)
+
+    def delete_issue(self, number: int) -> None:
+        del self.issues[number]
+        self.deleted_issues.add(number)
+
+    def transfer_issue(self, number: int, to: "HostedRepo") -> None:
+        issue = self.issues.pop(number)
+        there = to.add_issue(issue["user"]["login"], issue["title"], issue["body"])["number"]
+        self.transferred_issues[number] = f"{self.web_url}/api/v3/repositories/{to.id}/issues/{there}"
+
     def describe(self) -> Json:
         return {"id": self.id, "full_name": self.name, "private": not self.public, "archived": False,
-                "default_branch": self.project.branch, "permissions": {"pull": True, "push": True}}
+                "has_issues": self.has_issues, "default_branch": self.project.branch,
+                "permissions": {"pull": True, "push": True}}
 
     def describe_pull(self, pull: Pull, in_list: bool = False) -> Json:
         merged_at = pull.merged_at and iso(pull.merged_at)
         fields = {
             "number": pull.number, "title": pull.title, "state": "closed" if merged_at else "open",
+            "user": {"login": self.authors[pull.number]},
             "merged": bool(merged_at), "merged_at": merged_at, "closed_at": merged_at,
             "updated_at": iso(pull.updated_at), "merge_commit_sha": pull.merge_commit, "commits": len(pull.changes),
             "base": {"ref": pull.base, "repo": self.describe()},
@@ -94,6 +121,8 @@ class HostedRepo:
         if thread := re.match(r"/issues/(\d+)/", path):
             new_label = path.endswith("/labels") and not self.known_labels.issuperset(request.json()["labels"])
             return "pull_requests" if int(thread[1]) in self.project.pulls and not new_label else "issues"
+        if re.fullmatch(r"/issues(/\d+)?", path):
+            return "issues"
         return {"check-runs": "checks", "statuses": "statuses", "actions": "actions"}.get(path.split("/")[1])
 
     def route(self, request: Request, path: str, login: str) -> Reply:
@@ -104,7 +133,9 @@ class HostedRepo:
             r"GET /labels": lambda: Reply(200, [{"name": name} for name in sorted(self.known_labels)]),
             r"GET /pulls": lambda: self._list_pulls(request),
             r"GET /pulls/(\d+)": self._get_pull,
-            r"GET /issues/(\d+)": self._get_issue,
+            r"GET /issues": lambda: self._list_issues(request),
+            r"POST /issues": lambda: self._create_issue(request, login),
+            r"(?:GET|PATCH) /issues/(\d+)": lambda number: self._serve_issue(request, int(number)),
             r"GET /issues/(\d+)/events": self._list_events,
             r"GET /issues/comments": lambda: self._list_comments(request, list(self.comments.values())),
             r"GET /issues/(\d+)/comments": lambda issue: self._list_comments(request, self.thread(int(issue))),
@@ -146,10 +177,36 @@ class HostedRepo:
         pull = self.project.pulls.get(int(number))
         return Reply(200, self.describe_pull(pull)) if pull else refusal(404, "Not Found")
 
-    def _get_issue(self, number: str) -> Reply:
-        if int(number) >= self.project.next_number:
+    def _describe_issue(self, number: int) -> Json:
+        return {"number": number, "state": "open", **self.issues.get(number, {}), "locked": number in self.locked,
+                "repository_url": f"{self.web_url}/api/v3/repos/{self.name}"}
+
+    def _list_issues(self, request: Request) -> Reply:
+        return Reply(200, [self._describe_issue(number) for number, issue in sorted(self.issues.items(), reverse=True)
+                           if self.has_issues and request.query.get("state", "open") in (issue["state"], "all")
+                           and request.query.get("creator") in (issue["user"]["login"], None)
+                           and issue["updated_at"] >= request.query.get("since", "")])
+
+    def _create_issue(self, request: Request, login: str) -> Reply:
+        if not self.has_issues:
+            return refusal(410, "Issues are disabled for this repo")
+        for field, limit in [("title", 256), ("body", 65536)]:
+            if len(request.json()[field]) > limit:
+                return invalid("Issue", field, f"{field} is too long (maximum is {limit} characters)")
+        return Reply(201, self.add_issue(login, request.json()["title"], request.json()["body"]))
+
+    def _serve_issue(self, request: Request, number: int) -> Reply:
+        if number in self.transferred_issues:
+            return refusal(301, "Moved Permanently", {"Location": self.transferred_issues[number]})
+        if number in self.deleted_issues:
+            return refusal(410, "This issue was deleted")
+        if number >= self.project.next_number:
             return refusal(404, "Not Found")
-        return Reply(200, {"number": int(number), "state": "open", "locked": int(number) in self.locked})
+        if not self.has_issues and number not in self.project.pulls:
+            return refusal(410, "Issues are disabled for this repo")
+        if request.method == "PATCH":
+            self.issues[number].update(request.json(), updated_at=_now())
+        return Reply(200, self._describe_issue(number))
 
     def _list_events(self, number: str) -> Reply:
         commit = self.project.pulls[int(number)].merge_commit

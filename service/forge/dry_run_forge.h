@@ -26,16 +26,24 @@ class DryRunForge : public Forge {
     return real_->ClosedPulls(page, etag);
   }
   std::optional<ForgePull> MergedPull(PrNumber number) override { return real_->MergedPull(number); }
+  std::string AuthorOf(PrNumber number) override { return real_->AuthorOf(number); }
   std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since) override { return real_->CommandsSince(since); }
   bool HasWriteAccess(const std::string& login) override { return real_->HasWriteAccess(login); }
   std::vector<OwnComment> OwnComments(int issue, std::string_view marker, std::optional<Time> since) override {
     return real_->OwnComments(issue, marker, since);
   }
+  std::vector<ForgeIssue> OwnIssues(std::string_view marker, Time since) override {
+    return real_->OwnIssues(marker, since);
+  }
+  std::optional<ForgeIssue> FindIssue(int number) override;
   bool ChecksHaveSummary() const override { return real_->ChecksHaveSummary(); }
 
   int64_t CreateComment(int issue, const std::string& body) override;
   void EditComment(int issue, int64_t id, const std::string& body) override;
   void DeleteComment(int issue, int64_t id) override;
+  int CreateIssue(const std::string& title, const std::string& body) override;
+  void EditIssue(int number, const std::string& body) override;
+  void SetIssueState(int number, IssueState state) override;
   void SetLabel(PrNumber pr, const std::string& label, const std::vector<std::string>& ours) override;
   void PublishCheck(const CommitCheck& check) override;
   void DispatchWorkflow(const std::string& workflow, const std::string& ref,
@@ -44,7 +52,8 @@ class DryRunForge : public Forge {
  private:
   std::unique_ptr<Forge> real_;
   DryRunSink show_;
-  int64_t last_id_ = 0;  // Counts down, so that it is no real comment's.
+  int last_id_ = 0;                   // Counts down, so that it is no real comment's or issue's.
+  std::map<int, ForgeIssue> issues_;  // As they would be by now.
 };
 
 }  // namespace nightjar

@@ -40,6 +40,20 @@ struct OwnComment {
   std::string body;
 };
 
+enum class IssueState : uint8_t {
+  kOpen,
+  kCompleted,   // Closed, as what it asked for was done.
+  kNotPlanned,  // Closed otherwise. Gitea does not tell the two apart.
+};
+
+struct ForgeIssue {
+  int number = 0;
+  std::string title;
+  std::string body;
+  bool open = false;
+  bool transferred = false;  // It lives on in another repository, and the other fields describe it there.
+};
+
 struct CommitCheck {
   enum class Conclusion { kSuccess, kWarning, kUnknown, kFailure };
 
@@ -71,8 +85,10 @@ class Forge {
   virtual PullPage ClosedPulls(const std::string& page, const std::string& etag) = 0;
   // With its merge commit and its number of commits, wherever those can be had. Empty unless it is merged.
   virtual std::optional<ForgePull> MergedPull(PrNumber number) = 0;
+  // The login of whoever opened it. Empty if that account is gone.
+  virtual std::string AuthorOf(PrNumber number) = 0;
 
-  // The commands in comments on PRs since then, and the time of the latest comment of any kind.
+  // The commands in comments on PRs and issues since then, and the time of the latest comment of any kind.
   virtual std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since) = 0;
   virtual bool HasWriteAccess(const std::string& login) = 0;
 
@@ -82,6 +98,15 @@ class Forge {
   virtual int64_t CreateComment(int issue, const std::string& body) = 0;
   virtual void EditComment(int issue, int64_t id, const std::string& body) = 0;
   virtual void DeleteComment(int issue, int64_t id) = 0;
+
+  // Ours as for comments, open or closed, and changed since then. Oldest first.
+  virtual std::vector<ForgeIssue> OwnIssues(std::string_view marker, Time since) = 0;
+  // Empty if it was deleted, or is out of our sight.
+  virtual std::optional<ForgeIssue> FindIssue(int number) = 0;
+  // Returns its number.
+  virtual int CreateIssue(const std::string& title, const std::string& body) = 0;
+  virtual void EditIssue(int number, const std::string& body) = 0;
+  virtual void SetIssueState(int number, IssueState state) = 0;
 
   // Leaves `label` as the only one of `ours` on the PR; none if it is empty.
   virtual void SetLabel(PrNumber pr, const std::string& label, const std::vector<std::string>& ours) = 0;

@@ -13,11 +13,6 @@ namespace {
 
 constexpr size_t kMaxFieldBytes = 1000;
 
-std::optional<int> PositiveInt(std::optional<int64_t> number) {
-  return number > 0 && number <= std::numeric_limits<int>::max() ? std::optional(static_cast<int>(*number))
-                                                                 : std::nullopt;
-}
-
 std::string CommitIdAt(const nlohmann::json& value, std::string_view path) {
   const std::string commit = Lower(TextAt(value, path));
   return IsCommitPrefix(commit) ? commit : "";
@@ -53,6 +48,11 @@ std::optional<Time> TimeAt(const nlohmann::json& value, std::string_view path) {
   return ParseIsoTime(TextAt(value, path));
 }
 
+std::optional<int> PositiveInt(std::optional<int64_t> number) {
+  return number > 0 && number <= std::numeric_limits<int>::max() ? std::optional(static_cast<int>(*number))
+                                                                 : std::nullopt;
+}
+
 nlohmann::json JsonOf(const HttpReply& reply) {
   try {
     return ParseJson(reply.body, "the forge's reply");
@@ -79,15 +79,16 @@ std::optional<ForgePull> MergedPullOf(const nlohmann::json& pull) {
                    TimeAt(pull, "/updated_at").value_or(*merged_at)};
 }
 
-std::optional<ChatCommand> CommandOf(const nlohmann::json& comment, std::optional<int64_t> pr) {
-  constexpr std::string_view kPrefix = "/nightjar ";
+std::optional<ChatCommand> CommandOf(const nlohmann::json& comment, std::optional<int64_t> thread, bool on_pull) {
+  constexpr std::string_view kPrefix = "/nightjar";
   const std::string body = TextAt(comment, "/body");
   const std::string_view line = Trim(Trim(body).substr(0, Trim(body).find('\n')));
   const auto id = IntegerAt(comment, "/id");
   const std::string who = TextAt(comment, "/user/login");
-  if (!line.starts_with(kPrefix) || !(id > 0) || !PositiveInt(pr) || who.empty()) return std::nullopt;
-  return ChatCommand{*id, PrNumber::IfAny(PositiveInt(pr)), Shorten(who, 100),
-                     Shorten(Trim(line.substr(kPrefix.size())), kMaxFieldBytes)};
+  const bool addressed = line.substr(0, line.find_first_of(" \t")) == kPrefix;
+  if (!addressed || !(id > 0) || !PositiveInt(thread) || who.empty()) return std::nullopt;
+  return ChatCommand{*id, PrNumber::IfAny(PositiveInt(thread)), Shorten(who, 100),
+                     Shorten(Trim(line.substr(kPrefix.size())), kMaxFieldBytes), !on_pull};
 }
 
 }  // namespace nightjar

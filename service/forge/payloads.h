@@ -16,6 +16,8 @@ const nlohmann::json& At(const nlohmann::json& value, std::string_view path);
 std::string TextAt(const nlohmann::json& value, std::string_view path);
 std::optional<int64_t> IntegerAt(const nlohmann::json& value, std::string_view path);
 std::optional<Time> TimeAt(const nlohmann::json& value, std::string_view path);
+// Empty unless it can be the number of a PR or an issue.
+std::optional<int> PositiveInt(std::optional<int64_t> number);
 
 // Throws ForgeError if the body is not JSON.
 nlohmann::json JsonOf(const HttpReply& reply);
@@ -26,7 +28,7 @@ std::string JsonText(const nlohmann::json& value);
 // Empty unless the PR is merged.
 std::optional<ForgePull> MergedPullOf(const nlohmann::json& pull);
 
-// Empty unless the comment's first line starts with "/nightjar".
-std::optional<ChatCommand> CommandOf(const nlohmann::json& comment, std::optional<int64_t> pr);
+// Empty unless the comment's first word is "/nightjar". `thread` is the number of its PR or issue.
+std::optional<ChatCommand> CommandOf(const nlohmann::json& comment, std::optional<int64_t> thread, bool on_pull);
 
 }  // namespace nightjar

@@ -118,6 +118,10 @@ std::optional<ForgePull> RestForge::MergedPull(PrNumber number) {
   return pull;
 }
 
+std::string RestForge::AuthorOf(PrNumber number) {
+  return TextAt(JsonOf(Call("GET", fmt::format("pulls/{}", number))), "/user/login");
+}
+
 std::pair<std::vector<ChatCommand>, Time> RestForge::CommandsSince(Time since) {
   std::vector<ChatCommand> commands;
   Time latest = since;
@@ -129,8 +133,8 @@ std::pair<std::vector<ChatCommand>, Time> RestForge::CommandsSince(Time since) {
     const bool on_pull = parts.size() > 2 && parts[parts.size() - 2].starts_with("pull");
     // An edited comment may hold words that its author never wrote.
     const bool unedited = TextAt(comment, "/created_at") == TextAt(comment, "/updated_at");
-    if (!on_pull || !unedited) return;
-    if (auto command = CommandOf(comment, ParseInteger(parts.back()))) commands.push_back(std::move(*command));
+    if (parts.size() <= 2 || !unedited) return;
+    if (auto command = CommandOf(comment, ParseInteger(parts.back()), on_pull)) commands.push_back(std::move(*command));
   });
   return {commands, latest};
 }
@@ -145,18 +149,22 @@ bool RestForge::HasWriteAccess(const std::string& login) {
   return level == "write" || level == "maintain" || level == "admin" || level == "owner";
 }
 
-std::vector<OwnComment> RestForge::OwnComments(int issue, std::string_view marker, std::optional<Time> since) {
+bool RestForge::IsOurs(const nlohmann::json& post, std::string_view marker) {
   const ForgeIdentity self = client_.Identity();
+  // An App may also act for a user, and that post is the user's.
+  const bool by_app = self.app_id && IntegerAt(post, "/performed_via_github_app/id") == self.app_id &&
+                      TextAt(post, "/user/type") == "Bot";
+  return (by_app || Lower(TextAt(post, "/user/login")) == Lower(self.login)) &&
+         HoldsMarker(TextAt(post, "/body"), marker);
+}
+
+std::vector<OwnComment> RestForge::OwnComments(int issue, std::string_view marker, std::optional<Time> since) {
+  // Asked first, so that credentials which cannot say who we are fail before the first comment and not after it.
+  client_.Identity();
   std::vector<OwnComment> own;
   const std::string query = since ? "?since=" + UrlEncode(FormatTime(*since)) : "";
   ForEach(fmt::format("issues/{}/comments{}", issue, query), [&](const nlohmann::json& comment) {
-    // An App may also act for a user, and that comment is the user's.
-    const bool by_app = self.app_id && IntegerAt(comment, "/performed_via_github_app/id") == self.app_id &&
-                        TextAt(comment, "/user/type") == "Bot";
-    std::string body = TextAt(comment, "/body");
-    if ((by_app || Lower(TextAt(comment, "/user/login")) == Lower(self.login)) && HoldsMarker(body, marker)) {
-      own.push_back({IntegerAt(comment, "/id").value_or(0), std::move(body)});
-    }
+    if (IsOurs(comment, marker)) own.push_back({IntegerAt(comment, "/id").value_or(0), TextAt(comment, "/body")});
   });
   std::sort(own.begin(), own.end(), [](const OwnComment& a, const OwnComment& b) { return a.id < b.id; });
   // A page boundary can show one comment twice, and it must not be deleted as its own duplicate.

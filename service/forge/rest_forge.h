@@ -27,12 +27,18 @@ class RestForge : public Forge {
   std::string BranchTip(const std::string& branch) override;
   PullPage ClosedPulls(const std::string& page, const std::string& etag) override;
   std::optional<ForgePull> MergedPull(PrNumber number) override;
+  std::string AuthorOf(PrNumber number) override;
   std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since) override;
   bool HasWriteAccess(const std::string& login) override;
   std::vector<OwnComment> OwnComments(int issue, std::string_view marker, std::optional<Time> since) override;
   int64_t CreateComment(int issue, const std::string& body) override;
   void EditComment(int issue, int64_t id, const std::string& body) override;
   void DeleteComment(int issue, int64_t id) override;
+  std::vector<ForgeIssue> OwnIssues(std::string_view marker, Time since) override;
+  std::optional<ForgeIssue> FindIssue(int number) override;
+  int CreateIssue(const std::string& title, const std::string& body) override;
+  void EditIssue(int number, const std::string& body) override;
+  void SetIssueState(int number, IssueState state) override;
   void SetLabel(PrNumber pr, const std::string& label, const std::vector<std::string>& ours) override;
   void PublishCheck(const CommitCheck& check) override;
   bool ChecksHaveSummary() const override;
@@ -52,6 +58,8 @@ class RestForge : public Forge {
     std::string_view full_page;      // A query parameter.
     std::string_view latest_first;   // Likewise.
     std::string_view tip_of_branch;  // A path in JSON.
+    std::string_view issues_by;      // The start of a query, which a login ends.
+    bool has_state_reason = false;   // An issue records why it was closed.
   };
 
   virtual Spelling spelling() const = 0;
@@ -66,6 +74,9 @@ class RestForge : public Forge {
   void ForEach(const std::string& path, const std::function<void(const nlohmann::json&)>& visit);
 
  private:
+  // True for a comment or an issue that has our author and the marker.
+  bool IsOurs(const nlohmann::json& post, std::string_view marker);
+
   struct KnownTip {
     std::string etag, commit;
   };

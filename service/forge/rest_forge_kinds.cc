@@ -17,7 +17,9 @@ class GitHubForge : public RestForge {
   using RestForge::RestForge;
 
  protected:
-  Spelling spelling() const override { return {"per_page=100", "sort=updated&direction=desc", "/commit/sha"}; }
+  Spelling spelling() const override {
+    return {"per_page=100", "sort=updated&direction=desc", "/commit/sha", "creator=", true};
+  }
 
   void CompletePull(ForgePull& pull) override {
     if (!pull.merge_commit.empty()) return;
@@ -36,7 +38,9 @@ class GiteaForge : public RestForge {
   using RestForge::RestForge;
 
  protected:
-  Spelling spelling() const override { return {"limit=50", "sort=recentupdate", "/commit/id"}; }
+  Spelling spelling() const override {
+    return {"limit=50", "sort=recentupdate", "/commit/id", "type=issues&created_by="};
+  }
 
   void CompletePull(ForgePull& pull) override {
     if (pull.commit_count) return;

@@ -43,8 +43,8 @@ WebhookFacts ReadWebhook(const WebhookDelivery& delivery) {
   facts.pushed = delivery.event == "push";
   if (delivery.event == "pull_request") facts.merged = MergedPullOf(At(payload, "/pull_request"));
   const bool on_pull = At(payload, "/issue/pull_request").is_object() || At(payload, "/is_pull") == true;
-  if (delivery.event == "issue_comment" && on_pull && TextAt(payload, "/action") == "created") {
-    facts.command = CommandOf(At(payload, "/comment"), IntegerAt(payload, "/issue/number"));
+  if (delivery.event == "issue_comment" && TextAt(payload, "/action") == "created") {
+    facts.command = CommandOf(At(payload, "/comment"), IntegerAt(payload, "/issue/number"), on_pull);
   }
   return facts;
 }

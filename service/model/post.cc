@@ -6,9 +6,23 @@
 namespace nightjar {
 namespace {
 
-constexpr std::array kPostKindNames = {
-    "verdict",       "regression-alert", "failure-alert", "label",  "check", "summary",        "slack",
-    "slack-failure", "silence",          "slack-silence", "bisect", "reply", "issue-audience", "slack-audience"};
+constexpr std::array kPostKindNames = {"verdict",
+                                       "regression-alert",
+                                       "failure-alert",
+                                       "label",
+                                       "check",
+                                       "summary",
+                                       "slack",
+                                       "slack-failure",
+                                       "silence",
+                                       "slack-silence",
+                                       "bisect",
+                                       "reply",
+                                       "regression-issue",
+                                       "failure-issue",
+                                       "issue-audience",
+                                       "slack-audience",
+                                       "regression-issues-audience"};
 
 }  // namespace
 

@@ -31,9 +31,14 @@ enum class PostKind : uint8_t {
   kProbe,
   // The answer to a command.
   kReply,
-  // No posts, but the times at which the summaries' issue and Slack were first seen in the configuration.
+  // The issue that follows a regression or a failure. Its key's `commit` is that one's id.
+  kRegressionIssue,
+  kFailureIssue,
+  // No posts, but the times at which the summaries' issue, Slack and `regression_issues` were first seen in the
+  // configuration.
   kIssueAudience,
   kSlackAudience,
+  kRegressionIssuesAudience,
 };
 
 // As the store spells it.
@@ -71,7 +76,7 @@ struct PostContent {
 };
 
 struct Post {
-  std::optional<int64_t> remote_id;  // Of a comment that is known to exist.
+  std::optional<int64_t> remote_id;  // Of a comment that is known to exist; for an issue, its number.
   PostContent content;
   std::optional<std::string> settings_hash;  // Of the rules and templates that made the content.
   std::optional<Verdict> announced;          // The verdict that people were notified of, or a better one shown since.

@@ -93,6 +93,15 @@ std::vector<Place> Publisher::RetractedSummaries(const Snapshot& snapshot) {
   return places;
 }
 
+std::optional<IssueSubject> Publisher::SubjectOfIssue(int number) {
+  for (const PostKind kind : {PostKind::kRegressionIssue, PostKind::kFailureIssue}) {
+    for (const auto& [key, post] : outlets_.log->Select({kind})) {
+      if (post.remote_id == number) return IssueSubject{key.branch, key.commit, kind == PostKind::kFailureIssue};
+    }
+  }
+  return std::nullopt;
+}
+
 void Publisher::RetryGivenUp() {
   if (outbox_.refusals().Forget()) repo_.facts.MarkAllChanged();
 }

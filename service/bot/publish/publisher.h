@@ -9,6 +9,13 @@
 
 namespace nightjar {
 
+// What one of the service's issues follows.
+struct IssueSubject {
+  std::string branch;
+  std::string id;  // Of a regression, which may since have become an alias; or of a failure.
+  bool failure = false;
+};
+
 // Brings posts into line with the current snapshot: it gathers what a plan is made from, and has the outbox carry it
 // out. One thread at a time.
 class Publisher {
@@ -27,6 +34,8 @@ class Publisher {
   std::set<PrNumber> Commented();
   // The places of the commits whose summaries stand for runs that have all been retracted.
   std::vector<Place> RetractedSummaries(const Snapshot& snapshot);
+  // Empty for an issue that the service did not open.
+  std::optional<IssueSubject> SubjectOfIssue(int number);
 
   // If any post was given up, has all of them looked at again.
   void RetryGivenUp();

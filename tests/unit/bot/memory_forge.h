@@ -11,6 +11,8 @@ namespace nightjar {
 
 // A repository on a forge, as a stateful fake. The end-to-end tests cover the HTTP that it leaves out.
 struct Hosted {
+  static constexpr int kFirstIssue = 1001;  // Beyond any PR of a story.
+
   enum class Fault {
     kUnreachable,  // The call never arrives.
     kBadGateway,   // It has no effect, but the caller cannot know that.
@@ -58,12 +60,15 @@ struct Hosted {
   }
 
   std::vector<Comment> comments;
+  std::map<int, ForgeIssue> issues;         // Their numbers start at kFirstIssue.
+  std::map<PrNumber, std::string> authors;  // "contributor", where there is none.
   std::map<PrNumber, std::string> labels;
   std::map<PrNumber, CommitCheck> checks;
   std::vector<Dispatch> dispatches;
   std::vector<std::string> slack;
   int writes = 0;
   int64_t last_id = 0;
+  int next_issue = kFirstIssue;
   std::map<std::string, int> calls;
   std::vector<std::pair<std::string, std::vector<Fault>>> faults;
 };
@@ -85,6 +90,11 @@ class MemoryForge : public Forge {
   PullPage ClosedPulls(const std::string& /*page*/, const std::string& /*etag*/) override { return {}; }
   std::optional<ForgePull> MergedPull(PrNumber /*number*/) override { return std::nullopt; }
   std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since) override { return {{}, since}; }
+
+  std::string AuthorOf(PrNumber number) override {
+    hosted_.Call("author", [] {});
+    return hosted_.authors.contains(number) ? hosted_.authors.at(number) : "contributor";
+  }
 
   bool HasWriteAccess(const std::string& login) override {
     hosted_.Call("permission", [] {});
@@ -116,6 +126,36 @@ class MemoryForge : public Forge {
     Write("delete", [&] { std::erase_if(hosted_.comments, [&](const Hosted::Comment& one) { return one.id == id; }); });
   }
 
+  std::vector<ForgeIssue> OwnIssues(std::string_view marker, Time /*since*/) override {
+    std::vector<ForgeIssue> own;
+    hosted_.Call("list issues", [&] {
+      for (const auto& [number, issue] : hosted_.issues) {
+        if (!issue.transferred && issue.body.starts_with(marker)) own.push_back(issue);
+      }
+    });
+    return own;
+  }
+
+  std::optional<ForgeIssue> FindIssue(int number) override {
+    hosted_.Call("find issue", [] {});
+    const auto found = hosted_.issues.find(number);
+    return found == hosted_.issues.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  int CreateIssue(const std::string& title, const std::string& body) override {
+    const int number = hosted_.next_issue;
+    Write("create issue", [&] { hosted_.issues[hosted_.next_issue++] = {number, title, body, true}; });
+    return number;
+  }
+
+  void EditIssue(int number, const std::string& body) override {
+    Write("edit issue", [&] { Issue(number).body = body; });
+  }
+
+  void SetIssueState(int number, IssueState state) override {
+    Write("set state", [&] { Issue(number).open = state == IssueState::kOpen; });
+  }
+
   void SetLabel(PrNumber pr, const std::string& label, const std::vector<std::string>& /*ours*/) override {
     Write("label", [&] { hosted_.labels[pr] = label; });
   }
@@ -131,6 +171,11 @@ class MemoryForge : public Forge {
   }
 
  private:
+  ForgeIssue& Issue(int number) {
+    if (!hosted_.issues.contains(number)) throw ForgeError(ForgeError::Kind::kNotFound, "no such issue", {}, 404);
+    return hosted_.issues.at(number);
+  }
+
   template <typename Effect>
   void Write(const std::string& name, const Effect& effect) {
     hosted_.Call(name, [&] {

@@ -56,11 +56,16 @@ TEST_CASE("only a merged PR is a fact, whatever else is null") {
   CHECK_THROWS_AS(ReadWebhook({"pull_request", "", "[]"}), InputError);
 }
 
-TEST_CASE("a command is the first line of a new comment on a PR") {
+TEST_CASE("a command is the first line of a new comment on a PR or an issue") {
   CHECK(CommandIn(" /nightjar ack the price of checksums\r\nThanks").value().line == "ack the price of checksums");
   CHECK_FALSE(CommandIn("> /nightjar ack quoted"));
   CHECK_FALSE(CommandIn("/nightjar ack x", "edited"));
-  CHECK_FALSE(CommandIn("/nightjar ack x", "created", false));
+  CHECK_FALSE(CommandIn("/nightjars sing at dusk"));
+  CHECK(CommandIn("/nightjar\r\nWhat can it do?").value().line.empty());
+  CHECK_FALSE(CommandIn("/nightjar ack x").value().on_issue);
+  const ChatCommand on_issue = CommandIn("/nightjar ack x", "created", false).value();
+  CHECK(on_issue.on_issue);
+  CHECK(on_issue.pr == PrNumber(7));
 }
 
 }  // namespace nightjar
