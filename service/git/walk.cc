@@ -20,6 +20,17 @@ std::string FirstLine(std::string_view text) {
   return Shorten(Trim(text.substr(0, text.find('\n'))), kMostBytes);
 }
 
+// Forges put the PR's title first. bors-ng gives each PR of a batch a line, as "12: Title r=reviewer a=author".
+std::string TitleLines(std::string_view subject, std::string_view body) {
+  if (!subject.starts_with("Merge #")) return FirstLine(body);
+  std::string lines;
+  for (const std::string_view line : Split(body, '\n')) {
+    const size_t colon = line.find(": ");
+    if (colon != std::string_view::npos && ParseInteger(line.substr(0, colon))) lines += FirstLine(line) + "\n";
+  }
+  return lines;
+}
+
 WalkedCommit ReadCommit(git_repository* repository, const git_oid& oid) {
   git_commit* found = nullptr;
   if (git_commit_lookup(&found, repository, &oid) < 0) {
@@ -30,11 +41,37 @@ WalkedCommit ReadCommit(git_repository* repository, const git_oid& oid) {
   const unsigned parents = git_commit_parentcount(found);
   WalkedCommit walked{{ToHex(oid), git_commit_time(found), FirstLine(message), "", parents > 1}};
   if (const size_t end = message.find('\n'); parents > 1 && end != std::string_view::npos) {
-    walked.commit.body_line = FirstLine(message.substr(end));
+    walked.commit.body_line = TitleLines(walked.commit.subject, message.substr(end));
+  }
+  if (RevertClues clues = ReadRevertClues(message); !clues.Empty()) {
+    walked.commit.reverts = std::make_shared<const RevertClues>(std::move(clues));
   }
   for (unsigned i = 0; i < parents; ++i) walked.parents.push_back(*git_commit_parent_id(found, i));
   if (parents > 1) walked.commit.second_parent = ToHex(walked.parents[1]);
   return walked;
+}
+
+// The commits that `merge` brings in, among those that `is_new` passes. First parents are followed to their end before
+// any other, oldest merge first, so that each commit falls to the merge that first brought it.
+template <typename IsNew>
+std::vector<Commit> ReadMergedIn(git_repository* repository, const WalkedCommit& merge, const IsNew& is_new) {
+  std::vector<Commit> commits;
+  std::vector<std::pair<git_oid, int>> waiting;
+  const auto add_sides = [&](const WalkedCommit& one, int index) {
+    for (size_t side = one.parents.size(); side > 1; --side) waiting.emplace_back(one.parents[side - 1], index);
+  };
+  add_sides(merge, -1);
+  while (!waiting.empty()) {
+    const auto [oid, merged_by] = waiting.back();
+    waiting.pop_back();
+    if (!is_new(ToHex(oid))) continue;
+    WalkedCommit merged = ReadCommit(repository, oid);
+    merged.commit.merged_by = merged_by;
+    add_sides(merged, static_cast<int>(commits.size()));
+    if (!merged.parents.empty()) waiting.emplace_back(merged.parents.front(), merged_by);
+    commits.push_back(std::move(merged.commit));
+  }
+  return commits;
 }
 
 TreeHandle TreeOf(git_repository* repository, const git_oid* oid) {
@@ -90,18 +127,12 @@ LineUpdate Repository::Walk(const std::string& tip, const CommitLine& known) con
     for (const WalkedCommit& one : line) seen.insert(one.commit.id);
   }
   update.steps.reserve(line.size());
+  const auto is_new = [&](const std::string& id) {
+    return (update.rewritten || !known.Find(id).Reachable()) && seen.insert(id).second;
+  };
   for (auto one = line.rbegin(); one != line.rend(); ++one) {
-    LineStep& step = update.steps.emplace_back(LineStep{std::move(one->commit)});
-    std::vector<git_oid> waiting(one->parents.begin() + (one->parents.empty() ? 0 : 1), one->parents.end());
-    while (!waiting.empty()) {
-      const git_oid oid = waiting.back();
-      waiting.pop_back();
-      const std::string id = ToHex(oid);
-      if ((!update.rewritten && known.Find(id).Reachable()) || !seen.insert(id).second) continue;
-      WalkedCommit merged = ReadCommit(repository_.get(), oid);
-      waiting.insert(waiting.end(), merged.parents.begin(), merged.parents.end());
-      step.merged_in.push_back(std::move(merged.commit));
-    }
+    std::vector<Commit> merged_in = ReadMergedIn(repository_.get(), *one, is_new);
+    update.steps.push_back({std::move(one->commit), std::move(merged_in)});
   }
   return update;
 }
@@ -135,7 +166,9 @@ std::optional<std::vector<std::string>> Repository::ChangedPaths(const std::stri
   };
   std::vector<std::string> paths;
   try {
-    const git_oid before = tree_id(from);
+    const auto parents = from.empty() ? ReadCommit(repository_.get(), ToOid(to)).parents : std::vector{ToOid(from)};
+    if (parents.empty()) return std::nullopt;
+    const git_oid before = tree_id(ToHex(parents.front()));
     const git_oid after = tree_id(to);
     DiffTrees(repository_.get(), &before, &after, "", paths);
   } catch (const std::runtime_error&) {

@@ -40,4 +40,11 @@ CommitLocation CommitLine::Find(std::string_view prefix) const {
   return location;
 }
 
+CommitLocation CommitLine::MergeOf(const CommitLocation& location) const {
+  const Place place = *location.place;
+  const int index = location.commit->merged_by;
+  if (index < 0) return {CommitLocation::State::kOnLine, place, &At(place)};
+  return {CommitLocation::State::kOffLine, place, &MergedInAt(place)[index]};
+}
+
 }  // namespace nightjar

@@ -11,6 +11,7 @@
 #include "base/shared_map.h"
 #include "base/time.h"
 #include "model/numbers.h"
+#include "model/revert_clues.h"
 
 namespace nightjar {
 
@@ -18,9 +19,11 @@ struct Commit {
   std::string id;
   Time time = 0;
   std::string subject;
-  std::string body_line;  // Of a merge commit, where forges put the PR's title.
+  std::string body_line;  // Of a merge commit, where forges put the PR's title. bors-ng puts one for each PR.
   bool is_merge = false;
-  std::string second_parent;  // Of a merge commit: the head of what it merged.
+  int merged_by = -1;  // Off the line: the index in `merged_in` of the merge that brought it, if that is off it too.
+  std::string second_parent;                   // Of a merge commit: the head of what it merged.
+  std::shared_ptr<const RevertClues> reverts;  // Null unless its message has any.
 };
 
 // A commit of the first-parent line, and the others that it is the first to contain.
@@ -53,6 +56,9 @@ class CommitLine {
   // `prefix` is lower-case hex of 7 digits or more; anything else is unknown.
   CommitLocation Find(std::string_view prefix) const;
 
+  // The merge that brought in a commit which is off the line. It may be off the line too.
+  CommitLocation MergeOf(const CommitLocation& location) const;
+
   bool Empty() const { return steps_.empty(); }
   // One past the tip.
   Place End() const { return Place(static_cast<int>(steps_.size())); }
@@ -70,6 +76,7 @@ class CommitLine {
 };
 
 // The paths that differ between two commits. Null where the clone cannot tell, as a partial one may not.
+// An empty `from` stands for the first parent of `to`.
 using PathList = std::shared_ptr<const std::vector<std::string>>;
 using ChangedPaths = std::function<PathList(const std::string& from, const std::string& to)>;
 

@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/time.h"
 #include "model/numbers.h"
@@ -18,9 +20,13 @@ struct PullRequest {
   std::string head_branch;
   std::string head_commit;
   std::optional<int> commit_count;  // As the forge counts them.
+  std::vector<PrNumber> reverts;    // The PRs that its body says it reverts.
 
   bool Merged() const { return merged_at.has_value(); }
   friend bool operator==(const PullRequest&, const PullRequest&) = default;
 };
+
+// The number that the digits at the start of `text` spell, if a PR can have it.
+std::optional<PrNumber> LeadingPullNumber(std::string_view text);
 
 }  // namespace nightjar

@@ -119,6 +119,13 @@ bool Rules::Matches(const SeriesRule& rule, const Series& one) const {
          (rule.metrics.empty() || MatchesMetric(rule.metrics, one.metric));
 }
 
+bool Rules::AreInert(const std::vector<std::string>& paths) const {
+  const auto is_inert = [&](const std::string& path) { return MatchesPath(inert_paths, path); };
+  const auto is_wanted = [&](const std::string& path) { return MatchesPath(comment_paths, path); };
+  if (paths.empty()) return false;
+  return std::ranges::all_of(paths, is_inert) || (!comment_paths.empty() && std::ranges::none_of(paths, is_wanted));
+}
+
 Direction Rules::DirectionOf(std::string_view metric, Direction reported) const {
   const MetricRule* rule = FindMetric(metric);
   if (rule == nullptr || rule->better == Direction::kUnknown) return reported;

@@ -140,6 +140,9 @@ struct Rules {
   // `one` goes by its canonical names.
   bool Matches(const SeriesRule& rule, const Series& one) const;
 
+  // True if there are paths, and all are `inert_paths` or none is one of `comment_paths`.
+  bool AreInert(const std::vector<std::string>& paths) const;
+
   // A rule that names the metric wins over the results; the results win over a glob.
   Direction DirectionOf(std::string_view metric, Direction reported) const;
 };

@@ -161,7 +161,7 @@ void CheckSynchronisedSteps(const Snapshot& snapshot, Window& window, std::span<
 bool IsNamedIn(const Snapshot& snapshot, const Window& window, PrNumber pr) {
   const PlacedPull* listed = snapshot.pulls().Find(pr);
   if (window.other_commits == 0 || (listed != nullptr && listed->Mapped())) return false;
-  const auto names_it = [&](const Commit& commit) { return PullNumberIn(commit.subject) == pr; };
+  const auto names_it = [&](const Commit& commit) { return NamesPull(commit.subject, pr); };
   for (Place place = window.pre + 1; place <= window.post; ++place) {
     if (names_it(snapshot.line().At(place)) || std::ranges::any_of(snapshot.line().MergedInAt(place), names_it)) {
       return true;

@@ -18,7 +18,8 @@ void History::ForgetStoredFacts() {
   heads_ = {};
   for (Draft& draft : drafts_) {
     draft = {.facts = {draft.facts.name, CopyOnWrite(Timeline(points_ahead_)), draft.facts.line},
-             .changed_from = Place(0)};
+             .changed_from = Place(0),
+             .reverts_stale_from = Place(0)};
   }
 }
 
@@ -32,6 +33,7 @@ void History::Advance(size_t branch, LineUpdate update) {
   }
   if (update.rewritten || !facts.pulls->Unmapped().empty()) facts.pulls.Edit().LineChanged(update.rewritten);
   draft.timeline_stale = draft.timeline_stale || !facts.timeline->Unplaced().empty();
+  KeepFirst(draft.reverts_stale_from, update.rewritten ? Place(0) : facts.line->End());
   facts.line.Edit().Apply(std::move(update));
 }
 
@@ -152,7 +154,14 @@ void History::RefreshBranch(Draft& draft) const {
     if (const auto from = facts.timeline.Edit().Refresh(*facts.line, catalog())) KeepFirst(draft.changed_from, *from);
   }
   if (facts.pulls->NeedsRefresh()) {
-    if (const auto from = facts.pulls.Edit().Refresh(*facts.line)) TouchWindowsAround(draft, *from);
+    if (const auto from = facts.pulls.Edit().Refresh(*facts.line)) {
+      TouchWindowsAround(draft, *from);
+      KeepFirst(draft.reverts_stale_from, *from);
+    }
+  }
+  if (const auto stale = std::exchange(draft.reverts_stale_from, std::nullopt)) {
+    const auto from = facts.reverts.Edit().Refresh(*facts.line, *facts.pulls, *stale);
+    if (from) TouchWindowsAround(draft, *from);
   }
 }
 

@@ -53,6 +53,7 @@ class History {
     BranchFacts facts;
     bool timeline_stale = false;
     std::optional<Place> changed_from;
+    std::optional<Place> reverts_stale_from;
   };
 
   // Where the values of one of a file's series go.

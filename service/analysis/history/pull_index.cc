@@ -6,6 +6,7 @@
 
 #include "analysis/history/pull_subjects.h"
 #include "analysis/history/timeline.h"
+#include "model/results.h"
 
 namespace nightjar {
 namespace {
@@ -22,11 +23,24 @@ Place FirstOwnedPlace(const PlacedPull& pull, const CommitLine& line) {
   return first;
 }
 
+// Where a bot such as bors merges, the forge only sees the PR's head arrive. It then gives that head as the merge
+// commit, or a trial merge, or none.
+CommitLocation LocationOf(const PullRequest& pull, const CommitLine& line) {
+  const CommitLocation given = line.Find(pull.merge_commit);
+  if (given.OnLine() || (given.Reachable() && NamesPull(given.commit->subject, pull.number))) return given;
+  const CommitLocation head = given.Reachable() ? given : line.Find(pull.head_commit);
+  if (head.state != CommitLocation::State::kOffLine) return given;
+  const CommitLocation merge = line.MergeOf(head);
+  if (NamesPull(merge.commit->subject, pull.number)) return merge;
+  const bool merges_head = given.Reachable() && SameCommit(merge.commit->second_parent, pull.head_commit);
+  return merges_head && !PullNumberIn(merge.commit->subject) ? merge : given;
+}
+
 }  // namespace
 
 bool MayBeRebased(const PlacedPull& pull) {
   const Commit* commit = pull.location.commit;
-  return pull.location.OnLine() && !commit->is_merge && PullNumberIn(commit->subject) != pull.number;
+  return pull.location.OnLine() && !commit->is_merge && !NamesPull(commit->subject, pull.number);
 }
 
 Landed Landed::Besides(PrNumber own) const { return {Without(pulls, own), other_commits}; }
@@ -71,7 +85,7 @@ std::optional<Place> PullIndex::Refresh(const CommitLine& line) {
   for (const PrNumber number : std::exchange(waiting_, {})) {
     const PlacedPull& known = *Find(number);
     if (!known.Merged()) continue;
-    const CommitLocation location = line.Find(known.merge_commit);
+    const CommitLocation location = LocationOf(known, line);
     if (!location.Reachable()) unmapped_.push_back(number);
     if (location.state == known.location.state) continue;
     PlacedPull& pull = pulls_.Edit(number).Edit();
@@ -117,26 +131,53 @@ std::span<const PlacedPull* const> PullIndex::Between(std::optional<Place> after
   return {first, std::max(first, past(through))};
 }
 
-Landed PullIndex::LandedBetween(std::optional<Place> after, Place through) const {
+template <typename Visit>
+void PullIndex::EachUnowned(std::optional<Place> after, Place through, const Visit& visit) const {
   // The first place that no PR so far can own.
   Place free = after ? *after + 1 : Place(0);
-  Landed landed{.other_commits = through + 1 - free};
-  // PRs that share a commit own what the longest of them does.
-  std::optional<Place> shared;
-  Place owned_from;
-  for (const PlacedPull* pull : Between(after, through)) {
-    landed.pulls.push_back(pull->number);
-    if (!pull->location.OnLine()) continue;
-    if (pull->place() != shared) {
-      if (shared) free = *shared + 1;
-      shared = pull->place();
-      owned_from = pull->place() + 1;
+  const std::span<const PlacedPull* const> pulls = Between(after, through);
+  for (auto next = pulls.begin(); next != pulls.end();) {
+    const Place place = (*next)->place();
+    // PRs that share a commit own what the longest of them does.
+    std::optional<Place> owned_from;
+    for (; next != pulls.end() && (*next)->place() == place; ++next) {
+      if ((*next)->location.OnLine()) KeepFirst(owned_from, (*next)->first_place);
     }
-    const Place first = std::clamp(pull->first_place, free, owned_from);
-    landed.other_commits -= std::exchange(owned_from, first) - first;
+    if (!owned_from) continue;
+    if (free < *owned_from) visit(free, *owned_from);
+    free = place + 1;
   }
+  if (free <= through) visit(free, through + 1);
+}
+
+Landed PullIndex::LandedBetween(std::optional<Place> after, Place through) const {
+  Landed landed;
+  for (const PlacedPull* pull : Between(after, through)) landed.pulls.push_back(pull->number);
   std::ranges::sort(landed.pulls);
+  EachUnowned(after, through, [&](Place first, Place end) { landed.other_commits += end - first; });
   return landed;
+}
+
+std::vector<Place> PullIndex::OtherCommitsBetween(std::optional<Place> after, Place through) const {
+  std::vector<Place> places;
+  EachUnowned(after, through, [&](Place first, Place end) {
+    for (; first < end; ++first) places.push_back(first);
+  });
+  return places;
+}
+
+Place PullIndex::FirstOwned(const PlacedPull& pull) const {
+  const auto earlier = Between(pull.first_place - 1, pull.place() - 1);
+  return earlier.empty() ? pull.first_place : earlier.back()->place() + 1;
+}
+
+std::vector<const PlacedPull*> PullIndex::OwnersOf(Place place) const {
+  std::vector<const PlacedPull*> owners;
+  const auto first = std::ranges::lower_bound(by_place_, place, {}, &PlacedPull::place);
+  for (auto next = first; next != by_place_.end() && (*next)->place() == (*first)->place(); ++next) {
+    if ((*next)->location.OnLine() && (*next)->first_place <= place) owners.push_back(*next);
+  }
+  return owners;
 }
 
 }  // namespace nightjar

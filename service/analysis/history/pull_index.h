@@ -58,8 +58,19 @@ class PullIndex {
   // In the order of the line. With no `after`, from its root.
   std::span<const PlacedPull* const> Between(std::optional<Place> after, Place through) const;
   Landed LandedBetween(std::optional<Place> after, Place through) const;
+  // The places that it counts as other commits, ascending.
+  std::vector<Place> OtherCommitsBetween(std::optional<Place> after, Place through) const;
+
+  // A mapped PR's `first_place`, unless an earlier PR lies in between.
+  Place FirstOwned(const PlacedPull& pull) const;
+  // The PRs whose own commit is the one at `place`. A rollup's members are not among them.
+  std::vector<const PlacedPull*> OwnersOf(Place place) const;
 
  private:
+  // Calls `visit(first, end)` for each stretch of commits that no PR owns.
+  template <typename Visit>
+  void EachUnowned(std::optional<Place> after, Place through, const Visit& visit) const;
+
   SharedMap<PrNumber, CopyOnWrite<PlacedPull>> pulls_;
   std::vector<const PlacedPull*> by_place_;
   std::vector<PrNumber> unmapped_;

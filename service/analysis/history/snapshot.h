@@ -13,6 +13,7 @@
 #include "analysis/history/catalog.h"
 #include "analysis/history/pr_runs.h"
 #include "analysis/history/pull_index.h"
+#include "analysis/history/reverts.h"
 #include "analysis/history/timeline.h"
 #include "base/copy_on_write.h"
 #include "model/acknowledgement.h"
@@ -40,6 +41,7 @@ struct BranchFacts {
   CopyOnWrite<Timeline> timeline;
   CopyOnWrite<CommitLine> line;
   CopyOnWrite<PullIndex> pulls;
+  CopyOnWrite<RevertIndex> reverts;
 };
 
 // Any number of threads may read one. Whatever it returns lives as long as it does.
@@ -100,6 +102,26 @@ class Snapshot {
   // The paths that differ between two places. Null where git cannot tell.
   PathList PathsChanged(Place from, Place to) const {
     return common_.changed_paths ? common_.changed_paths(CommitAt(from), CommitAt(to)) : nullptr;
+  }
+  // The PR's own diff. Null where git cannot tell, or where it is not known which commits are the PR's.
+  PathList PathsOf(const PlacedPull& pull) const;
+  // True if a diff is known, and cannot have moved a benchmark. See Rules::AreInert.
+  bool IsInert(const PathList& paths) const { return paths && rules().AreInert(*paths); }
+
+  // The first later change on this branch that reverts a PR.
+  std::optional<Revert> RevertOf(PrNumber number) const {
+    const PlacedPull* pull = pulls().Find(number);
+    return pull != nullptr && pull->Mapped() ? branch_.reverts->RevertOf({pull->place(), number}) : std::nullopt;
+  }
+  // The same for a commit outside any PR.
+  std::optional<Revert> RevertOf(Place place) const { return branch_.reverts->RevertOf({place}); }
+  // The places of the changes that something after one place, through another, reverts. Ascending.
+  std::vector<Place> RevertedBetween(Place after, Place through) const {
+    return branch_.reverts->RevertedBetween(after, through);
+  }
+  // The places of the reverted changes that something in that stretch lands again. Ascending.
+  std::vector<Place> RelandedBetween(Place after, Place through) const {
+    return branch_.reverts->RelandedBetween(after, through);
   }
 
  private:

@@ -167,6 +167,10 @@ void ReadMethodNumbers(TomlTable& file, Rules& rules) {
     Override(rules.synchronised_scenarios, table.Integer("synchronised_scenarios", 2, 1'000'000));
     Override(rules.unbelievable_factor, table.Number("unbelievable_factor", 1.1, 1e9));
   });
+  section("suspects", [&](TomlTable& table) {
+    Override(rules.inert_paths, table.Strings("inert_paths"));
+    Override(rules.max_alarmed, table.Integer("max_alarmed", 0, 1'000'000));
+  });
   section("renames", [&](TomlTable& table) {
     for (const std::string& from : table.Keys()) {
       const std::string to = table.String(from).value_or("");
@@ -224,7 +228,7 @@ std::optional<std::string_view> BuiltInRulesText(const std::string& source) {
   return FindEmbedded(fmt::format("rules/{}.toml", source));
 }
 
-// Built-in rules may have a second file, of values that change none of their verdicts and so not their hash.
+// Built-in rules have further files, of values that change none of their verdicts and so not their hash.
 void ApplyBuiltInAdvice(const std::string& name, Rules& rules) {
   const std::string path = fmt::format("rules/advice/{}.toml", name);
   if (const auto text = FindEmbedded(path)) {
@@ -259,6 +263,7 @@ Rules ReadRulesChain(const std::string& source, const FileLoader& load, int dept
   rules.name = std::filesystem::path(source).filename().string();
   ApplyRulesFile(file, rules);
   if (built_in) {
+    ApplyBuiltInAdvice("common", rules);
     ApplyBuiltInAdvice(source, rules);
     DisownBandsOf(rules, rules);
   }

@@ -96,6 +96,13 @@ class World {
     return Tip();
   }
 
+  // Merges PR `by`, which reverts the squashed PR `pr`. Returns its commit.
+  std::string MergeRevert(int by, int pr) {
+    const auto reverted = std::ranges::find(pulls, PrNumber(pr), &PullRequest::number);
+    const std::string title = fmt::format("Revert \"{} (#{})\"", reverted->title, pr);
+    return Merge(by, title, paths_[reverted->merge_commit]);
+  }
+
   PullRequest PullAt(int pr, const std::string& commit, const std::string& title = "A change") const {
     return {PrNumber(pr), title, now, commit, "master", fmt::format("topic-{}", pr), HeadOf(pr)};
   }
@@ -208,6 +215,7 @@ class World {
 
  private:
   PathList PathsBetween(const std::string& from, const std::string& to) {
+    if (from.empty()) return nullptr;
     std::vector<std::string> changed;
     for (int place = PlaceOf(from).value() + 1; place <= PlaceOf(to).value(); ++place) {
       for (const std::string& path : paths_[CommitAt(place)]) changed.push_back(path);
