@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analysis/assess/acknowledgements.h"
+#include "analysis/assess/alarm.h"
 #include "analysis/assess/next_step.h"
 #include "analysis/judge/bands.h"
 
@@ -42,7 +43,14 @@ bool EveryFlaggedRow(const Assessment& assessment, Predicate is) {
   return !assessment.adjacent->flagged.empty() && std::ranges::all_of(assessment.adjacent->flagged, is);
 }
 
-bool IsRecovered(const Row& row) { return row.confirmation == Confirmation::kRecovered; }
+// A regression is followed until it ends. Of a watch, only the judge's own word is known.
+bool NightliesRecovered(const Assessment& assessment) {
+  if (assessment.adjacent->worst != Status::kRegression) {
+    return EveryFlaggedRow(assessment, [](const Row& row) { return row.confirmation == Confirmation::kRecovered; });
+  }
+  return std::ranges::all_of(assessment.regressions,
+                             [](const auto& one) { return one->own_run || one->state == TriageState::kRecovered; });
+}
 
 OwnRunLeads WhyOwnRunLeads(const Snapshot& snapshot, const Assessment& assessment) {
   const std::vector<Row>& flagged = assessment.adjacent->flagged;
@@ -64,7 +72,7 @@ void ChooseLead(const Snapshot& snapshot, Assessment& assessment) {
       assessment.attribution == Attribution::kSole || assessment.attribution == Attribution::kLikely;
   if (assessment.isolated.worst > assessment.adjacent->worst) {
     assessment.own_lead = FlaggedRows(snapshot.catalog(), assessment.isolated.rows);
-  } else if (!attributed || EveryFlaggedRow(assessment, IsRecovered)) {
+  } else if (!attributed || NightliesRecovered(assessment)) {
     assessment.own_lead = std::move(open);
   }
   if (!assessment.own_lead.empty()) assessment.own_run_leads = WhyOwnRunLeads(snapshot, assessment);
@@ -87,14 +95,17 @@ Blame BlameOfNightlies(const Assessment& assessment) {
   if (EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kConfound); })) {
     return Blame::kHarness;
   }
-  if (EveryFlaggedRow(assessment, IsRecovered)) return Blame::kRecovered;
+  if (NightliesRecovered(assessment)) return Blame::kRecovered;
   const auto on_runner = [](const Row& row) {
     return row.status == Status::kWatch && (row.notes.Has(Note::kNewMachine) || row.notes.Has(Note::kPreRoseToo));
   };
   if (EveryFlaggedRow(assessment, on_runner)) return Blame::kRunner;
   if (assessment.attribution == Attribution::kSole) return Blame::kSole;
   if (assessment.attribution == Attribution::kLikely) return Blame::kLikely;
-  return assessment.attribution == Attribution::kUnlikely ? Blame::kUnlikely : Blame::kJoint;
+  // A clean run of its own does not clear a PR where those of all the others are clean too.
+  const Regression* leading = assessment.LeadingRegression();
+  const bool suspect = leading != nullptr && leading->Suspects(assessment.pull->number);
+  return assessment.attribution == Attribution::kUnlikely && !suspect ? Blame::kUnlikely : Blame::kJoint;
 }
 
 void BlameChange(Assessment& assessment) {
@@ -112,11 +123,6 @@ void BlameChange(Assessment& assessment) {
       EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kHarnessChanged); });
   assessment.unconfirmed = EveryFlaggedRow(
       assessment, [](const Row& row) { return row.confirmation == Confirmation::kUnconfirmed && !row.wait; });
-}
-
-bool IsAlarm(const Assessment& assessment) {
-  const bool cleared = assessment.attribution == Attribution::kUnlikely && assessment.own_lead.empty();
-  return assessment.verdict >= Verdict::kRegression && !cleared;
 }
 
 std::vector<Caveat> OwnCaveats(const Assessment& assessment) {
@@ -144,17 +150,18 @@ std::string_view Name(Blame blame) {
 }
 
 Verdict Assessment::Outstanding() const {
-  if (acknowledgement == nullptr) return verdict;
+  const auto is_open = [](const auto& one) { return one->state == TriageState::kOpen; };
+  const auto is_accepted = [](const auto& one) { return one->decision != nullptr; };
+  const bool accepted = verdict == Verdict::kRegression && !alarm && std::ranges::any_of(regressions, is_accepted) &&
+                        std::ranges::none_of(regressions, is_open);
+  if (acknowledgement == nullptr && !accepted) return verdict;
   return final || verdict == Verdict::kUnmapped ? Verdict::kClean : Verdict::kPending;
 }
 
-Assessment AssessPull(const Snapshot& snapshot, const PlacedPull& pull, const std::shared_ptr<const Adjacent>& adjacent,
-                      Detail detail) {
-  Assessment assessment{.pull = &pull,
-                        .adjacent = adjacent,
-                        .isolated = CompareIsolated(snapshot, pull, detail),
-                        .failures = adjacent->failures,
-                        .co_merged = Without(adjacent->landed.pulls, pull.number)};
+void Conclude(const Snapshot& snapshot, const GapReader& read_gap, Assessment& assessment) {
+  const Adjacent* adjacent = assessment.adjacent.get();
+  assessment.failures = adjacent->failures;
+  assessment.co_merged = Without(adjacent->landed.pulls, assessment.pull->number);
   std::ranges::copy(assessment.isolated.failures, std::back_inserter(assessment.failures));
 
   assessment.verdict = VerdictOf(snapshot, assessment);
@@ -162,13 +169,12 @@ Assessment AssessPull(const Snapshot& snapshot, const PlacedPull& pull, const st
   const bool changed = assessment.verdict == Verdict::kWatch || assessment.verdict == Verdict::kRegression;
   if (changed) assessment.attribution = AttributionOf(snapshot.catalog(), assessment);
   ChooseLead(snapshot, assessment);
+  assessment.acknowledgement = StandingAcknowledgement(snapshot, assessment);
+  DecideAlarm(snapshot, read_gap, assessment);
   if (changed) BlameChange(assessment);
   if (assessment.verdict == Verdict::kFailure) BlameFailure(assessment);
-  assessment.alarm = IsAlarm(assessment);
-  assessment.acknowledgement = StandingAcknowledgement(snapshot, assessment);
   assessment.next_step = ChooseNextStep(assessment);
   assessment.own_caveats = OwnCaveats(assessment);
-  return assessment;
 }
 
 }  // namespace nightjar

@@ -2,7 +2,7 @@
 
 // analysis/assess: what the measurements mean, and for whom. An Assessment is all that Nightjar concludes about one PR,
 // and is decided here only: a comment, a check, a JSON object or the gate reads it and decides nothing again. It is a
-// pure function of a snapshot. An Assessor (assessor.h) makes them; triage.h follows regressions and acknowledgements,
+// pure function of a snapshot. An Assessor (assessor.h) makes them; regression.h has what its PRs share,
 // and range.h and gate.h sum many PRs up for a release.
 
 #include <memory>
@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/assess/regression.h"
+#include "analysis/assess/regressed_steps.h"
 #include "analysis/compare/adjacent.h"
 #include "analysis/compare/isolated.h"
 
@@ -102,7 +102,7 @@ struct Assessment {
   std::optional<Blame> blame;  // For a watch, a regression or a failure.
   Landed sharers;              // What else landed with the finding that leads.
   // Those whose windows hold it, or that its own run shows. The one that leads its report is first.
-  std::vector<std::shared_ptr<const Regression>> regressions;
+  Regressions regressions;
   std::optional<Cleared> cleared;  // Why it is no suspect of that one.
   std::optional<Revert> revert;
   bool alarm = false;  // Its author should act. Nothing else is red, or notifies anyone again.
@@ -110,6 +110,7 @@ struct Assessment {
   NextStep next_step = NextStep::kNothing;
 
   // What tempers them.
+  bool revert_awaited = false;  // It has been reverted, and no nightly has measured that on what it regressed.
   bool own_regression_open = false;  // Its own run regressed on a series that no nightly has judged.
   bool machine_slow = false;         // A watch may come from a slow machine.
   bool harness_suspected = false;    // The harness changed beside every leading row.
@@ -125,12 +126,11 @@ struct Assessment {
   const Regression* LeadingRegression() const { return regressions.empty() ? nullptr : regressions.front().get(); }
   // The verdict, as loud as it may be told: a regression that is no alarm counts as a watch.
   Verdict Loudness() const { return alarm ? verdict : std::min(verdict, Verdict::kWatch); }
-  // What is left of the verdict once its acknowledgement is counted. That does not end the wait for a nightly.
+  // What is left of the verdict once acknowledgements and dismissals are counted. That does not end the wait for a nightly.
   Verdict Outstanding() const;
 };
 
-// `adjacent` is that of the PR's gap, with the same `detail`.
-Assessment AssessPull(const Snapshot& snapshot, const PlacedPull& pull, const std::shared_ptr<const Adjacent>& adjacent,
-                      Detail detail);
+// Fills in the rest from `pull`, `adjacent`, `isolated` and `regressions`.
+void Conclude(const Snapshot& snapshot, const GapReader& read_gap, Assessment& assessment);
 
 }  // namespace nightjar

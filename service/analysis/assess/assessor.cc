@@ -19,12 +19,20 @@ std::shared_ptr<const Adjacent> Assessor::ForGap(NightlyIndex gap, Detail detail
   return adjacent;
 }
 
+GapReader Assessor::SummaryReader() {
+  return [this](NightlyIndex gap) { return ForGap(gap, Detail::kSummary); };
+}
+
 Assessment Assessor::Assess(const PlacedPull& pull, Detail detail) {
   const StageTimer timer(Stage::kCompare);
   const Timeline& timeline = snapshot().timeline();
   // No nightly contains a PR that has no place.
   const NightlyIndex gap = pull.Mapped() ? timeline.IndexFrom(pull.place()) : timeline.End();
-  return AssessPull(snapshot(), pull, ForGap(gap, detail), detail);
+  Assessment assessment{.pull = &pull, .adjacent = ForGap(gap, detail), .isolated = CompareIsolated(snapshot(), pull, detail)};
+  if (assessment.adjacent->worst == Status::kRegression) assessment.regressions = RegressionsAt(gap);
+  if (auto own = RegressionOfOwnRun(pull, assessment.isolated)) assessment.regressions.push_back(std::move(own));
+  Conclude(snapshot(), SummaryReader(), assessment);
+  return assessment;
 }
 
 Assessment Assessor::Assess(PrNumber number, Detail detail) {
@@ -40,10 +48,15 @@ const std::optional<NextProbe>& Assessor::ProbeFor(const Assessment& assessment)
   const bool flagged = assessment.verdict == Verdict::kRegression || assessment.verdict == Verdict::kWatch;
   if (!flagged || assessment.acknowledgement != nullptr) return kNone;
   if (probed_ != assessment.adjacent) {
-    probe_ = SuggestProbe(snapshot(), *assessment.adjacent);
+    probe_ = SuggestProbe(snapshot(), assessment.adjacent->flagged, assessment.regressions);
     probed_ = assessment.adjacent;
   }
   return probe_;
+}
+
+std::optional<NextProbe> Assessor::ProbeFor(const Regression& regression) {
+  if (regression.own_run) return std::nullopt;
+  return SuggestProbe(snapshot(), regression.rows, RegressionsAt(snapshot().timeline().IndexFrom(*regression.post)));
 }
 
 }  // namespace nightjar

@@ -7,6 +7,8 @@
 #include "analysis/assess/assessment.h"
 #include "analysis/assess/bisection.h"
 #include "analysis/assess/gap_cache.h"
+#include "analysis/assess/regression_cache.h"
+#include "analysis/assess/triage.h"
 
 namespace nightjar {
 
@@ -15,6 +17,7 @@ struct BranchView {
   std::shared_ptr<const Snapshot> snapshot;
   std::shared_ptr<const Judge> judge;
   std::shared_ptr<GapCache> cache;
+  std::shared_ptr<RegressionCache> regressions = std::make_shared<RegressionCache>();
 };
 
 // Assesses the PRs of one snapshot, and keeps that alive. It is cheap to make, and each reader makes its own.
@@ -31,16 +34,26 @@ class Assessor {
 
   // Method A runs once for each gap, and all its PRs share the result.
   std::shared_ptr<const Adjacent> ForGap(NightlyIndex gap, Detail detail);
+  // The same in summary, for as long as this assessor stays where it is.
+  GapReader SummaryReader();
 
   // The regressions, with or without a PR, whose post is a nightly from `first` on and before `end`, newest first. They
   // are as they stand now. One that only an own run shows counts where its PR landed; `end` may be one past End() to
   // take in the PRs that wait for a nightly.
-  std::vector<std::shared_ptr<const Regression>> RegressionsBetween(NightlyIndex first, NightlyIndex end);
-  std::vector<std::shared_ptr<const Regression>> AllRegressions();
+  Regressions RegressionsBetween(NightlyIndex first, NightlyIndex end);
+  Regressions AllRegressions();
+  // Without those of own runs, which take an assessment of every PR to find.
+  Regressions NightlyRegressionsBetween(NightlyIndex first, NightlyIndex end);
+  // Those that have a window which holds the gap.
+  Regressions RegressionsAt(NightlyIndex gap);
+  // As it stood with the line through `last`.
+  Regression AsOf(const Regression& regression, Place last);
+  // Its post; for an own run, where its PR landed.
+  Place PlaceOf(const Regression& regression) const;
   // By its id or one of its aliases. Null if there is none, as when it was withdrawn.
   std::shared_ptr<const Regression> FindRegression(std::string_view id);
   // The regressions whose `fixed_by` has this PR.
-  std::vector<std::shared_ptr<const Regression>> FixesOf(const PlacedPull& pull);
+  Regressions FixesOf(const PlacedPull& pull);
   // For an open regression with more than one suspect.
   std::optional<NextProbe> ProbeFor(const Regression& regression);
 
@@ -53,6 +66,10 @@ class Assessor {
     NightlyIndex gap;
     std::shared_ptr<const Adjacent> adjacent;
   };
+
+  // Null unless the run regressed on a series that no nightly has judged.
+  std::shared_ptr<const Regression> RegressionOfOwnRun(const PlacedPull& pull, const Isolated& isolated);
+  std::shared_ptr<const Regression> RegressionOfOwnRun(const PlacedPull& pull);
 
   BranchView view_;
   SuiteRecord record_;

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <set>
 
-#include "analysis/assess/acknowledgements.h"
 #include "analysis/assess/noisy_search.h"
 #include "analysis/assess/probes.h"
 #include "analysis/compare/isolated.h"
@@ -19,7 +18,6 @@ namespace {
 constexpr double kOwnRunFlagged = 100;
 constexpr double kOwnRunClean = 0.1;
 constexpr double kTouchesScenario = 5;
-constexpr double kTouchesNothingMeasured = 0.05;
 // Past this, reading every suspect's diff costs more than the run that it might save.
 constexpr size_t kMostDiffs = 200;
 // A shorter word of a scenario's name would be found in paths by chance.
@@ -29,11 +27,6 @@ constexpr size_t kMostWeighedSeries = 8;
 
 double WeightOfPaths(const Snapshot& snapshot, const std::vector<std::string>& paths, const SeriesInfo& series) {
   const Rules& rules = snapshot.rules();
-  const auto measured = [&](const std::string& path) {
-    const bool prose = path.ends_with(".md") || path.ends_with(".rst") || path.starts_with("docs/");
-    return !prose && (rules.comment_paths.empty() || MatchesPath(rules.comment_paths, path));
-  };
-  if (!paths.empty() && std::none_of(paths.begin(), paths.end(), measured)) return kTouchesNothingMeasured;
   std::string name = Lower(rules.BaseName(series.scenario));
   std::replace_if(
       name.begin(), name.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
@@ -94,14 +87,42 @@ NextProbe WeightedSplit(const Snapshot& snapshot, const Row& row, const std::vec
           .post = *row.post_place};
 }
 
-// Empty if the row's window has one suspect.
-std::optional<NextProbe> SplitWindow(const Snapshot& snapshot, const Row& row) {
-  const std::vector<Place> places = SuspectPlaces(snapshot, *row.pre_place, *row.post_place);
+bool StaysInSearch(const Regression& regression, PrNumber pr) {
+  const ClearedPull* cleared = regression.FindCleared(pr);
+  return cleared == nullptr || cleared->why == Cleared::kBranchRun || cleared->why == Cleared::kBlamedOther;
+}
+
+// Empty if the row's window has one suspect. `regression` is the row's, if it has one.
+std::optional<NextProbe> SplitWindow(const Snapshot& snapshot, const Row& row, const Regression* regression) {
+  std::vector<Place> places = SuspectPlaces(snapshot, *row.pre_place, *row.post_place);
+  const auto is_ruled_out = [&](Place place) {
+    const auto pulls = snapshot.pulls().Between(place - 1, place);
+    if (pulls.empty() && regression->named_by) return place <= regression->pre || place > regression->post;
+    if (pulls.empty()) return !std::ranges::binary_search(regression->suspect_commits, place);
+    return std::ranges::none_of(pulls, [&](const PlacedPull* pull) { return StaysInSearch(*regression, pull->number); });
+  };
+  if (regression != nullptr) std::erase_if(places, is_ruled_out);
   return places.size() < 2 ? std::nullopt : std::optional(WeightedSplit(snapshot, row, places));
 }
 
-std::optional<NextProbe> FollowAdvice(const Snapshot& snapshot, SeriesId id, const SearchAdvice& advice) {
-  if (!advice.again) return SplitWindow(snapshot, {.series = id, .pre_place = advice.pre, .post_place = advice.post});
+// Null for a watch.
+const Regression* RegressionOfRow(const Regressions& regressions, const Row& row) {
+  const auto found = std::ranges::find_if(regressions, [&](const auto& one) {
+    return !one->own_run && std::ranges::count(one->all_rows, row.series, &Row::series) > 0;
+  });
+  return found == regressions.end() || row.status != Status::kRegression ? nullptr : found->get();
+}
+
+bool IsWorthSearching(const Regression& regression, const Row& row) {
+  return regression.state == TriageState::kOpen && regression.named_by.value_or(NamedBy::kBranchRun) == NamedBy::kBranchRun &&
+         std::ranges::count(regression.rows, row.series, &Row::series) > 0;
+}
+
+std::optional<NextProbe> FollowAdvice(const Snapshot& snapshot, const Row& row, const Regression* regression, const SearchAdvice& advice) {
+  if (!advice.again) {
+    const bool same_window = row.pre_place == advice.pre && row.post_place == advice.post;
+    return SplitWindow(snapshot, {.series = row.series, .pre_place = advice.pre, .post_place = advice.post}, same_window ? regression : nullptr);
+  }
   const size_t suspects = SuspectPlaces(snapshot, advice.pre, advice.post).size();
   return NextProbe{.place = *advice.again,
                    .suspects = static_cast<int>(suspects),
@@ -134,23 +155,25 @@ void ListScenarios(const Snapshot& snapshot, const Row& chosen_for, const std::v
 
 }  // namespace
 
-std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const Adjacent& adjacent) {
+std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const std::vector<Row>& flagged, const Regressions& regressions) {
   std::vector<const Row*> regressed;
-  for (const Row& row : adjacent.flagged) {
-    if (row.status == Status::kRegression && row.confirmation != Confirmation::kRecovered &&
-        Covering(snapshot, adjacent.WindowOf(row, snapshot.catalog())->pulls, row) == nullptr) {
-      regressed.push_back(&row);
-    }
+  for (const Row& row : flagged) {
+    const Regression* regression = RegressionOfRow(regressions, row);
+    if (regression != nullptr && IsWorthSearching(*regression, row)) regressed.push_back(&row);
   }
   size_t weighed = 0;
-  for (const Row& row : adjacent.flagged) {
+  for (const Row& row : flagged) {
+    const Regression* regression = RegressionOfRow(regressions, row);
+    // A probe that was only noise makes a step look recovered, so the probes are still weighed unless a revert ended it.
+    const bool may_be_noise = regression != nullptr && regression->recovery && !regression->recovery->revert;
+    if (regression != nullptr && !may_be_noise && !IsWorthSearching(*regression, row)) continue;
     const SearchSpan span = SpanAround(snapshot, row);
     const bool weighs = span.Probes() > 0 && ++weighed <= kMostWeighedSeries;
     std::optional<NextProbe> probe;
     if (const auto advice = weighs ? WeighProbes(snapshot, row, span) : std::nullopt) {
-      probe = FollowAdvice(snapshot, row.series, *advice);
+      probe = FollowAdvice(snapshot, row, may_be_noise ? nullptr : regression, *advice);
     } else if (std::ranges::binary_search(regressed, &row)) {
-      probe = SplitWindow(snapshot, row);
+      probe = SplitWindow(snapshot, row, regression);
     }
     if (!probe) continue;
     ListScenarios(snapshot, row, regressed, *probe);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/compare/adjacent.h"
+#include "analysis/assess/regression.h"
 
 namespace nightjar {
 
@@ -19,9 +19,10 @@ struct NextProbe {
   int runs_so_far = 0;  // Above zero if the commit is to be measured again, as its runs may have been noise.
 };
 
-// For the worst regression of `adjacent` that has more than one suspect, and is neither recovered nor acknowledged.
+// For the worst of the `flagged` rows whose regression is open, has more than one suspect, and has no culprit named by
+// a person or a revert. A PR that only a branch run speaks for or against stays in the search, as that run may mislead.
 // PRs' own runs and the paths that they touch tilt the choice, at a cost of one run at most if they mislead.
 // Once there are probes, noisy_search.h says which to trust, and may lead to a neighbouring gap.
-std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const Adjacent& adjacent);
+std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const std::vector<Row>& flagged, const Regressions& regressions);
 
 }  // namespace nightjar

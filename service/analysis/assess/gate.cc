@@ -35,7 +35,7 @@ void AddBlockers(RangeReport& report) {
 
   GateReason ends{Kind::kEndsRegressed};
   for (const Row& row : report.rows) {
-    if (row.status == Status::kRegression) ends.series.push_back(row.series);
+    if (row.status == Status::kRegression && !row.notes.Has(Note::kAccepted)) ends.series.push_back(row.series);
   }
   if (!ends.series.empty()) report.reasons.push_back(std::move(ends));
 
@@ -53,6 +53,11 @@ void AddDelays(RangeReport& report) {
   });
   AddOutstandingPulls(report, Kind::kPullsIncomplete, Verdict::kIncomplete);
   AddOutstandingPulls(report, Kind::kPullsUnmapped, Verdict::kUnmapped);
+  if (!report.nightlies.empty() && !report.any_judged) report.reasons.push_back({Kind::kNothingJudged});
+  if (!report.mostly_silent) return;
+  GateReason& silence = report.reasons.emplace_back(GateReason{Kind::kSeriesSilent});
+  silence.series.reserve(report.silent.size());
+  for (const SilentSeries& one : report.silent) silence.series.push_back(one.series);
 }
 
 Verdict WorstLevel(const RangeReport& report) {
@@ -61,7 +66,8 @@ Verdict WorstLevel(const RangeReport& report) {
   };
   if (!report.failures.empty() || any_pull_is(Verdict::kFailure)) return Verdict::kFailure;
   if (report.gate == Gate::kBlock) return Verdict::kRegression;
-  if (any_pull_is(Verdict::kWatch) || std::ranges::any_of(report.rows, IsFlagged, &Row::status)) return Verdict::kWatch;
+  const auto stands = [](const Row& row) { return IsFlagged(row.status) && !row.notes.Has(Note::kAccepted); };
+  if (any_pull_is(Verdict::kWatch) || std::ranges::any_of(report.rows, stands)) return Verdict::kWatch;
   return report.gate == Gate::kWait ? Verdict::kIncomplete : Verdict::kClean;
 }
 

@@ -20,7 +20,29 @@ NextStep StepForFailure(const Assessment& assessment) {
   return assessment.blame == Blame::kEarlierChange ? NextStep::kMendEarlierChange : NextStep::kLookAtLaterChanges;
 }
 
-NextStep StepForChange(const Assessment& assessment) {
+NextStep StepForAlarm(const Assessment& assessment) {
+  if (assessment.revert_awaited) return NextStep::kAwaitRevert;
+  const Regression* leading = assessment.LeadingRegression();
+  const bool alone = leading == nullptr || leading->named_by || !assessment.own_lead.empty() ||
+                     leading->suspects.size() + leading->suspect_commits.size() == 1 ||
+                     assessment.blame == Blame::kLikely;
+  // Its revert has been measured, and did not help.
+  return alone && !assessment.revert ? NextStep::kFixOrRevert : NextStep::kCheckYourChange;
+}
+
+NextStep StepForCalmRegression(const Assessment& assessment) {
+  const Regression* leading = assessment.LeadingRegression();
+  if (leading == nullptr) {
+    if (assessment.own_run_leads == OwnRunLeads::kNightliesClean) return NextStep::kCheckOwnRun;
+    return assessment.cleared ? NextStep::kCleared : NextStep::kRecovered;
+  }
+  if (leading->state == TriageState::kRecovered) return NextStep::kRecovered;
+  if (leading->state == TriageState::kDismissed) return NextStep::kDismissed;
+  if (leading->state == TriageState::kAcknowledged) return NextStep::kAcknowledged;
+  return assessment.cleared ? NextStep::kCleared : NextStep::kOneOfMany;
+}
+
+NextStep StepForWatch(const Assessment& assessment) {
   if (assessment.blame == Blame::kHarness) return NextStep::kHarnessChanged;
   if (assessment.blame == Blame::kRunner) return NextStep::kCheckRunner;
   if (assessment.blame == Blame::kRecovered) return NextStep::kRecovered;
@@ -29,7 +51,6 @@ NextStep StepForChange(const Assessment& assessment) {
   if (assessment.AwaitsEvidence()) return NextStep::kAwaitEvidence;
   const bool shared = assessment.blame == Blame::kJoint;
   if (shared && !assessment.LikelyOthers().empty()) return NextStep::kLookAtOthers;
-  if (assessment.verdict == Verdict::kRegression) return shared ? NextStep::kCheckYourChange : NextStep::kFixOrRevert;
   if (assessment.machine_slow) return NextStep::kWatchMachine;
   return shared ? NextStep::kNothingUrgent : NextStep::kConfirmExpected;
 }
@@ -48,8 +69,9 @@ NextStep ChooseNextStep(const Assessment& assessment) {
     case Verdict::kIncomplete:
       return StepForIncomplete(*assessment.adjacent);
     case Verdict::kWatch:
+      return StepForWatch(assessment);
     case Verdict::kRegression:
-      return StepForChange(assessment);
+      return assessment.alarm ? StepForAlarm(assessment) : StepForCalmRegression(assessment);
     case Verdict::kFailure:
       return StepForFailure(assessment);
   }

@@ -65,6 +65,21 @@ void AddBridgedCounters(const Snapshot& snapshot, const Adjacent& adjacent, Nigh
   }
 }
 
+void SortRegressions(Assessor& assessor, NightlyIndex index, NightlySummary& summary) {
+  const Place place = summary.nightly->place;
+  const NightlyIndex first = index - std::min(index.value(), kRecentNightlies - 1);
+  for (const auto& recent : assessor.RegressionsBetween(first, index + 1)) {
+    Regression then = assessor.AsOf(*recent, place);
+    if (std::ranges::count(then.all_rows, place, &Row::post_place) > 0) {
+      summary.found.push_back(std::move(then));
+    } else if (then.state == TriageState::kOpen) {
+      summary.open.push_back(std::move(then));
+    } else if (then.recovery && then.recovery->post > summary.previous) {
+      summary.recovered.push_back(std::move(then));
+    }
+  }
+}
+
 Verdict VerdictOfNightly(const NightlySummary& summary) {
   const Status worst = summary.moved.empty() ? Status::kClean : summary.moved.front().status;
   if (!summary.failures.empty()) return Verdict::kFailure;
@@ -114,9 +129,7 @@ NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Deta
   for (const Caveat& caveat : adjacent->caveats) {
     if (!summary.missing.empty() && std::holds_alternative<LikelyRenames>(caveat)) summary.caveats.push_back(caveat);
   }
-  summary.open = RecentRegressions(assessor, nightly.place, kRecentNightlies);
-  std::erase_if(summary.open,
-                [&](const Regression& one) { return one.state != TriageState::kOpen || one.post >= nightly.place; });
+  SortRegressions(assessor, index, summary);
   summary.drifts = FindDrifts(snapshot, Place(0), nightly.place);
   return summary;
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/assess/triage.h"
+#include "analysis/assess/assessor.h"
 #include "analysis/compare/series_drift.h"
 
 namespace nightjar {
@@ -24,12 +24,15 @@ struct NightlySummary {
   std::vector<PrNumber> likely;
   std::vector<SeriesId> missing;
   int judged = 0;
-  std::vector<Regression> open;
+  // Each as it stood that night.
+  std::vector<Regression> found;
+  std::vector<Regression> recovered;
+  std::vector<Regression> open;  // From earlier nights.
   std::vector<SeriesDrift> drifts;
   std::vector<Caveat> caveats;
 };
 
-// With Detail::kSummary, without the open regressions and the drifts, which look far back.
+// With Detail::kSummary, without the regressions and the drifts, which look far back.
 NightlySummary SummariseNightly(Assessor& assessor, const Nightly& nightly, Detail detail);
 
 // True if it has every series of the previous nightly of each of its kinds and testbeds, so that no shard is

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/assess/gate.h"
+#include "analysis/assess/range_regressions.h"
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/counters.h"
 #include "analysis/judge/bands.h"
@@ -45,7 +46,7 @@ std::optional<Row> MedianRow(const Snapshot& snapshot, const std::vector<Place>&
   row.pre_place = first.front();
   row.post_place = last.back();
   // Any muted nightly would weigh on the median.
-  if (snapshot.IsMuted(id, last.front())) MuteRow(row);
+  if (snapshot.IsMuted(id, last.front()) || snapshot.IsMuted(id, last.back())) MuteRow(row);
   if (const auto witness = WitnessOf(snapshot.catalog(), id)) {
     row.witness_pre = MedianAt(snapshot.timeline()[*witness], first);
     row.witness_post = MedianAt(snapshot.timeline()[*witness], last);
@@ -80,28 +81,14 @@ void CompareEnds(const Snapshot& snapshot, const Judge& judge, bool all_kinds, R
   if (!too_few.series.empty()) report.caveats.emplace_back(std::move(too_few));
 }
 
-// The gate reads PRs, and B needs two bad nightlies of three, so neither sees a late step from direct pushes alone.
-void WarnOfUnownedRegressions(Assessor& assessor, RangeReport& report) {
-  const Snapshot& snapshot = assessor.snapshot();
-  std::set<SeriesId> unowned;
-  for (size_t i = 1; i < report.nightlies.size(); ++i) {
-    if (!snapshot.pulls().Between(report.nightlies[i - 1], report.nightlies[i]).empty()) continue;
-    const auto adjacent = assessor.ForGap(snapshot.timeline().IndexFrom(report.nightlies[i]), Detail::kSummary);
-    for (const Row& row : adjacent->rows) {
-      if (row.status == Status::kRegression && adjacent->WindowOf(row, snapshot.catalog())->pulls.empty() &&
-          row.post_place == report.nightlies[i] && !HasRecovered(snapshot, row, report.nightlies.back())) {
-        unowned.insert(row.series);
-      }
-    }
-  }
-  if (unowned.empty()) return;
-  report.unowned.assign(unowned.begin(), unowned.end());
-  std::ranges::sort(report.unowned, [&](SeriesId a, SeriesId b) { return snapshot.catalog().Before(a, b); });
-  report.caveats.emplace_back(SeriesCaveat{SeriesCaveat::Kind::kUnownedRegression, report.unowned});
-}
-
-bool IsWithin(const RangeBound& from, const RangeBound& to, Place place, Time time) {
-  return (from.time ? time >= *from.time : place >= from.place) && (to.time ? time <= *to.time : place <= to.place);
+bool AnyJudged(Assessor& assessor, const RangeReport& report) {
+  const auto judges_gap = [&](Place place) {
+    const NightlyIndex gap = assessor.snapshot().timeline().IndexFrom(place);
+    return place != report.nightlies.front() && assessor.ForGap(gap, Detail::kSummary)->judged > 0;
+  };
+  return std::ranges::any_of(report.rows, IsJudged, &Row::status) ||
+         std::ranges::any_of(report.pulls, [](const Assessment& one) { return one.adjacent->judged > 0; }) ||
+         std::ranges::any_of(report.nightlies, judges_gap);
 }
 
 // A nightly is dated by its first run, but a later run of its commit may have failed within the range.
@@ -134,6 +121,10 @@ void FindFailures(const Snapshot& snapshot, RangeReport& report) {
 }
 
 }  // namespace
+
+bool IsWithin(const RangeBound& from, const RangeBound& to, Place place, Time time) {
+  return (from.time ? time >= *from.time : place >= from.place) && (to.time ? time <= *to.time : place <= to.place);
+}
 
 std::vector<Place> NightliesIn(const Snapshot& snapshot, const RangeBound& from, const RangeBound& to) {
   std::vector<Place> places;
@@ -183,14 +174,18 @@ RangeReport JudgeRange(Assessor& assessor, const RangeBound& from, const RangeBo
   }
   FindFailures(snapshot, report);
   CompareEnds(snapshot, assessor.judge(), all_kinds, report);
-  const auto last = report.nightlies.empty() ? std::nullopt : std::optional(report.nightlies.back());
-  report.regressions = FindRegressions(assessor, report.pulls, last);
-  if (last) report.drifts = FindDrifts(snapshot, report.nightlies.front(), *last);
+  FindRangeRegressions(assessor, report);
+  report.any_judged = AnyJudged(assessor, report);
+  if (!report.nightlies.empty()) {
+    report.drifts = FindDrifts(snapshot, report.nightlies.front(), report.nightlies.back());
+    SuiteSilence silence = FindSilentSeries(snapshot, report.nightlies.back());
+    report.silent = std::move(silence.silent);
+    report.mostly_silent = silence.is_widespread;
+  }
   DecideGate(report);
   for (const RangeBound* bound : {&from, &to}) {
     if (bound->forked) report.caveats.emplace_back(EndOnSideBranch{bound->label, *bound->place});
   }
-  WarnOfUnownedRegressions(assessor, report);
   return report;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/assess/assessor.h"
-#include "analysis/assess/triage.h"
+#include "analysis/assess/silent_series.h"
 #include "analysis/compare/series_drift.h"
 
 namespace nightjar {
@@ -37,17 +37,11 @@ struct GateReason {
 
   Kind kind = Kind::kNoNightly;
   std::vector<PrNumber> pulls;       // For the kinds that name PRs.
-  std::vector<SeriesId> series;      // The counters, or the series that regressed from end to end.
+  std::vector<SeriesId> series;      // The counters, or the series that regressed from end to end or are silent.
   size_t failed_nightlies = 0;       // For kCountersFailed.
   std::optional<size_t> regression;  // For kOpenRegression: its index in the report.
 
   Gate Effect() const { return kind < Kind::kNoNightly ? Gate::kBlock : Gate::kWait; }
-};
-
-// A series that has stopped reporting, and is not retired.
-struct SilentSeries {
-  SeriesId series = 0;
-  Place last;  // The last nightly that had it.
 };
 
 // Method B and the gate. In its rows, pre is the baseline and post the current value.
@@ -64,10 +58,14 @@ struct RangeReport {
   std::vector<Regression> regressions;
   std::vector<Regression> inherited;  // From before the range, and open at its end. They do not block.
   std::vector<SilentSeries> silent;   // At its end.
-  std::vector<SeriesId> unowned;      // The series that regressed with no PR to own it, and did not recover.
+  bool mostly_silent = false;  // Over a quarter of the judged series are among those.
+  bool any_judged = false;  // By method A or B.
   std::vector<SeriesDrift> drifts;
   std::vector<Caveat> caveats;
 };
+
+// True for a place, or the time that goes with it, from the start through the end.
+bool IsWithin(const RangeBound& from, const RangeBound& to, Place place, Time time);
 
 // The places of the nightlies in a range, both ends included.
 std::vector<Place> NightliesIn(const Snapshot& snapshot, const RangeBound& from, const RangeBound& to);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -79,11 +81,16 @@ struct Regression {
 
   // No change to the code is left that could have caused it.
   bool PointsAtEnvironment() const { return !own_run && suspects.empty() && suspect_commits.empty() && named.empty(); }
+  bool Suspects(PrNumber pr) const { return std::ranges::binary_search(suspects, pr); }
   // Null for a suspect, and for a PR of none of its windows.
   const ClearedPull* FindCleared(PrNumber pr) const {
     const auto found = std::ranges::lower_bound(cleared, pr, {}, &ClearedPull::pr);
     return found != cleared.end() && found->pr == pr ? &*found : nullptr;
   }
 };
+
+using Regressions = std::vector<std::shared_ptr<const Regression>>;
+
+inline constexpr std::string_view kOwnRunIdPrefix = "pr-";
 
 }  // namespace nightjar

@@ -18,7 +18,7 @@ bool IsAccepted(const Snapshot& snapshot, const Window& window, const Row& row) 
     const Acknowledgement* one = snapshot.FindAcknowledgement(number);
     return one != nullptr && one->verdict == Verdict::kWatch;
   };
-  return Covering(snapshot, window.pulls, row) != nullptr ||
+  return AcceptanceOf(snapshot, row).State() != TriageState::kOpen ||
          (row.status == Status::kWatch && std::ranges::any_of(window.pulls, accepts_watch));
 }
 

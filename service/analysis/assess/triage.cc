@@ -1,92 +1,88 @@
 #include "analysis/assess/triage.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
-#include <map>
 #include <set>
-#include <tuple>
-#include <utility>
 
 #include "analysis/assess/acknowledgements.h"
-#include "analysis/compare/noise.h"
-#include "analysis/judge/bands.h"
+#include "analysis/assess/recovery.h"
+#include "analysis/assess/suspects.h"
 
 namespace nightjar {
 namespace {
 
 // Keeps the rows of the most urgent state.
-void AddRegressedRow(const Snapshot& snapshot, Regression& regression, const Row& row, bool recovered) {
-  const Acknowledgement* covering = Covering(snapshot, regression.landed.pulls, row);
-  const TriageState state = recovered  ? TriageState::kRecovered
-                            : covering ? TriageState::kAcknowledged
-                                       : TriageState::kOpen;
+void AddRowInState(Regression& regression, const Row& row, TriageState state, const Acceptance& acceptance) {
   if (state < regression.state) return;
-  if (state > regression.state) regression.rows.clear();
-  regression.state = state;
-  regression.acknowledgement = covering;
+  if (state > regression.state) {
+    regression.rows.clear();
+    regression.state = state;
+    regression.acknowledgement = acceptance.acknowledgement;
+    regression.decision = acceptance.decision;
+  }
   regression.rows.push_back(row);
+}
+
+void FollowNightlies(const Snapshot& snapshot, const GapReader& read_gap, Regression& regression, Place last) {
+  std::vector<Comeback> comebacks;
+  for (const Row& row : regression.all_rows) {
+    if (const auto comeback = FindComeback(snapshot, read_gap, row, last)) {
+      comebacks.push_back(*comeback);
+      AddRowInState(regression, row, TriageState::kRecovered, {});
+    } else {
+      const Acceptance acceptance = AcceptanceOf(snapshot, row);
+      AddRowInState(regression, row, acceptance.State(), acceptance);
+    }
+  }
+  if (regression.state == TriageState::kRecovered) regression.recovery = CreditRecovery(snapshot, comebacks);
+}
+
+// No nightly will show that it has ended, but a revert does.
+void FollowOwnRun(const Snapshot& snapshot, Regression& regression, Place last) {
+  const PrNumber pr = regression.landed.pulls.front();
+  regression.likely = {pr};
+  if (const auto revert = snapshot.RevertOf(pr); revert && revert->place <= last) {
+    regression.rows = regression.all_rows;
+    regression.recovery = {.pre = revert->place - 1, .post = revert->place, .revert = revert};
+    if (revert->by) regression.recovery->fixed_by = {*revert->by};
+    return;
+  }
+  for (const Row& row : regression.all_rows) {
+    const Acceptance acceptance = AcceptanceOfOwnRun(snapshot, pr, row);
+    AddRowInState(regression, row, acceptance.State(), acceptance);
+  }
+}
+
+std::vector<std::string> OwnersOf(const Catalog& catalog, const std::vector<Row>& rows) {
+  std::set<std::string> owners;
+  for (const Row& row : rows) owners.insert(catalog[row.series].owners.begin(), catalog[row.series].owners.end());
+  return {owners.begin(), owners.end()};
 }
 
 }  // namespace
 
-bool HasRecovered(const Snapshot& snapshot, const Row& row, Place last) {
-  const Column& column = snapshot.timeline()[row.series];
-  const size_t end = column.From(last + 1);
-  return end > 0 && column.places()[end - 1] > row.post_place && IsBackAt(snapshot, row, column.places()[end - 1]);
+Regression FollowRegression(const Snapshot& snapshot, const GapReader& read_gap, const Regression& step, Place last) {
+  Regression regression{.id = step.id,
+                        .aliases = step.aliases,
+                        .own_run = step.own_run,
+                        .pre = step.pre,
+                        .post = step.post,
+                        .first_shown = step.first_shown,
+                        .landed = step.landed,
+                        .all_rows = step.all_rows,
+                        .owners = OwnersOf(snapshot.catalog(), step.all_rows)};
+  if (regression.own_run) {
+    FollowOwnRun(snapshot, regression, last);
+  } else {
+    FollowNightlies(snapshot, read_gap, regression, last);
+  }
+  FindSuspects(snapshot, regression);
+  return regression;
 }
 
-std::string_view Name(TriageState state) {
-  static constexpr std::array kNames = {"recovered", "dismissed", "acknowledged", "open"};
-  return kNames.at(static_cast<size_t>(state));
-}
-
-std::vector<Regression> FindRegressions(Assessor& assessor, std::span<const Assessment> pulls,
-                                        std::optional<Place> last) {
-  const Snapshot& snapshot = assessor.snapshot();
-  // By post and pre; for an own run, by its PR's place and number.
-  std::map<std::tuple<Place, std::optional<Place>, std::optional<PrNumber>>, Regression, std::greater<>> found;
-  std::set<std::pair<SeriesId, Place>> seen;
-  const auto add_nightlies = [&](const Adjacent& adjacent) {
-    for (const Row& row : adjacent.flagged) {
-      if (row.status != Status::kRegression || !seen.emplace(row.series, *row.post_place).second) continue;
-      const Window& window = *adjacent.WindowOf(row, snapshot.catalog());
-      const auto [entry, is_new] = found.try_emplace({window.post, window.pre, std::nullopt});
-      if (is_new) entry->second = {.pre = window.pre, .post = window.post, .landed = window};
-      AddRegressedRow(snapshot, entry->second, row, last && HasRecovered(snapshot, row, *last));
-    }
-  };
-  const Adjacent* previous = nullptr;
-  for (const Assessment& assessment : pulls) {
-    const PlacedPull& pull = *assessment.pull;
-    if (assessment.verdict < Verdict::kRegression || !pull.Mapped()) continue;
-    if (assessment.adjacent.get() != previous) add_nightlies(*assessment.adjacent);
-    previous = assessment.adjacent.get();
-    if (!assessment.own_regression_open) continue;
-    Regression& own = found[{pull.place(), std::nullopt, pull.number}];
-    own = {.own_run = true, .landed = {{pull.number}}, .likely = {pull.number}};
-    for (const Row& row : OpenOwnRegressions(snapshot, pull, assessment.isolated)) {
-      AddRegressedRow(snapshot, own, row, false);
-    }
-  }
-  std::vector<Regression> regressions;
-  for (auto& [key, regression] : found) {
-    SortWorstFirst(regression.rows, snapshot.catalog());
-    if (!regression.own_run) regression.likely = LikelyAmong(snapshot, regression.landed.pulls, regression.rows);
-    regressions.push_back(std::move(regression));
-  }
-  return regressions;
-}
-
-std::vector<Regression> RecentRegressions(Assessor& assessor, Place last, int nightlies) {
-  const Snapshot& snapshot = assessor.snapshot();
-  const Timeline& timeline = snapshot.timeline();
-  const std::optional<Place> after = timeline.PlaceBefore(timeline.IndexFrom(last + 1), nightlies + 1);
-  std::vector<Assessment> regressed;
-  for (const PlacedPull* pull : snapshot.pulls().Between(after, last)) {
-    Assessment assessment = assessor.Assess(*pull, Detail::kSummary);
-    if (assessment.verdict >= Verdict::kRegression) regressed.push_back(std::move(assessment));
-  }
-  return FindRegressions(assessor, regressed, last);
+Regression StepOfOwnRun(PrNumber pr, std::vector<Row> rows) {
+  return {.id = fmt::format("{}{}", kOwnRunIdPrefix, pr), .own_run = true, .landed = {{pr}}, .all_rows = std::move(rows)};
 }
 
 }  // namespace nightjar

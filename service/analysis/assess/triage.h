@@ -1,25 +1,18 @@
 #pragma once
 
 #include <optional>
-#include <span>
-#include <string_view>
 #include <vector>
 
-#include "analysis/assess/assessor.h"
-#include "analysis/assess/regression.h"
+#include "analysis/assess/regressed_steps.h"
 
+// What has become of a regression: whether it has ended, and how.
 namespace nightjar {
 
-// True if the series' last value through place `last` comes after the flagged `row`, and is back where that started.
-bool HasRecovered(const Snapshot& snapshot, const Row& row, Place last);
+// A step of regressed_steps.h, or any regression, as it stands with the line through place `last`.
+Regression FollowRegression(const Snapshot& snapshot, const GapReader& read_gap, const Regression& step, Place last);
 
-// The regressions that these PRs have, each once and newest first, as they stand with the nightlies through place
-// `last`.
-std::vector<Regression> FindRegressions(Assessor& assessor, std::span<const Assessment> pulls,
-                                        std::optional<Place> last);
-
-// Those of the PRs that the latest `nightlies` through place `last` brought, or that wait for one.
-std::vector<Regression> RecentRegressions(Assessor& assessor, Place last, int nightlies);
+// The step of a PR's own run, to be followed likewise. `rows` are its regressions that no nightly has judged.
+Regression StepOfOwnRun(PrNumber pr, std::vector<Row> rows);
 
 // How far back summaries and the dashboard look for regressions that are still open.
 inline constexpr int kRecentNightlies = 60;

@@ -19,7 +19,7 @@ constexpr double kOvertakenFactor = 3;
 std::optional<double> StrongestFaded(const NightFindings& night, Place tonight) {
   std::optional<double> strongest;
   for (const Finding& finding : night.findings) {
-    if (finding.improves) continue;
+    if (finding.improves || finding.ended_by_revert) continue;
     const size_t known = std::ranges::upper_bound(finding.looks, tonight, {}, &Look::through) - finding.looks.begin();
     for (size_t i = 0; i + 1 < known; ++i) {
       const Look& look = finding.looks[i];

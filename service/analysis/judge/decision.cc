@@ -32,6 +32,9 @@ Decision Decide(const Finding& finding, const Thresholds& thresholds, const Alar
   for (size_t i = 0; i <= last; ++i) {
     const Look& look = finding.looks[i];
     if (look.score <= thresholds.StandsOut()) continue;
+    if (finding.ended_by_revert) {
+      return {look.under_edge || look.one_tick ? Status::kWatch : Status::kRegression, Confirmation::kRecovered};
+    }
     const bool alarmed = look.may_alarm && look.score > thresholds.SignificantAfter(i + 1) &&
                          (look.has_lasted || (is_over && i == last) || bar.IsClearedBy(Strength(look, i + 1)));
     if (!finding.Stands(i, last)) {

@@ -39,6 +39,7 @@ struct Finding {
   double least_evidence = 0;  // With less, a rise that once stood out is lost in the noise again.
   double noise = 0;           // Of an ordinary night.
   int nightlies_left = 0;     // Until the last look.
+  bool ended_by_revert = false;  // Its looks end before that.
   std::vector<Look> looks;    // At least one.
 
   // True if the rise that one look saw is still there at a later one.

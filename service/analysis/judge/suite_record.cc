@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "analysis/judge/step_search.h"
+#include "analysis/judge/undone_steps.h"
 
 namespace nightjar {
 
@@ -32,8 +33,10 @@ const NightFindings& SuiteRecord::At(NightlyIndex index) {
   if (night == nullptr) night = memo_->Find(snapshot(), index);
   if (night == nullptr) {
     const LearnedRules& rules = snapshot().rules().learned;
-    const auto steps = StepsEndingAt(snapshot(), snapshot().timeline().At(index).place, LearnedReach(rules));
-    night = std::make_shared<const NightFindings>(FindSteps(steps, rules));
+    const Place place = snapshot().timeline().At(index).place;
+    NightFindings found = FindSteps(StepsEndingAt(snapshot(), place, LearnedReach(rules)), rules);
+    HeedReverts(snapshot(), place, found);
+    night = std::make_shared<const NightFindings>(std::move(found));
     memo_->Keep(snapshot(), index, night);
   }
   return *night;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/history/snapshot.h"
+#include "analysis/judge/findings.h"
+
+// What reverts say of a step. Noise does not end just as one of a window's changes is taken out, so a step that does
+// was real, however short it was. And when that change lands again, the series' return to that level is no habit.
+namespace nightjar {
+
+// The values on either side of a step.
+struct StepLevels {
+  double before = 0;
+  double after = 0;
+
+  bool IsHalfwayBack(double value) const { return (value - (before + after) / 2) * (after - before) < 0; }
+  // True for a move from one night to the next that takes most of the step off, whatever other steps lie on top.
+  bool IsUndoneBy(double from, double to) const { return IsHalfwayBack(after + to - from); }
+};
+
+// Of a compared row: the judge's levels, else its two values.
+StepLevels LevelsOf(const Row& row);
+
+// The change between `pre` and the series' point `post` whose revert took the step off at the later `point`.
+std::optional<Place> RevertThatUndoes(const Snapshot& snapshot, SeriesId id, Place pre, size_t post,
+                                      const StepLevels& step, size_t point);
+
+// Marks the findings of the nightly at `place` that a revert ended, and those that a reland brought.
+void HeedReverts(const Snapshot& snapshot, Place place, NightFindings& night);
+
+}  // namespace nightjar
