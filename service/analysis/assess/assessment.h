@@ -110,7 +110,7 @@ struct Assessment {
   NextStep next_step = NextStep::kNothing;
 
   // What tempers them.
-  bool revert_awaited = false;  // It has been reverted, and no nightly has measured that on what it regressed.
+  bool revert_awaited = false;       // It has been reverted, and no nightly has measured that on what it regressed.
   bool own_regression_open = false;  // Its own run regressed on a series that no nightly has judged.
   bool machine_slow = false;         // A watch may come from a slow machine.
   bool harness_suspected = false;    // The harness changed beside every leading row.
@@ -126,7 +126,8 @@ struct Assessment {
   const Regression* LeadingRegression() const { return regressions.empty() ? nullptr : regressions.front().get(); }
   // The verdict, as loud as it may be told: a regression that is no alarm counts as a watch.
   Verdict Loudness() const { return alarm ? verdict : std::min(verdict, Verdict::kWatch); }
-  // What is left of the verdict once acknowledgements and dismissals are counted. That does not end the wait for a nightly.
+  // What is left of the verdict once acknowledgements and dismissals are counted. That does not end the wait for a
+  // nightly.
   Verdict Outstanding() const;
 };
 

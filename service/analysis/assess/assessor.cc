@@ -28,7 +28,8 @@ Assessment Assessor::Assess(const PlacedPull& pull, Detail detail) {
   const Timeline& timeline = snapshot().timeline();
   // No nightly contains a PR that has no place.
   const NightlyIndex gap = pull.Mapped() ? timeline.IndexFrom(pull.place()) : timeline.End();
-  Assessment assessment{.pull = &pull, .adjacent = ForGap(gap, detail), .isolated = CompareIsolated(snapshot(), pull, detail)};
+  Assessment assessment{
+      .pull = &pull, .adjacent = ForGap(gap, detail), .isolated = CompareIsolated(snapshot(), pull, detail)};
   if (assessment.adjacent->worst == Status::kRegression) assessment.regressions = RegressionsAt(gap);
   if (auto own = RegressionOfOwnRun(pull, assessment.isolated)) assessment.regressions.push_back(std::move(own));
   Conclude(snapshot(), SummaryReader(), assessment);

@@ -99,7 +99,8 @@ std::optional<NextProbe> SplitWindow(const Snapshot& snapshot, const Row& row, c
     const auto pulls = snapshot.pulls().Between(place - 1, place);
     if (pulls.empty() && regression->named_by) return place <= regression->pre || place > regression->post;
     if (pulls.empty()) return !std::ranges::binary_search(regression->suspect_commits, place);
-    return std::ranges::none_of(pulls, [&](const PlacedPull* pull) { return StaysInSearch(*regression, pull->number); });
+    return std::ranges::none_of(pulls,
+                                [&](const PlacedPull* pull) { return StaysInSearch(*regression, pull->number); });
   };
   if (regression != nullptr) std::erase_if(places, is_ruled_out);
   return places.size() < 2 ? std::nullopt : std::optional(WeightedSplit(snapshot, row, places));
@@ -114,14 +115,17 @@ const Regression* RegressionOfRow(const Regressions& regressions, const Row& row
 }
 
 bool IsWorthSearching(const Regression& regression, const Row& row) {
-  return regression.state == TriageState::kOpen && regression.named_by.value_or(NamedBy::kBranchRun) == NamedBy::kBranchRun &&
+  return regression.state == TriageState::kOpen &&
+         regression.named_by.value_or(NamedBy::kBranchRun) == NamedBy::kBranchRun &&
          std::ranges::count(regression.rows, row.series, &Row::series) > 0;
 }
 
-std::optional<NextProbe> FollowAdvice(const Snapshot& snapshot, const Row& row, const Regression* regression, const SearchAdvice& advice) {
+std::optional<NextProbe> FollowAdvice(const Snapshot& snapshot, const Row& row, const Regression* regression,
+                                      const SearchAdvice& advice) {
   if (!advice.again) {
     const bool same_window = row.pre_place == advice.pre && row.post_place == advice.post;
-    return SplitWindow(snapshot, {.series = row.series, .pre_place = advice.pre, .post_place = advice.post}, same_window ? regression : nullptr);
+    return SplitWindow(snapshot, {.series = row.series, .pre_place = advice.pre, .post_place = advice.post},
+                       same_window ? regression : nullptr);
   }
   const size_t suspects = SuspectPlaces(snapshot, advice.pre, advice.post).size();
   return NextProbe{.place = *advice.again,
@@ -155,7 +159,8 @@ void ListScenarios(const Snapshot& snapshot, const Row& chosen_for, const std::v
 
 }  // namespace
 
-std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const std::vector<Row>& flagged, const Regressions& regressions) {
+std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const std::vector<Row>& flagged,
+                                      const Regressions& regressions) {
   std::vector<const Row*> regressed;
   for (const Row& row : flagged) {
     const Regression* regression = RegressionOfRow(regressions, row);
@@ -164,7 +169,8 @@ std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const std::vecto
   size_t weighed = 0;
   for (const Row& row : flagged) {
     const Regression* regression = RegressionOfRow(regressions, row);
-    // A probe that was only noise makes a step look recovered, so the probes are still weighed unless a revert ended it.
+    // A probe that was only noise makes a step look recovered, so the probes are still weighed unless a revert ended
+    // it.
     const bool may_be_noise = regression != nullptr && regression->recovery && !regression->recovery->revert;
     if (regression != nullptr && !may_be_noise && !IsWorthSearching(*regression, row)) continue;
     const SearchSpan span = SpanAround(snapshot, row);

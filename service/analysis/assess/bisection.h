@@ -23,6 +23,7 @@ struct NextProbe {
 // a person or a revert. A PR that only a branch run speaks for or against stays in the search, as that run may mislead.
 // PRs' own runs and the paths that they touch tilt the choice, at a cost of one run at most if they mislead.
 // Once there are probes, noisy_search.h says which to trust, and may lead to a neighbouring gap.
-std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const std::vector<Row>& flagged, const Regressions& regressions);
+std::optional<NextProbe> SuggestProbe(const Snapshot& snapshot, const std::vector<Row>& flagged,
+                                      const Regressions& regressions);
 
 }  // namespace nightjar

@@ -208,12 +208,14 @@ bool IsOpenSearch(const Snapshot& snapshot, const Row& row, SearchSpan span) {
   whole.post_place = column.places()[span.last];
   whole.baseline = row.baseline ? whole.pre : std::nullopt;
   // The learned judge also finds regressions inside the bands.
-  const bool by_bands = snapshot.rules().judge == JudgeKind::kBands;
+  const bool by_bands = series.judge == JudgeKind::kBands;
   const bool regressed =
       row.status == Status::kRegression || !by_bands ? Severity(whole, series) > 0 : whole.band == Status::kRegression;
   const bool recovered = span.last + 1 < column.size() && IsBackAt(snapshot, whole, column.places()[span.last + 1]);
-  const Landed landed = snapshot.pulls().LandedBetween(whole.pre_place, *whole.post_place);
-  return regressed && !recovered && Covering(snapshot, landed.pulls, row) == nullptr;
+  Row widened = row;
+  widened.pre_place = whole.pre_place;
+  widened.post_place = whole.post_place;
+  return regressed && !recovered && AcceptanceOf(snapshot, widened).State() == TriageState::kOpen;
 }
 
 }  // namespace

@@ -58,8 +58,8 @@ struct RangeReport {
   std::vector<Regression> regressions;
   std::vector<Regression> inherited;  // From before the range, and open at its end. They do not block.
   std::vector<SilentSeries> silent;   // At its end.
-  bool mostly_silent = false;  // Over a quarter of the judged series are among those.
-  bool any_judged = false;  // By method A or B.
+  bool mostly_silent = false;         // Over a quarter of the judged series are among those.
+  bool any_judged = false;            // By method A or B.
   std::vector<SeriesDrift> drifts;
   std::vector<Caveat> caveats;
 };

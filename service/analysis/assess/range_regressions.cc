@@ -59,7 +59,8 @@ Regressions RegressionsThrough(Assessor& assessor, const RangeReport& report, Pl
 }
 
 // True if B's row would be no regression without those of `steps` that were accepted.
-bool IsAccountedFor(Assessor& assessor, const RangeReport& report, const Row& row, const std::vector<const Row*>& steps) {
+bool IsAccountedFor(Assessor& assessor, const RangeReport& report, const Row& row,
+                    const std::vector<const Row*>& steps) {
   const Snapshot& snapshot = assessor.snapshot();
   const SeriesInfo& series = snapshot.catalog()[row.series];
   const auto [first, last] = RangeEnds(snapshot, report.nightlies, row.series);
@@ -94,6 +95,20 @@ void NoteAcceptedRows(Assessor& assessor, RangeReport& report) {
 }
 
 }  // namespace
+
+std::vector<Regression> RegressionsIn(Assessor& assessor, const RangeBound& from, const RangeBound& to) {
+  const Snapshot& snapshot = assessor.snapshot();
+  const Timeline& timeline = snapshot.timeline();
+  const RangeReport range{.from = from, .to = to, .nightlies = NightliesIn(snapshot, from, to)};
+  // A PR's time need not follow the line, so the search starts well before the first nightly.
+  const NightlyIndex first = range.nightlies.empty() ? NightlyIndex(0) : timeline.IndexFrom(range.nightlies.front());
+  std::vector<Regression> regressions;
+  for (const auto& found :
+       assessor.RegressionsBetween(first - std::min(first.value(), kRecentNightlies), timeline.End() + 1)) {
+    if (BelongsTo(snapshot, range, *found)) regressions.push_back(*found);
+  }
+  return regressions;
+}
 
 void FindRangeRegressions(Assessor& assessor, RangeReport& report) {
   const std::optional<Place> last = LastPlaceOf(report);

@@ -3,10 +3,18 @@
 #include <array>
 
 namespace nightjar {
+namespace {
 
-std::string_view Name(TriageState state) {
-  static constexpr std::array kNames = {"recovered", "dismissed", "acknowledged", "open"};
-  return kNames.at(static_cast<size_t>(state));
+constexpr std::array kStateNames = {"recovered", "dismissed", "acknowledged", "open"};
+
+}  // namespace
+
+std::string_view Name(TriageState state) { return kStateNames.at(static_cast<size_t>(state)); }
+
+std::optional<TriageState> ParseTriageState(std::string_view name) {
+  const auto* found = std::ranges::find(kStateNames, name);
+  if (found == kStateNames.end()) return std::nullopt;
+  return static_cast<TriageState>(found - kStateNames.begin());
 }
 
 std::string_view Name(Cleared cleared) {

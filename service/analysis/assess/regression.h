@@ -32,6 +32,7 @@ enum class NamedBy : uint8_t { kPerson, kRevert, kBranchRun };
 std::string_view Name(TriageState state);
 std::string_view Name(Cleared cleared);
 std::string_view Name(NamedBy named_by);
+std::optional<TriageState> ParseTriageState(std::string_view name);
 
 struct ClearedPull {
   PrNumber pr;

@@ -111,7 +111,8 @@ class SuspectSearch {
 
   void FindSuspectCommits() {
     std::vector<Place> commits = snapshot_.pulls().OtherCommitsBetween(regression_.pre, *regression_.post);
-    const auto reverted = std::ranges::find_if(commits, [&](Place place) { return EndedIt(snapshot_.RevertOf(place)); });
+    const auto reverted =
+        std::ranges::find_if(commits, [&](Place place) { return EndedIt(snapshot_.RevertOf(place)); });
     if (reverted != commits.end()) {
       regression_.suspect_commits = {*reverted};
       regression_.named_by = regression_.named_by.value_or(NamedBy::kRevert);
@@ -141,9 +142,8 @@ std::optional<ClearedPull> ClearedByItself(const Snapshot& snapshot, const Place
 
 bool AwaitsRevert(const Snapshot& snapshot, const Regression& regression, const std::optional<Revert>& revert) {
   if (!revert || regression.recovery || regression.own_run) return false;
-  return std::ranges::any_of(regression.rows, [&](const Row& row) {
-    return snapshot.timeline()[row.series].places().back() < revert->place;
-  });
+  return std::ranges::any_of(
+      regression.rows, [&](const Row& row) { return snapshot.timeline()[row.series].places().back() < revert->place; });
 }
 
 void FindSuspects(const Snapshot& snapshot, Regression& regression) {

@@ -82,7 +82,8 @@ Regression FollowRegression(const Snapshot& snapshot, const GapReader& read_gap,
 }
 
 Regression StepOfOwnRun(PrNumber pr, std::vector<Row> rows) {
-  return {.id = fmt::format("{}{}", kOwnRunIdPrefix, pr), .own_run = true, .landed = {{pr}}, .all_rows = std::move(rows)};
+  return {
+      .id = fmt::format("{}{}", kOwnRunIdPrefix, pr), .own_run = true, .landed = {{pr}}, .all_rows = std::move(rows)};
 }
 
 }  // namespace nightjar

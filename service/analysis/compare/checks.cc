@@ -29,6 +29,22 @@ bool IsBeyondBelief(const Row& row, const SeriesInfo& series, double factor) {
   return series.direction == Direction::kHigher ? *row.post >= *row.pre * factor : *row.post * factor <= *row.pre;
 }
 
+// True if the series once stayed at about post's level, so that the improvement only undoes a regression. A stay is
+// three nightlies, or begins the series: one broken run is no excuse for another.
+bool ReturnsToEarlierLevel(const Snapshot& snapshot, const Row& row) {
+  constexpr size_t kNightliesOfStay = 3;
+  constexpr double kSameLevelFactor = 1.5;
+  if (!row.pre_place) return false;
+  const Column& column = snapshot.timeline()[row.series];
+  size_t stayed = 0;
+  for (size_t point = 0; point < column.From(*row.pre_place); ++point) {
+    const double value = column.values()[point];
+    stayed = value > 0 && value < *row.post * kSameLevelFactor && *row.post < value * kSameLevelFactor ? stayed + 1 : 0;
+    if (stayed == kNightliesOfStay || stayed == point + 1) return true;
+  }
+  return false;
+}
+
 void Distrust(Row& row) {
   row.notes.Add(Note::kSuspect);
   row.improved = false;
@@ -210,7 +226,9 @@ void ReadWitness(const Snapshot& snapshot, Row& row) {
 void CheckRow(const Snapshot& snapshot, Row& row) {
   const SeriesInfo& series = snapshot.catalog()[row.series];
   if (row.Moved() && series.rule != nullptr && !series.rule->witness.empty()) CheckWitness(row, *series.rule);
-  if (IsBeyondBelief(row, series, snapshot.rules().unbelievable_factor)) Distrust(row);
+  if (IsBeyondBelief(row, series, snapshot.rules().unbelievable_factor) && !ReturnsToEarlierLevel(snapshot, row)) {
+    Distrust(row);
+  }
 }
 
 void CheckWindow(const Snapshot& snapshot, Window& window, std::span<Row* const> rows) {

@@ -22,6 +22,15 @@ Wait WaitFor(const Finding& finding, const Thresholds& thresholds, const AlarmBa
   return wait;
 }
 
+// True if the rise that a look saw was in each of the first three runs, and has gone since. Spikes rarely come three in
+// a row, so that was a regression with a quick fix.
+bool WasFixed(const Finding& finding, size_t look) {
+  constexpr size_t kRuns = 3;
+  const double half = finding.looks[look].rise / 2;
+  return finding.looks.size() > kRuns && finding.looks[kRuns - 1].lowest > half && finding.looks.back().lowest < half &&
+         finding.looks.back().rise < half;
+}
+
 }  // namespace
 
 Decision Decide(const Finding& finding, const Thresholds& thresholds, const AlarmBar& bar) {
@@ -38,6 +47,7 @@ Decision Decide(const Finding& finding, const Thresholds& thresholds, const Alar
     const bool alarmed = look.may_alarm && look.score > thresholds.SignificantAfter(i + 1) &&
                          (look.has_lasted || (is_over && i == last) || bar.IsClearedBy(Strength(look, i + 1)));
     if (!finding.Stands(i, last)) {
+      if (alarmed && WasFixed(finding, i)) return {Status::kRegression, Confirmation::kRecovered};
       has_faded = true;
       alarm_had_held = alarm_had_held || (alarmed && finding.Stands(i, std::max<size_t>(i, 1)));
     } else if (alarmed) {

@@ -32,15 +32,15 @@ class Thresholds {
 // A step of one series that stood out at some look.
 struct Finding {
   SeriesId series = 0;
-  bool improves = false;      // It is judged as the rise of a series that is better the other way.
-  double baseline = 0;        // The value that post was held against.
-  double level = 0;           // The value that it has had since, with the machine's part taken out.
-  double least = 0;           // The smallest rise that counts.
-  double least_evidence = 0;  // With less, a rise that once stood out is lost in the noise again.
-  double noise = 0;           // Of an ordinary night.
-  int nightlies_left = 0;     // Until the last look.
+  bool improves = false;         // It is judged as the rise of a series that is better the other way.
+  double baseline = 0;           // The value that post was held against.
+  double level = 0;              // The value that it has had since, with the machine's part taken out.
+  double least = 0;              // The smallest rise that counts.
+  double least_evidence = 0;     // With less, a rise that once stood out is lost in the noise again.
+  double noise = 0;              // Of an ordinary night.
+  int nightlies_left = 0;        // Until the last look.
   bool ended_by_revert = false;  // Its looks end before that.
-  std::vector<Look> looks;    // At least one.
+  std::vector<Look> looks;       // At least one.
 
   // True if the rise that one look saw is still there at a later one.
   bool Stands(size_t look, size_t later) const;

@@ -43,7 +43,7 @@ void ApplyFinding(const Finding& finding, const Decision& decision, Row& row) {
     if (row.status == Status::kRegression && finding.looks.size() > 1 && in_doubt) row.notes.Add(Note::kUncertainNight);
   }
   row.baseline = finding.baseline;
-  if (stands || row.status == Status::kRegression) row.level = finding.level;
+  if (stands || finding.ended_by_revert) row.level = finding.level;
 }
 
 // A series from the point `begin` through the nightly at `last`, all of it before a step that has yet to come.

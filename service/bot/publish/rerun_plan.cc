@@ -44,16 +44,16 @@ class RerunPlanner {
     if (settles_at > SecondsOf(now_)) return WaitUntil(InstantOf(settles_at));
     const auto adjacent = assessor_.ForGap(index, Detail::kSummary);
     for (const WindowRerun& rerun : SuggestReruns(snapshot_, *adjacent)) {
-      if (rerun.post == nightly.place) PlanRerun(rerun, *adjacent);
+      if (rerun.post == nightly.place) PlanRerun(rerun, index);
     }
   }
 
-  void PlanRerun(const WindowRerun& rerun, const Adjacent& adjacent) {
+  void PlanRerun(const WindowRerun& rerun, NightlyIndex gap) {
     std::vector<PostKey> unsent = {RerunKey(snapshot_, rerun, rerun.pre), RerunKey(snapshot_, rerun, rerun.post)};
     std::erase_if(unsent, [&](const PostKey& key) { return WasSent(posts_, key); });
     // One that was cut off half way has been paid for.
     if (std::ssize(unsent) == kRunsOfRerun) {
-      const int most_spent = bisect_.runs_per_day - kRunsOfRerun - KeptForBisection(adjacent);
+      const int most_spent = bisect_.runs_per_day - kRunsOfRerun - KeptForBisection(gap);
       if (spent_.count > most_spent) {
         // Waiting is of no use where even a whole day's budget is too small.
         if (most_spent >= 0) WaitUntil(*spent_.falls_at);
@@ -66,11 +66,10 @@ class RerunPlanner {
   }
 
   // A share of the budget, or what the search of this very window still needs.
-  int KeptForBisection(const Adjacent& adjacent) const {
+  int KeptForBisection(NightlyIndex gap) const {
     const int share = bisect_.runs_per_day / kRunsForOneKeptBack;
-    // Searches are run for PRs.
     const std::optional<NextProbe> probe =
-        adjacent.landed.pulls.empty() ? std::nullopt : SuggestProbe(snapshot_, adjacent);
+        SuggestProbe(snapshot_, assessor_.ForGap(gap, Detail::kSummary)->flagged, assessor_.RegressionsAt(gap));
     if (!probe) return share;
     return std::max(share, probe->most_runs - (WasSent(posts_, ProbeKey(snapshot_, *probe)) ? 1 : 0));
   }

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include "analysis/assess/range_regressions.h"
 #include "base/error.h"
 #include "base/markdown.h"
 #include "base/text.h"
@@ -45,6 +46,8 @@ void WriteRangeJson(AnswerContext& context, const RangeReport& report) {
              [&](const Assessment& assessment) { json.WritePull(assessment, Detail::kSummary); });
   json.Array("rows", report.rows, [&](const Row& row) { WriteRangeRow(json, context.snapshot(), report, row); });
   json.RegressionsField("regressions", report.regressions);
+  json.RegressionsField("inherited", report.inherited);
+  json.SilentField(report.silent);
   json.DriftsField(report.drifts);
   json.Field("warnings", RangeWarnings(context.snapshot(), report));
   json.RulesField();
@@ -120,8 +123,6 @@ View RangeView(const Presenter& show, RangeReport report) {
       .Set("pull_count", Counted(report.pulls.size(), "PR"));
   const std::vector<std::string> reasons = DescribeGateReasons(show.snapshot, report);
   show.SetList(view, "reasons", reasons, [](const std::string& text) { return View().Set("text", text); });
-  constexpr size_t kMostUnowned = 2;
-  view.Set("unowned", ListOfSeries(show.snapshot.catalog(), report.unowned, kMostUnowned));
   view.Set("first_reason", reasons.empty() ? "" : reasons.front());
   view.Set("other_reasons", reasons.size() < 2 ? "" : Counted(reasons.size() - 1, "more reason"));
   view.Flag("counters_reported", report.counters_reported)
@@ -152,20 +153,11 @@ View RangeView(const Presenter& show, RangeReport report) {
 }
 
 std::vector<Regression> WantedRegressions(AnswerContext& context) {
-  const Snapshot& snapshot = context.snapshot();
   const std::string state = context.query.Text("state");
-  if (!state.empty() && state != "open" && state != "acknowledged" && state != "recovered") {
-    throw InputError(fmt::format("state: {} is not open, acknowledged or recovered", Quoted(state)));
+  if (!state.empty() && !ParseTriageState(state)) {
+    throw InputError(fmt::format("state: {} is not open, acknowledged, dismissed or recovered", Quoted(state)));
   }
-  const RangeBound since = context.Start("since");
-  const RangeBound until = context.End("until");
-  std::vector<Assessment> regressed;
-  for (const PlacedPull* pull : snapshot.pulls().Merged()) {
-    if (!HoldsPull(snapshot, since, until, *pull)) continue;
-    Assessment assessment = context.assessor.Assess(*pull, Detail::kSummary);
-    if (assessment.verdict >= Verdict::kRegression) regressed.push_back(std::move(assessment));
-  }
-  std::vector<Regression> regressions = FindRegressions(context.assessor, regressed, snapshot.line().Tip());
+  std::vector<Regression> regressions = RegressionsIn(context.assessor, context.Start("since"), context.End("until"));
   std::erase_if(regressions, [&](const Regression& one) { return !state.empty() && Name(one.state) != state; });
   return regressions;
 }

@@ -115,27 +115,74 @@ void ReportJson::FailuresField(std::span<const Failure> failures) {
   });
 }
 
-void ReportJson::AcknowledgementField(const Acknowledgement* acknowledgement) {
-  Key("acknowledgement");
-  if (acknowledgement == nullptr) {
-    Null();
-    return;
+void ReportJson::AcknowledgementField(const Acknowledgement* on_pull, const Regression* regression) {
+  if (on_pull != nullptr) {
+    Key("acknowledgement").BeginObject().Field("pr", on_pull->pr).Field("verdict", Name(on_pull->verdict));
+    StampFields(on_pull->who, on_pull->why, on_pull->at);
+    EndObject();
+  } else if (regression != nullptr && regression->state == TriageState::kAcknowledged && regression->decision) {
+    const TriageDecision& decision = *regression->decision;
+    Key("acknowledgement").BeginObject().Field("pr", decision.pr).Field("verdict", Name(Verdict::kRegression));
+    StampFields(decision.who, decision.why, decision.at);
+    EndObject();
+  } else {
+    Key("acknowledgement").Null();
   }
-  BeginObject().Field("pr", acknowledgement->pr).Field("who", acknowledgement->who).Field("why", acknowledgement->why);
-  Field("at", IfKnown(acknowledgement->at == 0 ? "" : FormatTime(acknowledgement->at)));
-  Field("verdict", Name(acknowledgement->verdict)).EndObject();
+}
+
+void ReportJson::StampFields(std::string_view who, std::string_view why, Time at) {
+  Field("who", who).Field("why", why).Field("at", IfKnown(at == 0 ? "" : FormatTime(at)));
+}
+
+void ReportJson::SuspectFields(const Regression& regression) {
+  Field("likely", regression.likely).Field("suspects", regression.suspects);
+  Array("suspect_commits", regression.suspect_commits, [&](Place place) { Value(snapshot_.CommitAt(place)); });
+  Array("cleared", regression.cleared, [&](const ClearedPull& one) {
+    BeginObject().Field("pr", one.pr).Field("reason", Name(one.why));
+    if (one.decision != nullptr) StampFields(one.decision->who, one.decision->why, one.decision->at);
+    EndObject();
+  });
+  Field("named", regression.named).Field("named_by", NameIfAny(regression.named_by));
+  Field("alarm", regression.alarms).Field("points_at_environment", regression.PointsAtEnvironment());
+}
+
+void ReportJson::EndFields(const Regression& regression) {
+  AcknowledgementField(regression.acknowledgement, &regression);
+  if (regression.state == TriageState::kDismissed) {
+    Key("dismissal").BeginObject();
+    StampFields(regression.decision->who, regression.decision->why, regression.decision->at);
+    EndObject();
+  } else {
+    Key("dismissal").Null();
+  }
+  const std::optional<Recovery>& recovery = regression.recovery;
+  Field("fixed_by", recovery ? recovery->fixed_by : std::vector<PrNumber>());
+  CommitField("recovered_commit", recovery ? std::optional(recovery->post) : std::nullopt);
+  CommitField("revert_commit", recovery && recovery->revert ? std::optional(recovery->revert->place) : std::nullopt);
+}
+
+void ReportJson::WriteRegression(const Regression& regression) {
+  BeginObject().Field("id", regression.id).Field("state", Name(regression.state)).Field("own_run", regression.own_run);
+  CommitField("pre_commit", regression.pre);
+  CommitField("post_commit", regression.post);
+  Field("since", IfKnown(regression.post ? FormatTime(snapshot_.timeline().Find(*regression.post)->time) : ""));
+  LandedFields(regression.landed);
+  SuspectFields(regression);
+  EndFields(regression);
+  Field("owners", regression.owners);
+  RowsField("rows", regression.rows);
+  EndObject();
 }
 
 void ReportJson::RegressionsField(std::string_view key, std::span<const Regression> regressions) {
-  Array(key, regressions, [&](const Regression& regression) {
-    BeginObject().Field("state", Name(regression.state)).Field("own_run", regression.own_run);
-    CommitField("pre_commit", regression.pre);
-    CommitField("post_commit", regression.post);
-    Field("since", IfKnown(regression.post ? FormatTime(snapshot_.timeline().Find(*regression.post)->time) : ""));
-    LandedFields(regression.landed);
-    Field("likely", regression.likely);
-    AcknowledgementField(regression.acknowledgement);
-    RowsField("rows", regression.rows);
+  Array(key, regressions, [&](const Regression& regression) { WriteRegression(regression); });
+}
+
+void ReportJson::SilentField(std::span<const SilentSeries> silent) {
+  Array("silent", silent, [&](const SilentSeries& one) {
+    BeginObject();
+    SeriesFields(one.series);
+    CommitField("last_commit", one.last);
     EndObject();
   });
 }
@@ -185,6 +232,12 @@ void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
   Field("verdict", Name(assessment.verdict))
       .Field("final", assessment.final)
       .Field("attribution", NameIfAny(assessment.attribution));
+  Field("state", pull.Merged() ? "merged" : "open")
+      .Field("alarm", assessment.alarm)
+      .Field("cleared", NameIfAny(assessment.cleared));
+  Field("reverted_by", assessment.revert ? assessment.revert->by : std::nullopt);
+  CommitField("revert_commit", assessment.revert ? std::optional(assessment.revert->place) : std::nullopt);
+  Array("regressions", assessment.regressions, [&](const auto& one) { Value(one->id); });
   Field("blame", NameIfAny(assessment.blame)).Field("next_step", Name(assessment.next_step)).Key("shared_with");
   if (assessment.blame) {
     BeginObject();
@@ -196,7 +249,7 @@ void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
   Field("co_merged", assessment.co_merged).Field("likely", assessment.adjacent->likely);
   Field("counters_reported", assessment.adjacent->counters_reported).Field("rules_hash", snapshot_.rules().hash);
   FailuresField(assessment.failures);
-  AcknowledgementField(assessment.acknowledgement);
+  AcknowledgementField(assessment.acknowledgement, assessment.alarm ? nullptr : assessment.LeadingRegression());
   Key("adjacent").BeginObject();
   Array("windows", assessment.adjacent->windows, [&](const Window& window) { WriteWindow(window, pull.number); });
   if (detail == Detail::kFull) RowsField("rows", assessment.adjacent->rows);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "analysis/assess/triage.h"
+#include "analysis/assess/range.h"
 #include "analysis/compare/series_drift.h"
 #include "base/json_writer.h"
 #include "report/present/wording.h"
@@ -28,9 +28,11 @@ class ReportJson : public JsonWriter {
   void RowsField(std::string_view key, std::span<const Row> rows);
   void FailuresField(std::span<const Failure> failures);
   void RegressionsField(std::string_view key, std::span<const Regression> regressions);
+  void SilentField(std::span<const SilentSeries> silent);
   void DriftsField(std::span<const SeriesDrift> drifts);
   void ConfoundsField(std::string_view key, std::span<const Confound* const> confounds);
 
+  void WriteRegression(const Regression& regression);
   void WriteRow(const Row& row);
   void WritePull(const Assessment& assessment, Detail detail);
 
@@ -38,7 +40,11 @@ class ReportJson : public JsonWriter {
   void WriteWindow(const Window& window, PrNumber own);
   void WritePoolRow(const Row& row);
   void PullWarningsField(const Assessment& assessment);
-  void AcknowledgementField(const Acknowledgement* acknowledgement);
+  // That of a PR, else that of the regression itself.
+  void AcknowledgementField(const Acknowledgement* on_pull, const Regression* regression);
+  void StampFields(std::string_view who, std::string_view why, Time at);
+  void SuspectFields(const Regression& regression);
+  void EndFields(const Regression& regression);
 
   const Snapshot& snapshot_;
   // By scenario and window: searching again for each flagged row would be quadratic in a scenario's metrics.

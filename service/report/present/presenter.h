@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/assess/triage.h"
+#include "analysis/assess/assessor.h"
 #include "analysis/compare/series_drift.h"
 #include "analysis/judge/bands.h"
 #include "report/present/links.h"
