@@ -17,6 +17,7 @@
 #include "base/stages.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/parent_branches.h"
 #include "cli/results_files.h"
 #include "formats/pulls_reader.h"
 #include "formats/rules/rules_reader.h"
@@ -76,13 +77,14 @@ void RefuseAmbiguous(const History& history, const std::string& file, const std:
   }
 }
 
-void AddFile(ResultsFile& file, const std::string& name, LoadedProject& loaded) {
+void AddFile(ResultsFile& file, const std::string& name, const std::vector<std::string>& parents,
+             LoadedProject& loaded) {
   History& history = loaded.project->history();
   RefuseConflicts(history.catalog(), file.results.series, file.path);
   std::set<std::string> other_branches;
   for (const Run& run : file.results.runs) {
     if (file.pr_runs || run.pr) continue;
-    if (run.branch.empty() || run.branch == name) {
+    if (NightlyBranchOf(run, {name}) || NightlyBranchOf(run, parents)) {
       RefuseAmbiguous(history, file.path, run.commit);
     } else if (history.line(0).Find(run.commit).OnLine()) {
       other_branches.insert(run.branch);
@@ -212,10 +214,12 @@ LoadedProject LoadProject(const InputFlags& flags) {
   Rules rules = ChooseRules(flags.rules, files);
   LineUpdate update = line.get();
   const std::string name = BranchName(repository, branch, update, pulls);
+  const std::vector<std::string> parents = ParentBranches(repository, name, pulls);
   loaded.repository->Use(std::move(repository));
   loaded.project = std::make_unique<Project>(std::move(rules), std::vector{name},
                                              std::bind_front(&SharedRepository::ChangedPaths, loaded.repository));
   History& history = loaded.project->history();
+  history.InheritFrom(parents);
   history.Advance(0, std::move(update));
   if (flags.prs.empty()) pulls = PullsFromSubjects(history.line(0));
   if (flags.prs.empty() && pulls.empty()) {
@@ -228,7 +232,7 @@ LoadedProject LoadProject(const InputFlags& flags) {
     RefuseAmbiguous(history, flags.prs, pull.merge_commit);
     history.AddPull(std::move(pull));
   }
-  for (ResultsFile& file : files) AddFile(file, name, loaded);
+  for (ResultsFile& file : files) AddFile(file, name, parents, loaded);
   for (const int pr : flags.acknowledged) {
     history.Acknowledge({.pr = PrNumber(pr), .who = "the command line", .why = "--ack", .covers_all = true});
   }

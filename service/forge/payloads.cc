@@ -7,6 +7,7 @@
 #include "forge/forge_error.h"
 #include "formats/json/json_reader.h"
 #include "model/results.h"
+#include "model/revert_clues.h"
 
 namespace nightjar {
 namespace {
@@ -75,7 +76,8 @@ std::optional<ForgePull> MergedPullOf(const nlohmann::json& pull) {
   const std::string base = text("/stack/base/ref").empty() ? text("/base/ref") : text("/stack/base/ref");
   const std::string head = text("/head/ref").starts_with("refs/pull/") ? text("/head/label") : text("/head/ref");
   return ForgePull{{PrNumber(*number), text("/title"), *merged_at, CommitIdAt(pull, "/merge_commit_sha"), base, head,
-                    CommitIdAt(pull, "/head/sha"), PositiveInt(IntegerAt(pull, "/commits"))},
+                    CommitIdAt(pull, "/head/sha"), PositiveInt(IntegerAt(pull, "/commits")),
+                    ReadRevertClues(TextAt(pull, "/body"), TextAt(pull, "/base/repo/full_name")).pulls},
                    TimeAt(pull, "/updated_at").value_or(*merged_at)};
 }
 

@@ -11,6 +11,7 @@
 #include "formats/text/fields.h"
 #include "formats/text/gzip.h"
 #include "formats/text/text_decoder.h"
+#include "model/revert_clues.h"
 
 namespace nightjar {
 namespace {
@@ -108,6 +109,7 @@ void ReadJsonPull(const JsonNode& item, PullList& pulls) {
   } else if (commits.size() > 0) {
     pull.commit_count = static_cast<int>(commits.size());
   }
+  pull.reverts = ReadRevertClues(item["body"].Text()).pulls;
   pulls.Add(std::move(pull));
 }
 

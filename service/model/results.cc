@@ -12,6 +12,8 @@
 namespace nightjar {
 namespace {
 
+constexpr std::string_view kMergeQueuePrefix = "gh-readonly-queue/";
+
 // A backend is a word; "[10]" and "[a=1]" are a benchmark's parameters.
 bool IsBackendName(std::string_view text) {
   const auto letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
@@ -77,11 +79,16 @@ std::string RunName(const Run& run, const std::vector<Series>& series) {
 std::optional<size_t> NightlyBranchOf(const Run& run, const std::vector<std::string>& tracked) {
   if (run.pr) return std::nullopt;
   if (run.branch.empty()) return 0;
-  const auto found = std::ranges::find(tracked, run.branch);
+  const bool queued = IsOfMergeQueue(run) && !run.pr_only;
+  const auto found = std::ranges::find_if(tracked, [&](const std::string& branch) {
+    return run.branch == branch || (queued && run.branch.starts_with(fmt::format("{}{}/", kMergeQueuePrefix, branch)));
+  });
   return found == tracked.end() ? std::nullopt : std::optional<size_t>(found - tracked.begin());
 }
 
-size_t CountSamples(const std::vector<SharedRun>& runs) {
+bool IsOfMergeQueue(const Run& run) { return run.branch.starts_with(kMergeQueuePrefix); }
+
+size_t CountSamples(std::span<const SharedRun> runs) {
   size_t count = 0;
   for (const SharedRun& run : runs) count += run->samples.size();
   return count;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -72,13 +73,18 @@ struct Run {
   std::string machine;   // The hardware that it happened to get, such as a CPU model. Empty if unknown.
   std::string digest;    // What the store knows it by. Empty for a run that is not from the store.
   bool machine_from_file = false;  // So release 0.1 would have stored this very run without it. Not kept in the store.
+  bool pr_only = false;            // Its sender may not send nightlies, or is not known to have been allowed to.
 };
 
 // Runs never change once they are read, so everything that needs one shares it.
 using SharedRun = std::shared_ptr<const Run>;
 
 // The index of the tracked branch whose nightly `run` is: the first, if it names none. Empty for a PR run.
+// A run of a branch's merge queue is that branch's, and so waits until its commit is on the line.
 std::optional<size_t> NightlyBranchOf(const Run& run, const std::vector<std::string>& tracked);
+
+// True for a run of a branch that a merge queue made, whose commit may never land.
+bool IsOfMergeQueue(const Run& run);
 
 // The content of one file or upload.
 struct Results {
@@ -90,7 +96,7 @@ struct Results {
 // What tells `run` from other runs of its commit: its id, else its time, else a digest of its content.
 std::string RunName(const Run& run, const std::vector<Series>& series);
 
-size_t CountSamples(const std::vector<SharedRun>& runs);
+size_t CountSamples(std::span<const SharedRun> runs);
 
 // The fewest digits that may stand for a commit.
 inline constexpr size_t kShortestCommitPrefix = 7;

@@ -88,6 +88,7 @@ Response ReceiveResults(const RepoRequest& request) {
   const Limits& limits = repo.shared.config.limits;
   const ReadOptions options = UploadOptions(request.http, limits);
   Results results = ReadFewAtATime(request.http.read_body(limits.results_bytes, Sender::kAuthorised), options);
+  for (Run& run : results.runs) run.pr_only = !request.access.write;
   const auto is_pr_run = [&](const Run& run) { return IsPrRun(repo.config, run); };
   if (!request.access.write && !std::all_of(results.runs.begin(), results.runs.end(), is_pr_run)) {
     throw HttpError(403, "this token may send PR runs only: every row needs a pr, or a branch that is not tracked");

@@ -69,13 +69,20 @@ CREATE INDEX posts_by_pr ON posts (repo, pr);
 CREATE INDEX posts_by_commit ON posts (repo, commit_id)
 )";
 
+// A PR's `reverts` holds numbers with spaces between them. Earlier formats did not record which token sent a run, so
+// their runs are `pr_only`, which matters only for those of a merge queue.
+constexpr std::string_view kFormat3 = R"(
+ALTER TABLE pulls ADD COLUMN reverts TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN pr_only BIGINT NOT NULL DEFAULT 1
+)";
+
 struct Migration {
   std::string_view script;
   void (*finish)(Connection&) = nullptr;  // What SQL cannot say in a way that both engines take.
 };
 
 // Migration N is entry N - 1. One that has been released never changes: add another.
-constexpr std::array<Migration, 2> kMigrations = {{{kFormat1}, {kFormat2, MoveFormat1Posts}}};
+constexpr std::array<Migration, 3> kMigrations = {{{kFormat1}, {kFormat2, MoveFormat1Posts}, {kFormat3}}};
 
 }  // namespace
 

@@ -51,11 +51,11 @@ int InsertRuns(Connection& sql, RepoId repo, const EncodedResults& encoded, cons
       continue;
     }
     sql.Run(
-        "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, $12, $13, $14, $15, $16) ON "
+        "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, $12, $13, $14, $15, $16, $17) ON "
         "CONFLICT DO NOTHING "
         "RETURNING 1",
         {repo, digest, seq, run->commit, name, run->id, run->time, run->branch, run->pr, source, now, encoded.list,
-         Blob{samples}, run->testbed, run->machine, kSamplesVersion},
+         Blob{samples}, run->testbed, run->machine, kSamplesVersion, run->pr_only ? 1 : 0},
         [&](const SqlRow&) { ++added; });
   }
   if (added > 0) {
@@ -214,13 +214,14 @@ int Store::SetRetracted(RepoId repo, const std::string& commit, const std::strin
 std::vector<Run> Store::RetractedSince(RepoId repo, Time time) {
   std::vector<Run> runs;
   database_.Read([&](Connection& sql) {
-    for (const SqlRow& row : sql.All("SELECT commit_id, branch, pr, received_at FROM runs "
+    for (const SqlRow& row : sql.All("SELECT commit_id, branch, pr, received_at, pr_only FROM runs "
                                      "WHERE repo = $1 AND retracted = 1 AND received_at > $2 ORDER BY received_at DESC",
                                      {repo, time})) {
       runs.push_back({.commit = row[0].Text(),
                       .branch = row[1].Text(),
                       .pr = row[2].Optional<PrNumber>(),
-                      .received_at = row[3].Integer()});
+                      .received_at = row[3].Integer(),
+                      .pr_only = row[4].Int() != 0});
     }
   });
   return runs;

@@ -1,19 +1,31 @@
 #include "store/stored_pulls.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "base/text.h"
 #include "store/statements.h"
 
 namespace nightjar {
 namespace {
 
 constexpr std::string_view kPullColumns =
-    "number, title, merged_at, merge_commit, base, head_branch, head_commit, commit_count, updated_at, merged";
+    "number, title, merged_at, merge_commit, base, head_branch, head_commit, commit_count, updated_at, merged, reverts";
+
+std::string PullNumbersText(const std::vector<PrNumber>& numbers) { return fmt::format("{}", fmt::join(numbers, " ")); }
+
+std::vector<PrNumber> PullNumbersOf(std::string_view text) {
+  std::vector<PrNumber> numbers;
+  for (const std::string_view word : Split(text, ' ')) {
+    if (const auto number = LeadingPullNumber(word)) numbers.push_back(*number);
+  }
+  return numbers;
+}
 
 ForgePull PullOfRow(const SqlRow& row) {
   const auto merged_at = row[9].Int() != 0 ? row[2].Optional<Time>() : std::nullopt;
   return {{PrNumber(row[0].Int()), row[1].Text(), merged_at, row[3].Text(), row[4].Text(), row[5].Text(), row[6].Text(),
-           row[7].Optional<int>()},
+           row[7].Optional<int>(), PullNumbersOf(row[10].Text())},
           row[8].Integer()};
 }
 
@@ -28,6 +40,7 @@ ForgePull Combined(ForgePull newer, ForgePull older) {
     if ((newer.*field).empty()) newer.*field = older.*field;
   }
   if (!newer.commit_count) newer.commit_count = older.commit_count;
+  if (newer.reverts.empty()) newer.reverts = older.reverts;
   return newer;
 }
 
@@ -54,9 +67,10 @@ int Store::AddPulls(RepoId repo, const std::vector<ForgePull>& pulls) {
       // Read again under the lock: another replica may have been first.
       const ForgePull pull = Combined(seen, StoredPull(sql, repo, seen.number).value_or(seen));
       sql.Execute("DELETE FROM pulls WHERE repo = $1 AND number = $2", {repo, pull.number});
-      sql.Execute("INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+      sql.Execute("INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
                   {repo, pull.number, seq, pull.title, pull.merged_at.value_or(0), pull.merge_commit, pull.base,
-                   pull.head_branch, pull.head_commit, pull.commit_count, pull.updated_at, pull.Merged() ? 1 : 0});
+                   pull.head_branch, pull.head_commit, pull.commit_count, pull.updated_at, pull.Merged() ? 1 : 0,
+                   PullNumbersText(pull.reverts)});
       ++changed;
     }
   });

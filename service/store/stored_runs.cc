@@ -16,12 +16,14 @@ namespace {
 // A list's digest, and the source of the runs that use it.
 using ListKey = std::pair<std::string, std::string>;
 
-// What to select for the columns that came with format 2. A store is also checked before it is migrated.
+// What to select for the columns that came after format 1. A store is also checked before it is migrated.
 struct LaterColumns {
   std::string_view of_list = "blob_version";
-  std::string_view of_run = "blob_version, testbed, machine";
+  std::string_view of_run = "blob_version, testbed, machine, pr_only";
 };
-constexpr LaterColumns kInFormat1 = {"CAST(1 AS BIGINT)", "CAST(1 AS BIGINT), CAST('' AS TEXT), CAST('' AS TEXT)"};
+constexpr LaterColumns kInFormat1 = {"CAST(1 AS BIGINT)",
+                                     "CAST(1 AS BIGINT), CAST('' AS TEXT), CAST('' AS TEXT), CAST(1 AS BIGINT)"};
+constexpr LaterColumns kInFormat2 = {.of_run = "blob_version, testbed, machine, CAST(1 AS BIGINT)"};
 
 // Lists that fail their digest are left out, so that the runs which need one can be named.
 std::map<ListKey, std::vector<Series>> IntactLists(Connection& sql, RepoId repo, int64_t after,
@@ -72,7 +74,8 @@ void ForEachRun(Connection& sql, RepoId repo, int64_t after, const RunVisitor& v
                 .received_at = row[10].Integer(),
                 .testbed = row[12].Text(),
                 .machine = row[13].Text(),
-                .digest = row[2].Text()};
+                .digest = row[2].Text(),
+                .pr_only = row[14].Int() != 0};
         const auto list = lists.find({row[0].Text(), row[1].Text()});
         if (list == lists.end()) FailOnRun(run, row[3].Text());
         try {
@@ -115,7 +118,8 @@ int64_t CheckStore(Connection& sql) {
   if (const std::string damage = sql.Damage(); !damage.empty()) throw StoreError(damage);
   int64_t runs = 0;
   if (!sql.HasTable("runs")) return runs;
-  const LaterColumns later = SchemaVersion(sql) == 1 ? kInFormat1 : LaterColumns();
+  const int format = SchemaVersion(sql);
+  const LaterColumns later = format == 1 ? kInFormat1 : format == 2 ? kInFormat2 : LaterColumns();
   for (const SqlRow& repo : sql.All("SELECT id FROM repos")) {
     ForEachRun(
         sql, repo[0].Integer(), 0, [&](const ListKey&, const std::vector<Series>&, const Run&) { ++runs; }, later);

@@ -69,6 +69,7 @@ std::vector<DataWarning> FindDataWarnings(const Snapshot& snapshot) {
   WarnedNames found;
   const auto add = [&](Kind kind, const std::string& commit) { found[kind].insert(commit.substr(0, kWarnedDigits)); };
   for (const SharedRun& run : snapshot.timeline().Unplaced()) {
+    if (IsOfMergeQueue(*run)) continue;
     const State state = snapshot.line().Find(run->commit).state;
     add(state == State::kAmbiguous ? Kind::kAmbiguousCommits
         : state == State::kOffLine ? Kind::kCommitsOffLine

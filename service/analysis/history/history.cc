@@ -9,13 +9,17 @@ namespace nightjar {
 
 History::History(std::shared_ptr<const Rules> rules, std::vector<std::string> branches, int points_ahead,
                  ChangedPaths changed_paths)
-    : branches_(std::move(branches)), points_ahead_(points_ahead), common_(std::move(rules), std::move(changed_paths)) {
+    : branches_(std::move(branches)),
+      points_ahead_(points_ahead),
+      common_(std::move(rules), branches_, std::move(changed_paths)),
+      inheritance_(branches_.size()) {
   for (const std::string& name : branches_) drafts_.push_back({{name, CopyOnWrite(Timeline(points_ahead_))}});
 }
 
 void History::ForgetStoredFacts() {
-  common_ = CommonFacts(common_.rules, common_.changed_paths);
+  common_ = CommonFacts(common_.rules, branches_, common_.changed_paths);
   heads_ = {};
+  inheritance_ = Inheritance(branches_.size());
   for (Draft& draft : drafts_) {
     draft = {.facts = {draft.facts.name, CopyOnWrite(Timeline(points_ahead_)), draft.facts.line},
              .changed_from = Place(0),
@@ -27,9 +31,16 @@ void History::Advance(size_t branch, LineUpdate update) {
   if (!update.rewritten && update.steps.empty()) return;
   Draft& draft = drafts_[branch];
   BranchFacts& facts = draft.facts;
+  inheritance_.LineGrew(branch);
   if (update.rewritten) {
-    facts.timeline.Edit().Unplace();
-    draft.changed_from = Place(0);
+    // Which commits the branches share may have changed for any of them.
+    inheritance_.StartOver();
+    for (Draft& one : drafts_) {
+      if (&one != &draft && !one.facts.timeline->Inherits()) continue;
+      one.facts.timeline.Edit().Unplace();
+      one.timeline_stale = true;
+      one.changed_from = Place(0);
+    }
   }
   if (update.rewritten || !facts.pulls->Unmapped().empty()) facts.pulls.Edit().LineChanged(update.rewritten);
   draft.timeline_stale = draft.timeline_stale || !facts.timeline->Unplaced().empty();
@@ -68,20 +79,34 @@ void History::AddResults(Results results, bool all_pr_runs) {
       }
       sample = {target->id, sample.value / target->divisor};
     }
-    const auto branch = all_pr_runs ? std::nullopt : NightlyBranchOf(run, branches_);
-    SharedRun shared = std::make_shared<const Run>(std::move(run));
-    if (branch) {
-      drafts_[*branch].facts.timeline.Edit().Add(std::move(shared));
-      drafts_[*branch].timeline_stale = true;
-    } else {
-      common_.pr_runs.Edit().Add(std::move(shared));
-    }
+    AddRun(std::make_shared<const Run>(std::move(run)), all_pr_runs);
+  }
+}
+
+void History::AddRun(SharedRun run, bool is_pr_run) {
+  const auto branch = NightlyBranchOf(*run, branches_);
+  if (is_pr_run || (!branch && !NightlyBranchOf(*run, parents_))) return common_.pr_runs.Edit().Add(std::move(run));
+  inheritance_.Add(branch, run);
+  if (!branch) return;
+  drafts_[*branch].facts.timeline.Edit().Add(std::move(run));
+  drafts_[*branch].timeline_stale = true;
+}
+
+void History::HandDownRuns() {
+  std::vector<const CommitLine*> lines;
+  lines.reserve(drafts_.size());
+  for (const Draft& draft : drafts_) lines.push_back(&*draft.facts.line);
+  std::vector<std::vector<SharedRun>> due = inheritance_.TakeDue(lines);
+  for (size_t branch = 0; branch < drafts_.size(); ++branch) {
+    for (SharedRun& run : due[branch]) drafts_[branch].facts.timeline.Edit().Inherit(std::move(run));
+    drafts_[branch].timeline_stale = drafts_[branch].timeline_stale || !due[branch].empty();
   }
 }
 
 void History::WithdrawRuns(const std::set<std::string>& digests) {
   if (digests.empty()) return;
   common_.pr_runs.Edit().Remove(digests);
+  inheritance_.Remove(digests);
   for (Draft& draft : drafts_) {
     draft.facts.timeline.Edit().Remove(digests, *common_.rules);
     draft.timeline_stale = true;
@@ -182,6 +207,7 @@ std::vector<History::Revision> History::Publish() {
   const StageTimer timer(Stage::kMap);
   if (std::exchange(series_decided_, false)) common_.catalog.Edit().FollowDecisions(*common_.decisions);
   const bool series_redefined = catalog().NeedsRefresh() && common_.catalog.Edit().Refresh();
+  HandDownRuns();
   for (Draft& draft : drafts_) {
     if (series_redefined) draft.changed_from = Place(0);
     RefreshBranch(draft);

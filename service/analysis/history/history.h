@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/history/inheritance.h"
 #include "analysis/history/pull_heads.h"
 #include "analysis/history/snapshot.h"
 
@@ -24,6 +25,8 @@ class History {
   History(std::shared_ptr<const Rules> rules, std::vector<std::string> branches, int points_ahead,
           ChangedPaths changed_paths);
 
+  // Names branches whose lines are not at hand, and whose nightlies are inherited all the same. Call it first.
+  void InheritFrom(std::vector<std::string> branches) { parents_ = std::move(branches); }
   void Advance(size_t branch, LineUpdate update);
   void AddPull(PullRequest pull);
   // Runs with a PR number or an untracked branch's name are PR runs; the rest are nightlies, unless `all_pr_runs`.
@@ -63,6 +66,8 @@ class History {
   };
 
   Target TargetOf(const Series& series);
+  void AddRun(SharedRun run, bool is_pr_run);
+  void HandDownRuns();
   void RefreshBranch(Draft& draft) const;
   void RefreshPrRuns();
   void TouchWindowsAround(Draft& draft, Place place) const;
@@ -73,9 +78,11 @@ class History {
   const PullIndex& AnyPulls() const { return *drafts_.front().facts.pulls; }
 
   std::vector<std::string> branches_;
+  std::vector<std::string> parents_;
   int points_ahead_;
   CommonFacts common_;
   std::vector<Draft> drafts_;
+  Inheritance inheritance_;
   PullHeads heads_;
   bool series_decided_ = false;  // The catalog has yet to hear of a mute or a retirement.
   int64_t version_ = 0;

@@ -4,6 +4,16 @@
 
 namespace nightjar {
 
+const std::string& Snapshot::BranchMeasuring(Place place) const {
+  std::optional<size_t> first;
+  if (!IsInherited(place)) return branch();
+  for (const SharedRun& run : timeline().Find(place)->runs) {
+    const auto owner = NightlyBranchOf(*run, *common_.branches);
+    if (owner && (!first || owner < first)) first = owner;
+  }
+  return first ? (*common_.branches)[*first] : branch();
+}
+
 PathList Snapshot::PathsOf(const PlacedPull& pull) const {
   if (!pull.Mapped() || pull.place() == Place(0) || !common_.changed_paths) return nullptr;
   if (!pull.location.OnLine()) {

@@ -23,10 +23,14 @@ namespace nightjar {
 
 // What all the tracked branches of a repository have in common.
 struct CommonFacts {
-  CommonFacts(std::shared_ptr<const Rules> of_rules, ChangedPaths of_paths)
-      : rules(std::move(of_rules)), changed_paths(std::move(of_paths)), catalog(Catalog(*rules)) {}
+  CommonFacts(std::shared_ptr<const Rules> of_rules, std::vector<std::string> of_branches, ChangedPaths of_paths)
+      : rules(std::move(of_rules)),
+        branches(std::move(of_branches)),
+        changed_paths(std::move(of_paths)),
+        catalog(Catalog(*rules)) {}
 
   std::shared_ptr<const Rules> rules;
+  CopyOnWrite<std::vector<std::string>> branches;
   ChangedPaths changed_paths;  // Any thread may call it.
   CopyOnWrite<Catalog> catalog;
   CopyOnWrite<PrRuns> pr_runs;
@@ -70,6 +74,14 @@ class Snapshot {
   const PrRuns& pr_runs() const { return *common_.pr_runs; }
 
   const std::string& CommitAt(Place place) const { return line().At(place).id; }
+
+  // True if there is a nightly at `place`, and all its runs are other branches'.
+  bool IsInherited(Place place) const {
+    const Nightly* nightly = timeline().Find(place);
+    return nightly != nullptr && nightly->IsInherited();
+  }
+  // The branch to which another run of the commit at `place` belongs: this one, unless the nightly there is inherited.
+  const std::string& BranchMeasuring(Place place) const;
 
   // The nightlies of a series' testbed.
   const Schedule& ScheduleOf(SeriesId id) const { return timeline().ScheduleOf(catalog()[id].testbed); }

@@ -1,18 +1,54 @@
 #include "analysis/history/timeline.h"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <map>
+#include <string_view>
+#include <tuple>
 
 #include "analysis/history/reduction.h"
 
 namespace nightjar {
+namespace {
+
+// Sets what follows the nightly's own runs. Where a branch has measured a scenario itself, its values stand alone.
+void AppendInherited(Nightly& nightly, const Catalog& catalog) {
+  const auto scenario_of = [&](const Sample& sample) {
+    const SeriesInfo& series = catalog[sample.series];
+    return std::tuple<std::string_view, std::string_view, std::string_view>(series.scenario, series.backend,
+                                                                            series.testbed);
+  };
+  if (nightly.offered.empty()) return;
+  std::set<decltype(scenario_of(Sample()))> own;
+  for (const SharedRun& run : nightly.runs) {
+    for (const Sample& sample : run->samples) own.insert(scenario_of(sample));
+  }
+  const auto is_own = [&](const Sample& sample) { return own.contains(scenario_of(sample)); };
+  for (const SharedRun& run : nightly.offered) {
+    if (own.empty() || std::ranges::none_of(run->samples, is_own)) {
+      nightly.runs.push_back(run);
+      continue;
+    }
+    Run rest = *run;
+    std::erase_if(rest.samples, is_own);
+    if (!rest.samples.empty()) nightly.runs.push_back(std::make_shared<const Run>(std::move(rest)));
+  }
+}
+
+}  // namespace
 
 void Timeline::Unplace() {
-  for (const Nightly& nightly : nightlies_) waiting_.insert(waiting_.end(), nightly.runs.begin(), nightly.runs.end());
+  for (const Nightly& nightly : nightlies_)
+    std::copy_n(nightly.runs.begin(), nightly.own_runs, std::back_inserter(waiting_));
+  offered_.clear();
   nightlies_.clear();
   columns_.clear();
   schedules_.clear();
+}
+
+bool Timeline::Inherits() const {
+  return !offered_.empty() || std::ranges::any_of(nightlies_, [](const Nightly& one) { return !one.offered.empty(); });
 }
 
 NightlyIndex Timeline::IndexFrom(Place place) const {
@@ -68,35 +104,41 @@ void Timeline::Remove(const std::set<std::string>& digests, const Rules& rules) 
   const auto withdrawn = [&](const SharedRun& run) { return digests.contains(run->digest); };
   // A nightly that loses a run is taken out whole, and its other runs arrive again.
   for (Nightly& nightly : nightlies_) {
-    if (std::ranges::none_of(nightly.runs, withdrawn)) continue;
+    if (std::ranges::none_of(nightly.runs, withdrawn) && std::ranges::none_of(nightly.offered, withdrawn)) continue;
     NoteNightlyChanged(nightly, rules);
     for (auto& [testbed, schedule] : schedules_) schedule.Erase(nightly.place);
-    for (SharedRun& run : std::exchange(nightly.runs, {})) {
-      for (const Sample& sample : run->samples) {
-        Column& column = columns_[sample.series];
-        if (!column.At(nightly.place)) continue;
-        NotePointChanged(column, column.From(nightly.place));
-        column.Erase(nightly.place);
-      }
-      waiting_.push_back(std::move(run));
-    }
+    ErasePoints(nightly);
+    std::copy_n(nightly.runs.begin(), nightly.own_runs, std::back_inserter(waiting_));
+    std::ranges::copy(nightly.offered, std::back_inserter(offered_));
+    nightly.runs.clear();
   }
   std::erase_if(waiting_, withdrawn);
+  std::erase_if(offered_, withdrawn);
   std::erase_if(nightlies_, [](const Nightly& nightly) { return nightly.runs.empty(); });
   std::erase_if(schedules_, [](const auto& entry) { return entry.second.All().empty(); });
 }
 
 std::optional<Place> Timeline::Refresh(const CommitLine& line, const Catalog& catalog) {
-  std::map<Place, std::vector<SharedRun>> arrived;
+  std::map<Place, Nightly> arrived;
   std::erase_if(waiting_, [&](const SharedRun& run) {
     const CommitLocation location = line.Find(run->commit);
-    if (location.OnLine()) arrived[*location.place].push_back(run);
+    if (location.OnLine()) arrived[*location.place].runs.push_back(run);
     return location.OnLine();
   });
-  for (const auto& [place, runs] : arrived) {
+  for (const SharedRun& run : std::exchange(offered_, {})) {
+    const CommitLocation location = line.Find(run->commit);
+    if (location.OnLine()) arrived[*location.place].offered.push_back(run);
+  }
+  for (const auto& [place, more] : arrived) {
     auto nightly = nightlies_.begin() + IndexFrom(place).value();
     if (nightly == nightlies_.end() || nightly->place != place) nightly = nightlies_.insert(nightly, Nightly{place});
-    nightly->runs.insert(nightly->runs.end(), runs.begin(), runs.end());
+    // A run of its own may displace inherited series.
+    if (!nightly->offered.empty()) ErasePoints(*nightly);
+    nightly->runs.resize(nightly->own_runs);
+    std::ranges::copy(more.runs, std::back_inserter(nightly->runs));
+    nightly->own_runs = nightly->runs.size();
+    std::ranges::copy(more.offered, std::back_inserter(nightly->offered));
+    AppendInherited(*nightly, catalog);
     SetSchedules(*nightly, line.At(place).time, catalog);
     SetPoints(*nightly, catalog);
     NoteNightlyChanged(*nightly, catalog.rules());
@@ -108,6 +150,7 @@ void Timeline::SetSchedules(Nightly& nightly, Time committed, const Catalog& cat
   constexpr Time kUnknown = std::numeric_limits<Time>::max();
   std::map<std::string, TestbedNightly> parts;
   nightly.time = kUnknown;
+  nightly.received_at = 0;
   for (const SharedRun& run : nightly.runs) {
     const Time time = run->time.value_or(run->received_at == 0 ? kUnknown : run->received_at);
     TestbedNightly& part = parts.try_emplace(run->testbed, TestbedNightly{nightly.place, kUnknown}).first->second;
@@ -127,6 +170,17 @@ void Timeline::SetSchedules(Nightly& nightly, Time committed, const Catalog& cat
     if (part.time == kUnknown) part.time = committed;
     std::ranges::replace(part.kind_times, kUnknown, part.time);
     schedules_[testbed].Set(std::move(part));
+  }
+}
+
+void Timeline::ErasePoints(const Nightly& nightly) {
+  for (const SharedRun& run : nightly.runs) {
+    for (const Sample& sample : run->samples) {
+      Column& column = columns_[sample.series];
+      if (!column.At(nightly.place)) continue;
+      NotePointChanged(column, column.From(nightly.place));
+      column.Erase(nightly.place);
+    }
   }
 }
 

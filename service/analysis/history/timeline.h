@@ -20,8 +20,12 @@ struct Nightly {
   Time time = 0;         // Of its first run; lacking that, of its arrival or its commit.
   Time received_at = 0;  // Of its last upload.
   uint32_t kinds = 0;    // One bit for each kind that it holds.
+  // The branch's own runs, and then what it inherits: the offered ones, less the scenarios that it measured itself.
   std::vector<SharedRun> runs;
+  size_t own_runs = 0;
+  std::vector<SharedRun> offered;  // Other branches' runs of this commit.
 
+  bool IsInherited() const { return own_runs == 0; }
   bool HasKind(int kind) const { return (kinds >> kind & 1) != 0; }
 };
 
@@ -34,13 +38,18 @@ class Timeline {
   // A comparison reads up to `points_ahead` points of a series after its post, so a new point changes that many more.
   explicit Timeline(int points_ahead) : points_ahead_(points_ahead) {}
 
-  // These three take effect with the next Refresh.
+  // These take effect with the next Refresh.
   void Add(SharedRun run) {
     may_know_machines_ = may_know_machines_ || !run->machine.empty();
     waiting_.push_back(std::move(run));
   }
+  // Another branch's run, of a commit that is on the line.
+  void Inherit(SharedRun run) {
+    may_know_machines_ = may_know_machines_ || !run->machine.empty();
+    offered_.push_back(std::move(run));
+  }
   void Remove(const std::set<std::string>& digests, const Rules& rules);
-  // Forgets every place, for a line that was rewritten.
+  // Forgets every place, and every inherited run, after a line was rewritten.
   void Unplace();
 
   // Places the runs that the line now has. Returns the first place whose verdicts may have changed.
@@ -70,6 +79,8 @@ class Timeline {
   // Where the longest stretch of `steps` nightlies of one testbed begins, among those that hold `place`.
   Place EarliestReaching(Place place, int steps) const;
 
+  // True if any other branch's run has been offered to it.
+  bool Inherits() const;
   // False only if no run has named its machine.
   bool MayKnowMachines() const { return may_know_machines_; }
   // Empty for a series that no nightly of this branch has.
@@ -85,6 +96,7 @@ class Timeline {
 
  private:
   void SetSchedules(Nightly& nightly, Time committed, const Catalog& catalog);
+  void ErasePoints(const Nightly& nightly);
   void SetPoints(const Nightly& nightly, const Catalog& catalog);
   void NotePointChanged(const Column& column, size_t index);
   void NoteNightlyChanged(const Nightly& nightly, const Rules& rules);
@@ -94,6 +106,7 @@ class Timeline {
   std::vector<Column> columns_;
   Column no_points_;
   std::vector<SharedRun> waiting_;
+  std::vector<SharedRun> offered_;
   std::map<std::string, Schedule> schedules_;
   Schedule no_nightlies_;
   bool may_know_machines_ = false;

@@ -70,7 +70,7 @@ Plan PlanSummary(const ReportContext& context, const std::string& commit, const 
                         .issue = policy.repo.summary_issue.value_or(0),
                         .marker = SummaryMarker(context, commit)};
   const Nightly* nightly = snapshot.timeline().Find(*location.place);
-  if (nightly == nullptr) return PlanRetraction(context, std::move(comment), posts, policy);
+  if (nightly == nullptr || nightly->IsInherited()) return PlanRetraction(context, std::move(comment), posts, policy);
 
   const std::vector<Failure> failures = FailuresBetween(snapshot, nightly->place, nightly->place);
   const bool failed = !failures.empty();

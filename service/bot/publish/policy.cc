@@ -14,7 +14,8 @@ namespace nightjar {
 namespace {
 
 // The nearest nightly of each kind, on either side, and the next after it, which confirms or withdraws a finding.
-std::vector<Place> PlacesOfEvidence(const Schedule& schedule, Place place) {
+// Inherited ones are left out, so that a baseline which comes with an upgrade or with new settings is no news.
+std::vector<Place> PlacesOfEvidence(const Snapshot& snapshot, const Schedule& schedule, Place place) {
   // Not the rules' max_gap, as a change of that must not pass for new evidence.
   constexpr int kReach = 14;
   const std::span<const TestbedNightly> all = schedule.All();
@@ -25,6 +26,7 @@ std::vector<Place> PlacesOfEvidence(const Schedule& schedule, Place place) {
     for (int index = step < 0 ? first - 1 : first;
          index >= 0 && index < std::ssize(all) && std::abs(index - first) <= kReach; index += step) {
       const TestbedNightly& nightly = all[index];
+      if (snapshot.IsInherited(nightly.place)) continue;
       if ((nightly.kinds & ~kinds_done) != 0) places.push_back(nightly.place);
       kinds_done |= step < 0 ? nightly.kinds : nightly.kinds & kinds_seen;
       kinds_seen |= nightly.kinds;
@@ -65,6 +67,7 @@ std::optional<Time> SilentFrom(const Snapshot& snapshot, std::optional<Time> ret
   const std::vector<Nightly>& nightlies = snapshot.timeline().Nightlies();
   // Imported history never arrived night by night, so it cannot have stopped.
   if (allowed == 0 || nightlies.empty() || nightlies.back().received_at == 0) return std::nullopt;
+  if (nightlies.back().IsInherited()) return std::nullopt;
   const Time last_arrival = std::max(nightlies.back().received_at, retracted_arrival.value_or(0));
   return std::max(last_arrival + allowed + 1, policy.started_at + std::min(kSecondsToCatchUp, allowed));
 }
@@ -105,7 +108,7 @@ bool NeedsAlert(std::optional<Verdict> announced, Verdict now) {
 
 std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull) {
   std::string text = fmt::format("{} {}", pull.Mapped(), snapshot.FindAcknowledgement(pull.number) != nullptr);
-  const auto describe = [&](const std::string& commit, const std::vector<SharedRun>& runs) {
+  const auto describe = [&](const std::string& commit, std::span<const SharedRun> runs) {
     Time received_at = 0;
     for (const SharedRun& run : runs) received_at = std::max(received_at, run->received_at);
     text += fmt::format(" {} {} {}", commit, CountSamples(runs), received_at);
@@ -118,8 +121,9 @@ std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull) {
   if (!pull.Mapped()) return text;
 
   for (const auto& [testbed, schedule] : snapshot.timeline().Schedules()) {
-    for (const Place place : PlacesOfEvidence(schedule, pull.place())) {
-      describe(snapshot.CommitAt(place), snapshot.timeline().Find(place)->runs);
+    for (const Place place : PlacesOfEvidence(snapshot, schedule, pull.place())) {
+      const Nightly& nightly = *snapshot.timeline().Find(place);
+      describe(snapshot.CommitAt(place), std::span(nightly.runs).first(nightly.own_runs));
     }
   }
   return text;

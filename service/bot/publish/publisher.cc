@@ -88,7 +88,9 @@ std::vector<Place> Publisher::RetractedSummaries(const Snapshot& snapshot) {
       continue;
     }
     const CommitLocation location = snapshot.line().Find(key.commit);
-    if (location.OnLine() && snapshot.timeline().Find(*location.place) == nullptr) places.push_back(*location.place);
+    if (!location.OnLine()) continue;
+    const Nightly* nightly = snapshot.timeline().Find(*location.place);
+    if (nightly == nullptr || nightly->IsInherited()) places.push_back(*location.place);
   }
   return places;
 }

@@ -37,6 +37,7 @@ class RerunPlanner {
 
   void PlanNightly(NightlyIndex index) {
     const Nightly& nightly = snapshot_.timeline().At(index);
+    if (nightly.IsInherited()) return;
     // Imported history has no time of arrival.
     if (nightly.time < policy_.comment_since || nightly.received_at + kRerunWithinSeconds < SecondsOf(now_)) return;
     // A window is rerun once, so every shard must have had its say on the scenarios.

@@ -30,11 +30,12 @@ WantedProbe WantRun(const BisectConfig& bisect, const Snapshot& snapshot, const 
     if (!lines.empty() && lines.size() + scenario.size() >= kMostScenarioBytes) break;
     lines += (lines.empty() ? "" : "\n") + scenario;
   }
+  const std::string& branch = snapshot.BranchMeasuring(*snapshot.line().Find(key.commit).place);
   // It also refuses an input that the workflow does not declare, so there can be no others.
   return {key,
           bisect.workflow,
-          bisect.ref.empty() ? snapshot.branch() : bisect.ref,
-          {{"commit", key.commit}, {"scenarios", lines}, {"branch", snapshot.branch()}}};
+          bisect.ref.empty() ? branch : bisect.ref,
+          {{"commit", key.commit}, {"scenarios", lines}, {"branch", branch}}};
 }
 
 RunsSpent CountRunsSpent(const Posts& posts, Instant now) {

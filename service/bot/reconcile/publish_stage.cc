@@ -48,7 +48,7 @@ void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& chan
     if (pass_.repo.config.bisect) queue_.Add({.kind = Job::Kind::kReruns, .branch = snapshot.branch()});
     if (!pass_.repo.config.HasSummaries()) continue;
     for (const Nightly& nightly : snapshot.timeline().From(snapshot.timeline().IndexFrom(*from))) {
-      if (nightly.time >= pass_.repo.comment_since) QueueSummary(snapshot, nightly.place);
+      if (nightly.time >= pass_.repo.comment_since && !nightly.IsInherited()) QueueSummary(snapshot, nightly.place);
     }
     queue_.Add({.kind = Job::Kind::kSilence, .branch = snapshot.branch()});
     if (everything || changes.runs_withdrawn) {

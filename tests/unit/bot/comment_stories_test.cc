@@ -103,9 +103,10 @@ TEST_CASE_FIXTURE(Story, "a force-push orphans a PR and its nightly") {
   CHECK_HOLDS(Comment(orphan), "Not on the tracked branch");
 }
 
-TEST_CASE_FIXTURE(Story, "no branch borrows the baseline of another") {
+TEST_CASE_FIXTURE(Story, "a branch takes no baseline from a commit that only another has") {
   repo.branches.emplace_back("25.3");
   Reset(Tip(), "25.3");
+  Push();
   Night(1000);
   const int first = Merge("25.3");
   Night({{"rps", 400}}, {.branch = "25.3"});
