@@ -1,4 +1,5 @@
 // The words for what the service has concluded about a PR. Nothing is decided here.
+/** @import { Pull } from "./types.js" */
 
 /**
  * Most suspect first. Each has a note for a table, the end of a headline, and the grounds.
@@ -41,24 +42,64 @@ export const BLAMES = {
   },
 };
 
+/** @type {Record<string, string>} Why a PR is no suspect. */
+export const CLEARED = {
+  "not-mine": "ruled out by a person",
+  "other-window": "landed before or after the step, as other nightlies show",
+  "inert-paths": "changed no file that the benchmarks depend on",
+  "branch-run": "clean in a branch run",
+  "blamed-other": "another PR was named",
+};
+
+const NEARBY = " nearby, probably not from this PR";
+
+/**
+ * By next step, what stands for the blame where a regression asks nothing of the author.
+ * @type {Record<string, {note: string, suffix: string, grounds: string}>}
+ */
+const CALM = {
+  cleared: { note: "cleared", suffix: NEARBY, grounds: "" },
+  "one-of-many": { note: "one of many suspects", suffix: NEARBY, grounds: "It is one of too many suspects to alarm." },
+  dismissed: { note: "dismissed", suffix: ", dismissed", grounds: "It was put down to noise or the environment." },
+  recovered: BLAMES.recovered,
+};
+
+/** @param {Pull} pull */
+export function blameOf({ verdict, alarm, blame, next_step }) {
+  if (verdict === "regression" && !alarm && next_step in CALM) return CALM[next_step];
+  if (blame === "joint" && next_step === "fix-or-revert") {
+    return { ...BLAMES.likely, grounds: "It was named as the cause, or is the only suspect left." };
+  }
+  return blame ? BLAMES[blame] : null;
+}
+
+/**
+ * The word whose mark a PR gets. Only an alarm is red.
+ * @param {Pull} pull
+ */
+export const markOf = ({ verdict, alarm }) => (verdict === "regression" && !alarm ? "no-alarm" : verdict);
+
 /** @type {Record<string, string>} The steps that ask for nothing are left out. */
 export const NEXT_STEPS = {
-  "check-branch": "Check that the tracked branch has this PR.",
-  "find-missing-series": "Find out why some series stopped reporting.",
-  "set-directions": "Say in the rules which way is better for these metrics.",
-  "review-mutes": "Check the mutes in the rules. Only muted series were left to judge this PR.",
+  "check-branch": "For maintainers: check that the tracked branch has this PR.",
+  "find-missing-series": "For maintainers: find out why some series stopped reporting.",
+  "set-directions": "For maintainers: say in the rules which way is better for these metrics.",
+  "review-mutes": "For maintainers: check the mutes. Only muted series were left to judge this PR.",
   "read-own-run-logs": "Read that run's logs, then fix or revert.",
   "read-nightly-logs": "Read that nightly's logs, then fix or revert.",
   "search-nightly-logs": "Read that nightly's logs for a sign of your change.",
   "mend-earlier-change": "Probably nothing for you. An earlier change needs mending.",
-  "look-at-later-changes": "Probably nothing for you. Look at what landed after it.",
+  "look-at-later-changes": "Probably nothing for you. The cause probably landed after it.",
   "look-at-own-regression": "Look at the regression in this PR's branch run.",
   "check-runner": "Nothing for you so far. Both commits, measured on one machine at one time, tell the cause.",
   "await-evidence": "Nothing yet. Later nightlies will confirm it or withdraw it.",
-  "check-own-run": "Check that this PR's branch run was sound. The nightlies are clean on the same series.",
-  "fix-or-revert": "Fix or revert it, or comment `/nightjar ack REASON` on the PR if the cost is intended.",
+  "check-own-run": "Probably nothing to do. The nightlies are clean on the same series as the branch run.",
+  "await-revert": "Nothing more to do. It has been reverted, and the alarm ends once a nightly shows the recovery.",
+  "one-of-many": "Nothing to do for now. If you can rule this PR out, comment `/nightjar not-mine REASON` on it.",
+  "fix-or-revert": "Fix or revert it. If the cost is intended, ask a maintainer to comment `/nightjar ack REASON`.",
   "confirm-expected": "Check that you expected this; it is short of a regression.",
-  "check-your-change": "Check whether your change touches these benchmarks.",
+  "check-your-change":
+    "Check whether your change touches these benchmarks. If not, comment `/nightjar not-mine REASON`.",
   "look-at-others": "Look first at the PRs whose branch runs show the same.",
   "watch-machine": "Wait for the next nightly. Most of the suite was slow, which may be the machine.",
   "nothing-urgent": "Nothing urgent; it is short of a regression.",

@@ -51,10 +51,18 @@ export function pullLink(view, pr) {
   return element("a", { href: address(view, { page: "pull", pr }), class: "whole" }, `#${pr}`);
 }
 
-/** @param {View} view @param {number[]} pulls */
-export function pullLinks(view, pulls, most = 8) {
-  const rest = pulls.length > most && ` and ${pulls.length - most} more`;
-  return span(joined(pulls.slice(0, most).map((pr) => pullLink(view, pr))), rest);
+const MOST_PULLS = 8;
+
+/**
+ * @param {View} view
+ * @param {number[]} pulls
+ * @param {number[]} foremost A list that must be cut keeps these first.
+ */
+export function pullLinks(view, pulls, foremost = []) {
+  const all = new Set(pulls);
+  const kept = new Set([...new Set([...foremost.filter((pr) => all.has(pr)), ...pulls])].slice(0, MOST_PULLS));
+  const rest = pulls.length > MOST_PULLS && ` and ${pulls.length - MOST_PULLS} more`;
+  return span(joined(pulls.filter((pr) => kept.has(pr)).map((pr) => pullLink(view, pr))), rest);
 }
 
 /**
@@ -67,10 +75,11 @@ export const isJoint = (landed) => landed.pulls.length + landed.other_commits > 
  * Everything that shares a delta.
  * @param {View} view
  * @param {Landed} landed
+ * @param {number[]} foremost
  */
-export function landedLinks(view, { pulls, other_commits }) {
+export function landedLinks(view, { pulls, other_commits }, foremost = []) {
   if (pulls.length === 0) return other_commits > 0 ? `${counted(other_commits, "commit")} of no PR` : "";
-  return span(pullLinks(view, pulls), other_commits > 0 && ` and ${counted(other_commits, "other commit")}`);
+  return span(pullLinks(view, pulls, foremost), other_commits > 0 && ` and ${counted(other_commits, "other commit")}`);
 }
 
 /** @param {View} view @param {string} commit @param {string | null} [time] */

@@ -14,6 +14,8 @@ const MARKS = {
   incomplete: ["◐", "warn"],
   wait: ["◐", "warn"],
   acknowledged: ["■", "warn"],
+  "no-alarm": ["◇", "plain"],
+  dismissed: ["□", "plain"],
   unmapped: ["?", "plain"],
   pending: ["○", "plain"],
   better: ["★", "good"],

@@ -12,15 +12,20 @@
  * @typedef {SeriesName & Judgement & {baseline: number | null, current: number | null}} RangeRow
  * @typedef {{counter: string, scenario: string, backend: string, testbed: string, commit: string, value: number,
  *   preexisting: boolean, in_own_run: boolean, zero_at: string | null}} Failure
- * @typedef {{pr: number, who: string, why: string, at: string | null}} Acknowledgement
- * @typedef {Landed & {state: string, own_run: boolean, post_commit: string | null, since: string | null,
- *   likely: number[], acknowledgement: Acknowledgement | null, rows: Row[]}} Regression
+ * @typedef {{who: string, why: string, at: string | null}} Word
+ * @typedef {Word & {pr: number | null}} Acknowledgement
+ * @typedef {Landed & {id: string, state: string, own_run: boolean, post_commit: string | null, since: string | null,
+ *   likely: number[], named: number[], suspects: number[], suspect_commits: string[],
+ *   cleared: {pr: number, reason: string, who?: string, why?: string}[], points_at_environment: boolean,
+ *   acknowledgement: Acknowledgement | null, dismissal: Word | null, fixed_by: number[],
+ *   recovered_commit: string | null, revert_commit: string | null, rows: Row[]}} Regression
  * @typedef {SeriesName & {last_commit: string, from: number, to: number, delta_pct: number, nightlies: number}} Drift
  * @typedef {{pr: number | null, commit: string | null, reason: string}} Confound
  * @typedef {{kind: string, testbed: string, pre_commit: string, post_commit: string, co_merged: number[],
  *   other_commits: number}} Window
  * @typedef {{pr: number, title: string, merged_at: string, merge_commit: string | null, verdict: string,
  *   final: boolean, blame: string | null, shared_with: Landed | null, next_step: string,
+ *   alarm: boolean, cleared: string | null, regressions: string[],
  *   co_merged: number[], likely: number[], counters_reported: boolean,
  *   failures: Failure[], acknowledgement: Acknowledgement | null, adjacent: {windows: Window[], rows?: Row[]},
  *   isolated: {head_commit: string | null, rows?: PoolRow[]}, warnings: string[]}} Pull
@@ -31,7 +36,8 @@
  *   missing: SeriesName[], open_regressions: Regression[], drifts: Drift[], likely: number[],
  *   warnings: string[]}} NightlySummary
  * @typedef {{gate: string, reasons: string[], nightlies: number, counters_reported: boolean, failures: Failure[],
- *   pulls: Pull[], rows: RangeRow[], regressions: Regression[], drifts: Drift[], warnings: string[]}} Range
+ *   pulls: Pull[], rows: RangeRow[], regressions: Regression[], inherited: Regression[],
+ *   silent: (SeriesName & {last_commit: string})[], drifts: Drift[], warnings: string[]}} Range
  * @typedef {Judgement & Landed & {commit: string, time: string, value: number, pre: number | null,
  *   confounds: Confound[]}} Point
  * @typedef {SeriesName & {direction: string | null, n: number, counter: boolean, judge: string,

@@ -77,6 +77,39 @@ def test_a_joint_delta_is_never_shown_as_one_pr_s(browser):
     assert "this PR alone" in browser.text() and "Joint" not in browser.text()
 
 
+def test_only_an_alarmed_pr_is_red_and_its_regression_has_an_address(browser, history):
+    browser.visit("page=pull&pr=8")
+    assert browser.find_all(".banner.bad")
+    browser.visit("page=pull&pr=9")
+    assert "cleared: clean in a branch run" in browser.text(".banner")
+    assert [mark.text for mark in browser.find_all("main .bad")] == ["◆ regression"]  # That of #8, in the last table.
+    [regression] = history.world.get("regressions")["regressions"]
+    browser.click_link(regression["id"])
+    assert browser.text("h1") == f"Regression {regression['id']}"
+    assert "Suspect: #8." in browser.text() and "Cleared: #9 (clean in a branch run)" in browser.text()
+
+
+def test_the_gate_shows_older_regressions_and_silent_series_and_a_recovery_its_fix(browser, make_world):
+    world = make_world(repo={"public": True})
+    world.nightly({MIX: {"rps": 1000}, READS: {"rps": 50}})
+    world.merge()
+    start = world.nightly({MIX: {"rps": 700}, READS: {"rps": 50}})
+    for _ in range(3):
+        last = world.merge()
+        world.nightly(rps=700)
+    world.wait_for_comment(last)
+    browser.open(f"{world.service.url}/?repo=acme/keeper&page=range&from={start}")
+    assert "1 regression from before the range still open" in browser.text(".banner")
+    assert "1 series stopped reporting" in browser.text(".banner") and f"{READS} · rps" in browser.text()
+
+    fix = world.merge()
+    world.nightly(rps=1000)
+    world.wait_for_comment(fix, "fixed a regression")
+    browser.open(f"{world.service.url}/?repo=acme/keeper&page=regressions")
+    browser.unfold()
+    assert f"fixed by #{fix.number}" in browser.text() and not browser.find_all("main .bad")
+
+
 def test_a_pr_s_page_and_its_comment_name_the_same_sharers_and_next_step(browser, make_world):
     world = make_world(repo={"public": True})
     fault = "prod-mix-fault"
@@ -102,7 +135,9 @@ def test_the_pages_have_words_for_every_blame_and_every_step_that_asks_for_somet
     assert {*browser.driver.execute_script(script.format("BLAMES")), None} == set(schema["properties"]["blame"]["enum"])
     steps = set(schema["properties"]["next_step"]["enum"])
     assert steps ^ set(browser.driver.execute_script(script.format("NEXT_STEPS"))) == {
-        "nothing", "acknowledged", "await-nightly", "no-baseline", "harness-changed", "recovered"}
+        "nothing", "acknowledged", "await-nightly", "no-baseline", "harness-changed", "recovered", "cleared",
+        "dismissed"}
+    assert {*browser.driver.execute_script(script.format("CLEARED")), None} == set(schema["properties"]["cleared"]["enum"])
 
 
 def test_markup_shows_as_text(browser, history):

@@ -32,8 +32,7 @@ struct SeriesCaveat {
     kRecovered,
     kMuted,  // They left their bands, which counts for nothing.
     kFailedInBaseline,
-    kTooFewNightlies,    // For method B.
-    kUnownedRegression,  // In a range: no PR landed with it.
+    kTooFewNightlies,  // For method B.
   };
 
   Kind kind = Kind::kMissing;

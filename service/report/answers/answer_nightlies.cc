@@ -113,7 +113,8 @@ Outcome AnswerNightlies(AnswerContext& context) {
       tsv.Number(summary.landed.other_commits).EndLine();
     }
   } else {
-    const Presenter show{snapshot, context.links};
+    const Presenter plain{snapshot, context.links};
+    const Presenter show = places.empty() ? plain : plain.Between(context.assessor, places.back(), places.front());
     View view;
     show.SetList(view, "nightlies", summaries, [&](const NightlySummary& summary) {
       View item = Presenter::OfVerdict(summary.verdict);

@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
-#include <limits>
+#include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "analysis/assess/triage.h"
 #include "analysis/compare/caveats.h"
+#include "analysis/compare/counters.h"
 #include "base/error.h"
 #include "base/markdown.h"
 #include "base/text.h"
@@ -14,6 +17,7 @@
 #include "report/answers/tsv.h"
 #include "report/present/comment.h"
 #include "report/present/presenter.h"
+#include "report/present/scenario_changes.h"
 
 namespace nightjar {
 namespace {
@@ -30,6 +34,53 @@ PullList PullsNumbered(AnswerContext& context, const std::vector<PrNumber>& numb
     if (context.snapshot().Concerns(*pull)) pulls.push_back(pull);
   }
   return pulls;
+}
+
+// The failure counters of the nightlies from the first PR of a list through the last one's windows. One that failed
+// between two of the PRs is in neither's verdict.
+struct CountersSpanned {
+  std::vector<Failure> failures;
+  bool reported = false;
+};
+
+CountersSpanned CountersOver(AnswerContext& context, PullList pulls) {
+  std::erase_if(pulls, [](const PlacedPull* pull) { return !pull->Mapped(); });
+  if (pulls.empty()) return {};
+  const auto [first, last] = std::ranges::minmax(pulls, {}, &PlacedPull::place);
+  const Place through = context.assessor.Assess(*last, Detail::kSummary).adjacent->last_place.value_or(last->place());
+  return {FailuresBetween(context.snapshot(), first->place(), through),
+          CountersReported(context.snapshot(), first->place(), through)};
+}
+
+// For one line a PR: each failure goes to the last of `pulls` that its nightly contains.
+std::map<PrNumber, std::string> FailuresAfterEach(const Snapshot& snapshot, const PullList& pulls,
+                                                  const std::vector<Failure>& failures) {
+  std::map<Place, PrNumber> by_place;
+  for (const PlacedPull* pull : pulls) {
+    if (pull->Mapped()) by_place[pull->place()] = pull->number;
+  }
+  std::map<PrNumber, std::string> texts;
+  for (const Failure& failure : failures) {
+    const auto next = by_place.upper_bound(*snapshot.line().Find(failure.commit).place);
+    if (next == by_place.begin()) continue;
+    std::string& text = texts[std::prev(next)->second];
+    text += fmt::format("{}{} = {} at {}", text.empty() ? "" : "; ", SeriesLabel(snapshot.catalog()[failure.series]),
+                        failure.value, ShortCommit(failure.commit));
+  }
+  return texts;
+}
+
+std::string RenderPullTable(AnswerContext& context, const std::vector<Assessment>& assessments,
+                            const std::optional<CountersSpanned>& counters) {
+  const Presenter show{context.snapshot(), context.links};
+  View view;
+  show.SetPullTable(view, assessments);
+  if (counters && !assessments.empty()) {
+    view.Flag("is_list", true).Flag("counters_reported", counters->reported);
+    show.SetFailures(view, counters->failures);
+    SetScenarioChanges(context.assessor, show, assessments, view);
+  }
+  return context.templates.Render("pulls.md", view);
 }
 
 TsvWriter& PullCells(TsvWriter& tsv, const Assessment& assessment) {
@@ -74,7 +125,8 @@ void WritePullLines(TsvWriter& tsv, const Snapshot& snapshot, const Assessment& 
   }
 }
 
-Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail) {
+Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail,
+                   const std::optional<CountersSpanned>& counters = std::nullopt) {
   const Snapshot& snapshot = context.snapshot();
   Outcome outcome{.warnings = DescribeDataWarnings(snapshot)};
   const auto each = [&](const auto& write) {
@@ -89,7 +141,9 @@ Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail)
     ReportJson json(context.out, snapshot);
     json.BeginObject().Key("pulls").BeginArray();
     each([&](const Assessment& assessment) { json.WritePull(assessment, detail); });
-    json.EndArray().Field("warnings", std::exchange(outcome.warnings, {}));
+    json.EndArray();
+    if (counters) json.FailuresField(counters->failures);
+    json.Field("warnings", std::exchange(outcome.warnings, {}));
     json.RulesField();
     json.EndObject();
   } else if (context.format == Format::kTsv && detail == Detail::kFull) {
@@ -99,10 +153,12 @@ Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail)
                   snapshot.catalog());
     each([&](const Assessment& assessment) { WritePullLines(tsv, snapshot, assessment); });
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, "pr title verdict final attribution co_merged likely failures " + kConclusionColumns);
+    TsvWriter tsv(context.out,
+                  "pr title verdict final attribution co_merged likely failures failures_after " + kConclusionColumns);
+    auto after = FailuresAfterEach(snapshot, pulls, counters.value_or(CountersSpanned()).failures);
     each([&](const Assessment& assessment) {
       PullCells(tsv, assessment).Numbers(assessment.co_merged).Numbers(assessment.adjacent->likely);
-      tsv.Number(assessment.failures.size()).EndWithConclusion(assessment);
+      tsv.Number(assessment.failures.size()).Text(after[assessment.pull->number]).EndWithConclusion(assessment);
     });
   } else if (detail == Detail::kFull && !pulls.empty()) {
     each([&](const Assessment& assessment) {
@@ -114,9 +170,7 @@ Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail)
   } else {
     std::vector<Assessment> results;
     each([&](const Assessment& assessment) { results.push_back(assessment); });
-    View view;
-    Presenter{snapshot, context.links}.SetPullTable(view, results);
-    context.out += context.templates.Render("pulls.md", view);
+    context.out += RenderPullTable(context, results, counters);
   }
   return outcome;
 }
@@ -159,8 +213,10 @@ Outcome AnswerPullList(AnswerContext& context) {
     return !HoldsPull(context.snapshot(), since, until, *pull) ||
            (!wanted.empty() && !wanted.contains(context.assessor.Assess(*pull, Detail::kSummary).verdict));
   });
+  const bool is_list = !context.query.Text("numbers").empty() || !since.label.empty() || !until.label.empty();
+  const auto counters = is_list ? std::optional(CountersOver(context, pulls)) : std::nullopt;
   const auto last_page = KeepPage(context.query, pulls);
-  Outcome outcome = WritePulls(context, pulls, Detail::kSummary);
+  Outcome outcome = WritePulls(context, pulls, Detail::kSummary, counters);
   outcome.last_page = last_page;
   return outcome;
 }

@@ -56,7 +56,8 @@ void WriteRangeJson(AnswerContext& context, const RangeReport& report) {
 
 // One table: each line says which part of the report it belongs to, and repeats the gate.
 void WriteRangeTsv(AnswerContext& context, const RangeReport& report) {
-  const Catalog& catalog = context.snapshot().catalog();
+  const Snapshot& snapshot = context.snapshot();
+  const Catalog& catalog = snapshot.catalog();
   TsvWriter tsv(context.out,
                 "gate part text pr verdict attribution co_merged " + kRowColumns + " commit " + kConclusionColumns,
                 catalog);
@@ -68,6 +69,15 @@ void WriteRangeTsv(AnswerContext& context, const RangeReport& report) {
   };
   line("gate", "").EndLine();
   for (const std::string& reason : DescribeGateReasons(context.snapshot(), report)) line("reason", reason).EndLine();
+  for (const Regression& regression : report.inherited) {
+    for (const Row& row : regression.rows) {
+      line("inherited", regression.id).Text("").Text("").Text("").Numbers(regression.landed.pulls);
+      tsv.RowCells(row, catalog[row.series]).Text(regression.post ? snapshot.CommitAt(*regression.post) : "").EndLine();
+    }
+  }
+  for (const SilentSeries& silent : report.silent) {
+    series_line("silent").RowCells({}, catalog[silent.series]).Text(snapshot.CommitAt(silent.last)).EndLine();
+  }
   for (const Failure& failure : report.failures) {
     series_line("failure").FailureCells(failure, catalog[failure.series]).Text(failure.commit).EndLine();
   }
@@ -109,6 +119,29 @@ void SetBackends(const Presenter& show, const RangeReport& report, View& view) {
   });
 }
 
+// What does not decide the gate, but must be seen with it.
+void SetBesideGate(const Presenter& show, const RangeReport& report, View& view) {
+  const auto counted = [](size_t count, std::string_view one, std::string_view many = {}) {
+    return count == 0 ? "" : Counted(count, one, many);
+  };
+  const auto in_state = [&](TriageState state) {
+    return counted(std::ranges::count(report.regressions, state, &Regression::state),
+                   fmt::format("{} regression", Name(state)));
+  };
+  view.Set("acknowledged_count", in_state(TriageState::kAcknowledged));
+  view.Set("dismissed_count", in_state(TriageState::kDismissed));
+  show.SetRegressions(view, "inherited", report.inherited);
+  view.Set("inherited_count", counted(report.inherited.size(), "regression"));
+  std::vector<SeriesId> ids;
+  ids.reserve(report.silent.size());
+  for (const SilentSeries& silent : report.silent) ids.push_back(silent.series);
+  view.Set("silent_count", counted(ids.size(), "series", "series"));
+  view.Set("silent_names", ListOfSeries(show.snapshot.catalog(), ids));
+  show.SetList(view, "silent", report.silent, [&](const SilentSeries& silent) {
+    return show.OfSeries(silent.series).Set("last", show.NightlyLink(silent.last));
+  });
+}
+
 View RangeView(const Presenter& show, RangeReport report) {
   const auto label = [&](const RangeBound& bound) {
     if (bound.label.empty()) return Code(show.snapshot.branch());
@@ -123,6 +156,7 @@ View RangeView(const Presenter& show, RangeReport report) {
       .Set("pull_count", Counted(report.pulls.size(), "PR"));
   const std::vector<std::string> reasons = DescribeGateReasons(show.snapshot, report);
   show.SetList(view, "reasons", reasons, [](const std::string& text) { return View().Set("text", text); });
+  SetBesideGate(show, report, view);
   view.Set("first_reason", reasons.empty() ? "" : reasons.front());
   view.Set("other_reasons", reasons.size() < 2 ? "" : Counted(reasons.size() - 1, "more reason"));
   view.Flag("counters_reported", report.counters_reported)
@@ -139,14 +173,13 @@ View RangeView(const Presenter& show, RangeReport report) {
     tally.push_back(fmt::format("{} {}", count, kTallyWords[static_cast<size_t>(verdict)]));
   }
   view.Set("pull_tally", fmt::format("{}", fmt::join(tally, ", ")));
-  std::stable_sort(report.pulls.begin(), report.pulls.end(),
-                   [](const auto& a, const auto& b) { return a.verdict > b.verdict; });
+  std::stable_sort(report.pulls.begin(), report.pulls.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.verdict, a.alarm) > std::pair(b.verdict, b.alarm);
+  });
   show.SetPullTable(view, report.pulls);
   show.SetFailures(view, report.failures);
   SetBackends(show, report, view);
   show.SetRegressions(view, "regressions", report.regressions);
-  const size_t accepted = std::ranges::count(report.regressions, TriageState::kAcknowledged, &Regression::state);
-  view.Set("acknowledged_count", accepted == 0 ? "" : Counted(accepted, "acknowledged regression"));
   show.SetDrifts(view, report.drifts);
   show.SetCaveats(view, RangeWarnings(show.snapshot, report));
   return view;
@@ -160,6 +193,27 @@ std::vector<Regression> WantedRegressions(AnswerContext& context) {
   std::vector<Regression> regressions = RegressionsIn(context.assessor, context.Start("since"), context.End("until"));
   std::erase_if(regressions, [&](const Regression& one) { return !state.empty() && Name(one.state) != state; });
   return regressions;
+}
+
+// One line for each row.
+void WriteRegressionsTsv(AnswerContext& context, const std::vector<Regression>& regressions) {
+  const Snapshot& snapshot = context.snapshot();
+  TsvWriter tsv(context.out,
+                "state post_commit pulls other_commits likely who why " + kRowColumns + " id suspects fixed_by",
+                snapshot.catalog());
+  for (const Regression& one : regressions) {
+    for (const Row& row : one.rows) {
+      tsv.Text(Name(one.state)).Text(one.post ? snapshot.CommitAt(*one.post) : "").Numbers(one.landed.pulls);
+      tsv.Number(one.landed.other_commits).Numbers(one.likely);
+      if (one.acknowledgement != nullptr) {
+        tsv.Text(one.acknowledgement->who).Text(one.acknowledgement->why);
+      } else {
+        tsv.Text(one.decision ? one.decision->who : "").Text(one.decision ? one.decision->why : "");
+      }
+      tsv.RowCells(row, snapshot.catalog()[row.series]).Text(one.id).Numbers(one.suspects);
+      tsv.Numbers(one.recovery ? one.recovery->fixed_by : std::vector<PrNumber>()).EndLine();
+    }
+  }
 }
 
 }  // namespace
@@ -197,17 +251,7 @@ Outcome AnswerRegressions(AnswerContext& context) {
     json.RegressionsField("regressions", regressions);
     json.EndObject();
   } else if (context.format == Format::kTsv) {
-    TsvWriter tsv(context.out, "state post_commit pulls other_commits likely who why " + kRowColumns,
-                  snapshot.catalog());
-    for (const Regression& one : regressions) {
-      for (const Row& row : one.rows) {
-        tsv.Text(Name(one.state)).Text(one.post ? snapshot.CommitAt(*one.post) : "").Numbers(one.landed.pulls);
-        tsv.Number(one.landed.other_commits).Numbers(one.likely);
-        tsv.Text(one.acknowledgement ? one.acknowledgement->who : "")
-            .Text(one.acknowledgement ? one.acknowledgement->why : "");
-        tsv.RowCells(row, snapshot.catalog()[row.series]).EndLine();
-      }
-    }
+    WriteRegressionsTsv(context, regressions);
   } else {
     View view;
     Presenter{snapshot, context.links}.SetRegressions(view, "regressions", regressions);

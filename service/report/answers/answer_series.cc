@@ -150,7 +150,9 @@ Outcome AnswerSeries(AnswerContext& context) {
       }
     }
   } else {
-    const Presenter show{snapshot, context.links};
+    const Presenter plain{snapshot, context.links};
+    const bool names_pulls = with_points && !in_range.empty();
+    const Presenter show = names_pulls ? plain.Between(context.assessor, in_range.front(), in_range.back()) : plain;
     View view;
     show.SetList(view.Flag("with_points", with_points), "series", ids,
                  [&](SeriesId id) { return SeriesView(show, id, points(id)); });

@@ -67,7 +67,8 @@ void TsvWriter::EndWithConclusion(const Assessment& assessment) {
   while (written_ + kCells < columns_) Cell("");
   Cell(assessment.blame ? Name(*assessment.blame) : "").Numbers(assessment.sharers.pulls);
   Pull(assessment.acknowledgement == nullptr ? std::nullopt : std::optional(assessment.acknowledgement->pr));
-  Cell(Name(assessment.next_step)).EndLine();
+  Cell(Name(assessment.next_step)).Cell(assessment.alarm ? "true" : "false");
+  Cell(assessment.cleared ? Name(*assessment.cleared) : "").EndLine();
 }
 
 void TsvWriter::EndLine() {

@@ -46,6 +46,6 @@ class TsvWriter {
 
 inline const std::string kRowColumns = "scenario backend metric pre post delta_pct delta_abs band status notes";
 
-inline const std::string kConclusionColumns = "blame shared_with acknowledged_on next_step";
+inline const std::string kConclusionColumns = "blame shared_with acknowledged_on next_step alarm cleared";
 
 }  // namespace nightjar

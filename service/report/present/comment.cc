@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/markdown.h"
 #include "base/text.h"
 #include "report/present/conclusion_view.h"
 #include "report/present/presenter.h"
+#include "report/present/standing_view.h"
+#include "report/present/tone.h"
 
 namespace nightjar {
 namespace {
@@ -53,12 +56,24 @@ void SetWindows(const Presenter& show, const Assessment& assessment, View& view)
   view.Set("co_merged_count", Counted(assessment.co_merged.size(), "co-merged PR"));
 }
 
-void SetNightlyRows(const Presenter& show, const Adjacent& adjacent, View& view) {
+void SetFlaggedRows(const Presenter& show, const Assessment& assessment, View& view) {
+  std::vector<Row> flagged = assessment.adjacent->flagged;
+  std::optional<Place> through;
+  if (const Regression* regression = assessment.LeadingRegression()) {
+    // Worse rows may belong to a regression that is settled, or that this PR is cleared of.
+    std::set<SeriesId> leading;
+    for (const Row& row : regression->rows) leading.insert(row.series);
+    std::stable_partition(flagged.begin(), flagged.end(), [&](const Row& row) { return leading.contains(row.series); });
+    if (regression->recovery) through = regression->recovery->post;
+  }
+  const std::span<const Row> lead = FirstOf(flagged, kLeadRows);
+  show.SetLeadingRows(view, "worst", lead, through);
+  show.SetRows(view, "more_flagged", std::span(flagged).subspan(lead.size()));
+  view.Set("more_flagged_count", Counted(flagged.size() - lead.size(), "more flagged row"));
+}
+
+void SetOtherRows(const Presenter& show, const Adjacent& adjacent, View& view) {
   const Catalog& catalog = show.snapshot.catalog();
-  const std::span<const Row> lead = FirstOf(adjacent.flagged, kLeadRows);
-  show.SetRows(view, "worst", lead);
-  show.SetRows(view, "more_flagged", std::span(adjacent.flagged).subspan(lead.size()));
-  view.Set("more_flagged_count", Counted(adjacent.flagged.size() - lead.size(), "more flagged row"));
   show.SetRows(view, "deeper", adjacent.deeper);
 
   const std::vector<Row> improved = ImprovedRows(catalog, adjacent.rows);
@@ -109,8 +124,8 @@ View CommentView(const ReportContext& context, const Assessment& assessment, siz
   const Snapshot& snapshot = context.snapshot();
   const Adjacent& adjacent = *assessment.adjacent;
   const PlacedPull& pull = *assessment.pull;
-  const Presenter show{snapshot, context.links, most};
-  View view = Presenter::OfVerdict(assessment.verdict);
+  const Presenter show = Presenter{snapshot, context.links, most}.For(assessment);
+  View view = Presenter::OfVerdict(assessment);
   view.Count("pr", pull.number.value()).Set("title", Code(pull.title)).Flag("final", assessment.final);
   view.Flag("contained", adjacent.Contained()).Flag("takes_commands", context.takes_commands);
   view.Flag("counters_reported", adjacent.counters_reported).Flag("counters_missing", adjacent.counters_missing);
@@ -118,12 +133,16 @@ View CommentView(const ReportContext& context, const Assessment& assessment, siz
   view.Set("page_url", context.links.PullPage(pull.number));
   view.Set("rules", Code(snapshot.rules().name)).Set("branch", Code(snapshot.branch()));
   SetConclusion(show, assessment, view);
+  SetStanding(context, show, assessment, view);
   show.SetFailures(view, assessment.failures);
   show.SetCaveats(view, DescribeCaveats(snapshot, assessment), adjacent.windows);
   SetWindows(show, assessment, view);
-  SetNightlyRows(show, adjacent, view);
+  SetFlaggedRows(show, assessment, view);
+  SetOtherRows(show, adjacent, view);
   SetOwnRun(show, assessment, view);
-  if (const auto& probe = context.assessor.ProbeFor(assessment)) {
+  // The search moves on with each probe, which is no reason to edit the comment of a PR that is out of it.
+  const bool searched = !IsCalm(assessment) || assessment.next_step == NextStep::kOneOfMany;
+  if (const auto probe = searched ? context.assessor.ProbeFor(assessment) : std::nullopt) {
     View item;
     Presenter::SetProbe(item, *probe);
     item.Set("commit", show.links.Commit(snapshot.CommitAt(probe->place)))

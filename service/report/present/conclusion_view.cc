@@ -1,28 +1,22 @@
 #include "report/present/conclusion_view.h"
 
-#include <algorithm>
-
 #include "base/markdown.h"
 #include "base/text.h"
 #include "report/present/quantities.h"
+#include "report/present/tone.h"
 
 namespace nightjar {
 namespace {
-
-std::string FlagName(std::string_view prefix, std::string_view name) {
-  std::string flag = std::string(prefix).append(name);
-  std::ranges::replace(flag, '-', '_');
-  return flag;
-}
 
 // The names that the templates of release 0.1 work the advice out from. Users' copies of those still read them.
 void SetReleasedNames(const Assessment& assessment, View& view) {
   const auto attribution =
       assessment.attribution && assessment.own_run_leads ? Attribution::kLikely : assessment.attribution;
   if (attribution) view.Flag(std::string(Name(*attribution)), true);
-  view.Flag("yours", attribution == Attribution::kSole || attribution == Attribution::kLikely);
+  const bool attributed = attribution == Attribution::kSole || attribution == Attribution::kLikely;
+  view.Flag("yours", attributed && !IsCalm(assessment) && !assessment.revert_awaited);
   view.Flag("all_confounded", assessment.blame == Blame::kHarness);
-  view.Flag("all_recovered", assessment.blame == Blame::kRecovered);
+  view.Flag("all_recovered", assessment.blame == Blame::kRecovered || assessment.next_step == NextStep::kRecovered);
   view.Flag("all_harness_changed", assessment.harness_suspected).Flag("all_unconfirmed", assessment.unconfirmed);
   view.Flag("own_open", assessment.own_regression_open);
   view.Flag("own_contradicted", assessment.own_run_leads == OwnRunLeads::kNightliesClean);
@@ -39,10 +33,17 @@ void SetReleasedNames(const Assessment& assessment, View& view) {
 void SetAcknowledgement(const Presenter& show, const Assessment& assessment, View& view) {
   constexpr size_t kMostReasonBytes = 500;
   const Acknowledgement* one = assessment.acknowledgement;
-  if (one == nullptr) return;
-  View item;
-  item.Set("who", Code(one->who)).Set("why", Code(one->why, kMostReasonBytes));
-  view.List("acknowledged", {item.Set("on", one->pr == assessment.pull->number ? "" : show.links.Pull(one->pr))});
+  const auto set = [&](const auto& word, const std::string& on) {
+    View item;
+    item.Set("who", Code(word.who)).Set("why", Code(word.why, kMostReasonBytes)).Set("on", on);
+    view.List("acknowledged", {item});
+  };
+  const Regression* regression = assessment.LeadingRegression();
+  if (one == nullptr && assessment.next_step == NextStep::kAcknowledged && regression != nullptr) {
+    if (regression->decision != nullptr) set(*regression->decision, "");
+    one = regression->acknowledgement;
+  }
+  if (one != nullptr) set(*one, one->pr == assessment.pull->number ? "" : show.links.Pull(one->pr));
 }
 
 void SetWait(const Presenter& show, const Assessment& assessment, View& view) {
@@ -60,7 +61,7 @@ void SetConclusion(const Presenter& show, const Assessment& assessment, View& vi
   view.Flag(FlagName("next_", Name(assessment.next_step)), true);
   if (assessment.blame) view.Flag(FlagName("blame_", Name(*assessment.blame)), true);
   view.Flag("is_flagged", assessment.attribution.has_value());
-  view.Flag("advice_on_change", assessment.next_step >= NextStep::kFixOrRevert);
+  view.Flag("advice_on_change", assessment.next_step >= NextStep::kDismissed || IsCalm(assessment));
   view.Set("sharers", Presenter::CountOthers(assessment.sharers));
   view.Set("likely_others", show.PullLinks(assessment.LikelyOthers()));
   view.Flag("nightlies_silent", assessment.own_run_leads == OwnRunLeads::kNightliesSilent);

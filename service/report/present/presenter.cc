@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "report/present/quantities.h"
 #include "report/present/shortlist.h"
+#include "report/present/tone.h"
 #include "report/present/trend.h"
 
 namespace nightjar {
@@ -81,6 +82,26 @@ std::string RemarksOn(const Catalog& catalog, const Row& row) {
   return fmt::format("{}", fmt::join(remarks, "; "));
 }
 
+std::string IconOf(const Assessment& assessment) {
+  if (!IsCalm(assessment)) return kVerdictIcons[static_cast<size_t>(assessment.Loudness())];
+  return assessment.next_step == NextStep::kRecovered ? "✅" : "ℹ️";
+}
+
+// What a table says after the verdict.
+std::string CauseOf(const Assessment& assessment) {
+  if (assessment.next_step == NextStep::kAwaitRevert) return "reverted";
+  if (IsCalm(assessment)) {
+    if (assessment.next_step == NextStep::kRecovered) return "since recovered";
+    if (assessment.next_step == NextStep::kDismissed) return "dismissed";
+    if (assessment.next_step == NextStep::kOneOfMany) return "one of many suspects";
+    if (assessment.cleared) return fmt::format("cleared ({})", Name(*assessment.cleared));
+  }
+  if (IsAmongSuspects(assessment)) {
+    return assessment.next_step == NextStep::kFixOrRevert ? "likely from this PR" : "one of the suspects";
+  }
+  return assessment.blame ? kCauses.at(static_cast<size_t>(*assessment.blame)) : "";
+}
+
 std::string WorstChange(const Snapshot& snapshot, const Assessment& assessment) {
   const Catalog& catalog = snapshot.catalog();
   if (!assessment.failures.empty()) {
@@ -124,6 +145,10 @@ View Presenter::OfVerdict(Verdict verdict) {
   return view.Set("verdict", std::string(Name(verdict))).Set("icon", kVerdictIcons[static_cast<size_t>(verdict)]);
 }
 
+View Presenter::OfVerdict(const Assessment& assessment) {
+  return OfVerdict(assessment.verdict).Set("icon", IconOf(assessment)).Flag("alarm", assessment.alarm);
+}
+
 View Presenter::OfSeries(SeriesId id) const {
   const SeriesInfo& series = snapshot.catalog()[id];
   View view;
@@ -137,7 +162,9 @@ View Presenter::OfRow(const Row& row) const {
   view.Set("before", FormatValue(row.pre, series.Unit())).Set("after", FormatValue(row.post, series.Unit()));
   view.Set("change", FormatChange(row, series)).Flag("moved", row.Moved()).Set("band", std::string(Name(row.band)));
   view.Set("status", row.improved ? "improved" : std::string(Name(row.status)));
-  view.Set("icon", row.improved ? "🚀" : kStatusIcons[static_cast<size_t>(row.status)]);
+  const bool accepted = row.notes.Has(Note::kAccepted);
+  const Status loudness = red && !accepted ? row.status : std::min(row.status, Status::kWatch);
+  view.Set("icon", row.improved ? "🚀" : kStatusIcons[static_cast<size_t>(loudness)]).Flag("accepted", accepted);
   view.Set("remarks", RemarksOn(snapshot.catalog(), row));
   return view;
 }
@@ -146,11 +173,15 @@ void Presenter::SetLeadingRows(View& view, const std::string& key, std::span<con
                                std::optional<Place> through) const {
   SetList(view, key, rows, [&](const Row& row) {
     View item = OfRow(row);
-    const std::optional<Trend> trend = TrendOf(snapshot, row, through);
-    if (!trend) return item;
-    item.Set("sparkline", Code(Sparkline(*trend)));
-    return item.Set("sparkline_range", SparklineRange(*trend, snapshot.catalog()[row.series].Unit()));
+    SetSparkline(item, row, through);
+    return item;
   });
+}
+
+void Presenter::SetSparkline(View& view, const Row& row, std::optional<Place> through) const {
+  const std::optional<Trend> trend = TrendOf(snapshot, row, through);
+  view.Set("sparkline", trend ? Code(Sparkline(*trend)) : "");
+  view.Set("sparkline_range", trend ? SparklineRange(*trend, snapshot.catalog()[row.series].Unit()) : "");
 }
 
 void Presenter::SetRows(View& view, const std::string& key, std::span<const Row> rows) const {
@@ -199,20 +230,21 @@ void Presenter::SetDrifts(View& view, std::span<const SeriesDrift> drifts) const
 
 void Presenter::SetPullTable(View& view, std::span<const Assessment> pulls) const {
   SetList(view, "pulls", pulls, [&](const Assessment& assessment) {
-    View item = OfVerdict(assessment.verdict);
+    const Presenter show = For(assessment);
+    View item = OfVerdict(assessment);
     item.Set("link", links.Pull(assessment.pull->number))
         .Set("title", assessment.pull->title.empty() ? "" : CodeCell(assessment.pull->title, kTitleBytesInCell));
     item.Flag("final", assessment.final)
         .Set("attribution", assessment.attribution ? std::string(Name(*assessment.attribution)) : "");
-    item.Set("cause", assessment.blame ? kCauses.at(static_cast<size_t>(*assessment.blame)) : "");
-    item.Flag("acknowledged", assessment.acknowledgement != nullptr);
+    item.Set("cause", CauseOf(assessment));
+    item.Flag("acknowledged", assessment.next_step == NextStep::kAcknowledged || assessment.acknowledgement != nullptr);
     item.Set("worst", WorstChange(snapshot, assessment))
-        .Set("co_merged", PullLinks(assessment.co_merged, kPullsInCell));
+        .Set("co_merged", show.PullLinks(assessment.co_merged, kPullsInCell));
     item.Set("other_commits", CountLanded(0, assessment.adjacent->landed.other_commits));
     // Without a finding, a PR shares its measurements with all that is in its windows.
     const Landed shared =
         assessment.blame ? assessment.sharers : assessment.adjacent->landed.Besides(assessment.pull->number);
-    item.Set("sharing_pulls", PullLinks(shared.pulls, kPullsInCell))
+    item.Set("sharing_pulls", show.PullLinks(shared.pulls, kPullsInCell))
         .Set("sharing_commits", CountLanded(0, shared.other_commits));
     return item;
   });

@@ -30,15 +30,23 @@ struct Presenter {
   const Links& links;
   size_t most = std::numeric_limits<size_t>::max();
   std::vector<PrNumber> foremost = {};  // A list of PRs that must be cut keeps these first.
+  bool red = true;                      // If not, a regressed row has the icon of a watch.
 
-  // The same, but its lists also keep the PRs that the regression names, then the likely ones, then its suspects.
+  // The same, but its lists keep the PRs that the regressions name, then the likely ones, then their suspects.
+  Presenter Favouring(std::span<const Regression* const> regressions, std::span<const PrNumber> likely = {}) const;
   Presenter Favouring(const Regression& regression) const;
+  // With that PR's regressions, and red only if it is alarmed.
+  Presenter For(const Assessment& assessment) const;
+  // With the regressions whose post lies from `first` through `last`.
+  Presenter Between(Assessor& assessor, Place first, Place last) const;
 
   // "[`1a2b3c4d`](…) (2026-05-04)"
   std::string NightlyLink(Place place) const;
   std::string PullLinks(const std::vector<PrNumber>& numbers, size_t at_most = kPullsInSentence) const;
   // The PR that reverts, or else the commit.
   std::string RevertLink(const Revert& revert) const;
+  // What gets the credit. Empty if nothing landed that could.
+  std::string FixLinks(const Recovery& recovery) const;
   // "3 PRs and 1 other commit"
   static std::string CountLanded(size_t pulls, int other_commits, std::string_view noun = "PR");
 
@@ -47,6 +55,8 @@ struct Presenter {
   }
 
   static View OfVerdict(Verdict verdict);
+  // The same, with "alarm", and an icon that is red only then.
+  static View OfVerdict(const Assessment& assessment);
   View OfSeries(SeriesId id) const;
   View OfRow(const Row& row) const;
   // What moved, the suspects, who was cleared and why, and how it ended. docs/templates.md lists the names.
@@ -57,6 +67,7 @@ struct Presenter {
   // These rows also have "sparkline" and "sparkline_range". For `through`, see TrendOf.
   void SetLeadingRows(View& view, const std::string& key, std::span<const Row> rows,
                       std::optional<Place> through = std::nullopt) const;
+  void SetSparkline(View& view, const Row& row, std::optional<Place> through) const;
   void SetFailures(View& view, std::span<const Failure> failures) const;
   void SetPulls(View& view, const std::string& key, std::span<const PrNumber> numbers) const;
   void SetRegressions(View& view, const std::string& key, std::span<const Regression> regressions) const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <map>
 
 #include "base/markdown.h"
@@ -16,12 +17,19 @@ namespace {
 constexpr size_t kPullsOfRegression = 6;
 constexpr size_t kCommitsOfRegression = 3;
 
+std::vector<const Regression*> PointersTo(const Regressions& regressions) {
+  std::vector<const Regression*> pointers;
+  pointers.reserve(regressions.size());
+  for (const auto& one : regressions) pointers.push_back(one.get());
+  return pointers;
+}
+
 // It fits one PR as well as several.
 std::string GroundsOfClearing(const Presenter& show, const Regression& regression, const ClearedPull& cleared) {
   switch (cleared.why) {
     case Cleared::kNotMine:
-      if (cleared.decision == nullptr) return "said not to be the cause";
-      return fmt::format("not the cause, says {}: {}", Code(cleared.decision->who), Code(cleared.decision->why));
+      if (cleared.decision == nullptr) return "ruled out";
+      return fmt::format("ruled out by {}: {}", Code(cleared.decision->who), Code(cleared.decision->why));
     case Cleared::kOtherWindow:
       return "landed before or after the step, as other nightlies show";
     case Cleared::kInertPaths:
@@ -79,15 +87,8 @@ void SetSuspects(const Presenter& show, const Regression& regression, View& view
 void SetEnd(const Presenter& show, const Regression& regression, View& view) {
   const std::optional<Recovery>& recovery = regression.recovery;
   const bool reverted = recovery && recovery->revert;
-  std::string fix;
-  if (reverted) {
-    fix = show.RevertLink(*recovery->revert);
-  } else if (recovery) {
-    fix = Both(show.PullLinks(recovery->fixed_by, kPullsOfRegression),
-               Presenter::CountLanded(0, recovery->other_commits));
-  }
   view.Set("recovered_at", recovery ? show.NightlyLink(recovery->post) : "");
-  view.Set("fixed_by", fix).Flag("fixed_by_revert", reverted);
+  view.Set("fixed_by", recovery ? show.FixLinks(*recovery) : "").Flag("fixed_by_revert", reverted);
   view.Flag("fixed_jointly", recovery && !reverted && recovery->fixed_by.size() + recovery->other_commits > 1);
 
   const auto set_word = [&](const auto& word) { view.Set("who", Code(word.who)).Set("why", Code(word.why)); };
@@ -102,12 +103,34 @@ std::string Presenter::RevertLink(const Revert& revert) const {
   return revert.by ? links.Pull(*revert.by) : links.Commit(snapshot.CommitAt(revert.place));
 }
 
-Presenter Presenter::Favouring(const Regression& regression) const {
-  Presenter favouring = *this;
-  for (const auto* numbers : {&regression.named, &regression.likely, &regression.suspects}) {
-    favouring.foremost.insert(favouring.foremost.end(), numbers->begin(), numbers->end());
-  }
+std::string Presenter::FixLinks(const Recovery& recovery) const {
+  if (recovery.revert) return RevertLink(*recovery.revert);
+  return Both(PullLinks(recovery.fixed_by, kPullsOfRegression), CountLanded(0, recovery.other_commits));
+}
+
+Presenter Presenter::Favouring(std::span<const Regression* const> regressions, std::span<const PrNumber> likely) const {
+  Presenter favouring{snapshot, links, most, {}, red};
+  const auto keep = [&](std::span<const PrNumber> numbers) {
+    favouring.foremost.insert(favouring.foremost.end(), numbers.begin(), numbers.end());
+  };
+  for (const Regression* one : regressions) keep(one->named);
+  for (const Regression* one : regressions) keep(one->likely);
+  keep(likely);
+  for (const Regression* one : regressions) keep(one->suspects);
   return favouring;
+}
+
+Presenter Presenter::Favouring(const Regression& regression) const { return Favouring(std::array{&regression}); }
+
+Presenter Presenter::For(const Assessment& assessment) const {
+  Presenter show = Favouring(PointersTo(assessment.regressions), assessment.adjacent->likely);
+  show.red = assessment.alarm;
+  return show;
+}
+
+Presenter Presenter::Between(Assessor& assessor, Place first, Place last) const {
+  const Timeline& timeline = snapshot.timeline();
+  return Favouring(PointersTo(assessor.RegressionsBetween(timeline.IndexFrom(first), timeline.IndexFrom(last + 1))));
 }
 
 View Presenter::OfRegression(const Regression& regression) const {
@@ -127,6 +150,7 @@ View Presenter::OfRegression(const Regression& regression) const {
   view.Set("since", regression.post ? NightlyLink(*regression.post) : "");
   view.Set("pulls", show.PullLinks(regression.landed.pulls, kPullsOfRegression));
   view.Set("other_commits", CountLanded(0, regression.landed.other_commits));
+  view.Set("landed", CountLanded(regression.landed.pulls.size(), regression.landed.other_commits));
   const bool joint = regression.landed.Changes() > 1;
   view.Flag("joint", joint).Set("likely", joint ? PullLinks(regression.likely) : "");
   SetSuspects(show, regression, view);

@@ -18,30 +18,22 @@ constexpr size_t kSlackItems = 5;
 constexpr size_t kLeadMoves = 10;
 constexpr size_t kMostMissing = 8;
 
-View SummaryView(const Presenter& show, const NightlySummary& summary) {
-  const Catalog& catalog = show.snapshot.catalog();
-  View view = Presenter::OfVerdict(summary.verdict);
-  view.Flag("counters_reported", summary.counters_reported).Count("judged_count", summary.judged);
-  view.Flag("counters_missing",
-            std::ranges::any_of(summary.missing, [&](SeriesId id) { return catalog[id].counter != nullptr; }));
-  show.SetFailures(view, summary.failures);
-  if (const Landed& landed = summary.landed_with_failures; landed.Changes() > 0) {
-    View item;
-    item.Set("pre", show.NightlyLink(*summary.failures_since)).Set("members", show.PullLinks(landed.pulls, show.most));
-    item.Set("other_commits", Presenter::CountLanded(0, landed.other_commits));
-    view.List("failure_window", {item});
-  }
-  view.Set("previous", summary.previous ? show.NightlyLink(*summary.previous) : "");
-  view.Set("landed", Presenter::CountLanded(summary.landed.pulls.size(), summary.landed.other_commits));
-  view.Set("pull_links", show.PullLinks(summary.landed.pulls))
-      .Flag("many_pulls", summary.landed.pulls.size() > kPullsInSentence);
-  show.SetPulls(view, "pulls", summary.landed.pulls);
+Presenter PresenterOfSummary(const Presenter& plain, const NightlySummary& summary) {
+  std::vector<const Regression*> found;
+  found.reserve(summary.found.size());
+  for (const Regression& one : summary.found) found.push_back(&one);
+  Presenter show = plain.Favouring(found, summary.likely);
+  show.red = found.empty() || std::ranges::count(summary.found, TriageState::kOpen, &Regression::state) > 0;
+  return show;
+}
 
+void SetMoves(const Presenter& show, const NightlySummary& summary, View& view) {
+  const Catalog& catalog = show.snapshot.catalog();
   const std::vector<Row> flagged = FlaggedRows(catalog, summary.moved);
   std::vector<Row> moved = flagged;
   for (const Row& row : ImprovedRows(catalog, summary.moved)) moved.push_back(row);
   const size_t lead = std::min(moved.size(), kLeadMoves);
-  show.SetRows(view, "moves", std::span(moved).first(lead));
+  show.SetLeadingRows(view, "moves", std::span(moved).first(lead), summary.nightly->place);
   show.SetRows(view, "more_moves", std::span(moved).subspan(lead));
   view.Count("more_moves_count", moved.size() - lead).Set("likely", show.PullLinks(summary.likely));
   // Kinds alternate, so a window may reach back past the previous nightly.
@@ -58,8 +50,32 @@ View SummaryView(const Presenter& show, const NightlySummary& summary) {
     item.Flag("joint", window->Changes() > 1);
     return item;
   });
+}
 
+View SummaryView(const Presenter& show, const NightlySummary& summary) {
+  const Catalog& catalog = show.snapshot.catalog();
+  View view = Presenter::OfVerdict(summary.verdict);
+  if (!show.red && summary.verdict == Verdict::kRegression) view.Set("icon", "ℹ️");
+  view.Flag("counters_reported", summary.counters_reported).Count("judged_count", summary.judged);
+  view.Flag("counters_missing",
+            std::ranges::any_of(summary.missing, [&](SeriesId id) { return catalog[id].counter != nullptr; }));
+  show.SetFailures(view, summary.failures);
+  if (const Landed& landed = summary.landed_with_failures; landed.Changes() > 0) {
+    View item;
+    item.Set("pre", show.NightlyLink(*summary.failures_since)).Set("members", show.PullLinks(landed.pulls, show.most));
+    item.Set("other_commits", Presenter::CountLanded(0, landed.other_commits));
+    view.List("failure_window", {item});
+  }
+  view.Set("previous", summary.previous ? show.NightlyLink(*summary.previous) : "");
+  view.Set("landed", Presenter::CountLanded(summary.landed.pulls.size(), summary.landed.other_commits));
+  view.Set("pull_links", show.PullLinks(summary.landed.pulls))
+      .Flag("many_pulls", summary.landed.pulls.size() > kPullsInSentence);
+  show.SetPulls(view, "pulls", summary.landed.pulls);
+
+  SetMoves(show, summary, view);
   view.Set("missing", ListOfSeries(catalog, summary.missing, std::min(show.most, kMostMissing)));
+  show.SetRegressions(view, "found", summary.found);
+  show.SetRegressions(view, "recovered", summary.recovered);
   show.SetRegressions(view, "regressions", summary.open);
   show.SetDrifts(view, summary.drifts);
   show.SetCaveats(view, DescribeCaveats(show.snapshot, summary.caveats), summary.windows);
@@ -103,8 +119,9 @@ std::string SummaryMarker(const ReportContext& context, std::string_view commit)
 
 std::string RenderSummary(const ReportContext& context, const NightlySummary& summary, Medium medium) {
   const std::string marker = SummaryMarker(context, context.snapshot().CommitAt(summary.nightly->place));
-  return RenderForNightly(context, *summary.nightly, medium, "summary", marker,
-                          [&](const Presenter& show) { return SummaryView(show, summary); });
+  return RenderForNightly(context, *summary.nightly, medium, "summary", marker, [&](const Presenter& show) {
+    return SummaryView(PresenterOfSummary(show, summary), summary);
+  });
 }
 
 }  // namespace nightjar

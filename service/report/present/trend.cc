@@ -70,8 +70,8 @@ std::string SparklineRange(const Trend& trend, std::string_view unit) {
   std::string from = FormatValue(least, unit);
   const std::string to = FormatValue(greatest, unit);
   // A unit that both ends share is said once.
-  if (const size_t at = from.find(kBeforeUnit); at != std::string::npos && to.ends_with(from.substr(at)))
-    from.resize(at);
+  const size_t at = from.find(kBeforeUnit);
+  if (at != std::string::npos && to.ends_with(from.substr(at))) from.resize(at);
   return fmt::format("{} to {}", from, to);
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <map>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -41,5 +43,12 @@ class View {
 
   std::map<std::string, Value> values_;
 };
+
+// "next_fix_or_revert", from "next_" and the name that JSON has.
+inline std::string FlagName(std::string_view prefix, std::string_view name) {
+  std::string flag = std::string(prefix).append(name);
+  std::ranges::replace(flag, '-', '_');
+  return flag;
+}
 
 }  // namespace nightjar

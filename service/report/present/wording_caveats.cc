@@ -71,19 +71,14 @@ struct CaveatWriter {
       case Kind::kRecovered:
         return "Worse at first, then recovered: " + list + ".";
       case Kind::kMuted:
-        return "Muted by the rules, and so not judged, but worse than its band allows: " + list + ".";
+        return "Muted, and so not judged, but worse than its band allows: " + list + ".";
       case Kind::kFailedInBaseline:
         return "A failure counter was non-zero in the baseline, which did not contain this PR: " + list + ".";
       case Kind::kTooFewNightlies:
-        return fmt::format("{} not compared from end to end, which takes {} nightlies of a series within the range.",
-                           Counted(caveat.series.size(), "series is", "series are"),
-                           2 * snapshot.rules().range_median_of);
-      case Kind::kUnownedRegression:
         break;
     }
-    return list +
-           " regressed with commits outside any PR, and did not recover. The gate counts that only where the ends of "
-           "the range show it.";
+    return fmt::format("{} not compared from end to end, which takes {} nightlies of a series within the range.",
+                       Counted(caveat.series.size(), "series is", "series are"), 2 * snapshot.rules().range_median_of);
   }
 
   std::string operator()(const KnownConfound& known) const {
@@ -143,13 +138,13 @@ struct CaveatWriter {
 
   std::string operator()(const MergeCommitNotFound& sought) const {
     if (sought.commit.empty()) {
-      return "No merge commit is known for this PR. Give its `mergeCommit` in the list of PRs.";
+      return "No merge commit is known for this PR. A maintainer can give its `mergeCommit` in the list of PRs.";
     }
     if (sought.ambiguous) {
-      return fmt::format("The prefix {} fits several commits; give more digits.", Code(sought.commit));
+      return fmt::format("The prefix {} fits several commits; a maintainer can give more digits.", Code(sought.commit));
     }
     return fmt::format(
-        "The merge commit {} is not on {}. Fetch the branch; if it is still absent, it was force-pushed away.",
+        "The merge commit {} is not on {}. Either Nightjar's clone has yet to fetch it, or it was force-pushed away.",
         Code(ShortCommit(sought.commit)), Code(snapshot.branch()));
   }
 
@@ -178,7 +173,7 @@ struct CaveatWriter {
   std::string operator()(const MixedMachines& mixed) const {
     return fmt::format(
         "Several machines measured {}: {}. Each series takes its value from the one that ran it first. If they are "
-        "meant to differ, give each a `testbed`.",
+        "meant to differ, a maintainer can give each a `testbed`.",
         Code(ShortCommit(mixed.commit)), ListOfNames(mixed.machines));
   }
 
@@ -196,7 +191,8 @@ struct CaveatWriter {
     }
     const size_t left_out = renames.entries.size() - lines.size();
     return fmt::format(
-        "If what is missing was renamed, keep its history with this under `[renames]` in the rules: {}{}.",
+        "If what is missing was renamed, a maintainer can keep its history with this under `[renames]` in the rules: "
+        "{}{}.",
         fmt::join(lines, ", "), left_out == 0 ? "" : ", and the like for the others");
   }
 

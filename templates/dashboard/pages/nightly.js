@@ -2,8 +2,9 @@ import { ask } from "../api.js";
 import { add, aside, code, entitle, folded, paragraph, section } from "../dom.js";
 import { forgeLink, isJoint, landedLinks, nightlyLink, pullLinks, seriesLink, shortCommit } from "../links.js";
 import { banner, HEADLINES } from "../marks.js";
-import { caveatSection, counterRemark, driftSection, failureSection, regressionList } from "../parts/findings.js";
+import { caveatSection, counterRemark, driftSection, failureSection } from "../parts/findings.js";
 import { numberedPulls } from "../parts/pulls.js";
+import { regressionList } from "../parts/regressions.js";
 import { rowTable } from "../parts/rows.js";
 import { sampleTable } from "../parts/samples.js";
 import { counted, formatDay, formatTime } from "../quantities.js";
@@ -44,7 +45,7 @@ function answer(view, nightly) {
  * @param {View} view
  * @param {NightlySummary} nightly
  */
-function moves(view, { rows, windows }) {
+function moves(view, { rows, windows, likely }) {
   return (
     rows.length > 0 &&
     section(
@@ -57,7 +58,7 @@ function moves(view, { rows, windows }) {
             one.testbed ? `on ${one.testbed} since ` : "since ",
             nightlyLink(view, one.pre_commit),
             " belong to ",
-            landedLinks(view, one),
+            landedLinks(view, one, likely),
             " together.",
           ),
         ),

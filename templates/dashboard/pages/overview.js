@@ -3,15 +3,9 @@ import { add, aside, entitle, paragraph, section } from "../dom.js";
 import { nightlyLink, pageLink, pullLinks } from "../links.js";
 import { mark } from "../marks.js";
 import { counted } from "../quantities.js";
-import {
-  caveatSection,
-  counterRemark,
-  driftSection,
-  failureSection,
-  gateBanner,
-  regressionList,
-} from "../parts/findings.js";
+import { caveatSection, counterRemark, driftSection, failureSection, gateBanner } from "../parts/findings.js";
 import { nightlyTable, noNightlies, RECENT_NIGHTLIES } from "../parts/nightlies.js";
+import { regressionList } from "../parts/regressions.js";
 /** @import { Nightly, Pull, Range, Regression, View } from "../types.js" */
 
 const MOST_REGRESSIONS = 5;

@@ -1,38 +1,42 @@
 import { ask } from "../api.js";
-import { BLAMES, NEXT_STEPS } from "../conclusions.js";
+import { blameOf, CLEARED, markOf, NEXT_STEPS } from "../conclusions.js";
 import { add, aside, code, element, entitle, folded, list, paragraph, section } from "../dom.js";
 import { forgeLink, landedLinks, nightlyLink, prose, pullLinks, shortCommit } from "../links.js";
 import { banner, HEADLINES } from "../marks.js";
-import { acknowledgement, caveatSection, counterRemark, failureSection } from "../parts/findings.js";
+import { caveatSection, counterRemark, failureSection, wordOf } from "../parts/findings.js";
 import { numberedPulls, sharers } from "../parts/pulls.js";
+import { foremostOf, regressionCard } from "../parts/regressions.js";
 import { comparison } from "../parts/rows.js";
 import { sampleTable } from "../parts/samples.js";
 import { counted, formatTime } from "../quantities.js";
-/** @import { Pull, View } from "../types.js" */
+/** @import { Pull, Regression, View } from "../types.js" */
 
-/** @param {View} view @param {Pull} pull */
-function answer(view, pull) {
-  const blame = pull.blame ? BLAMES[pull.blame] : null;
-  const others = landedLinks(view, sharers(pull));
+const MOST_REGRESSIONS = 3;
+
+/** @param {View} view @param {Pull} pull @param {number[]} foremost */
+function answer(view, pull, foremost) {
+  const blame = blameOf(pull);
+  const others = landedLinks(view, sharers(pull), foremost);
   const suspects = pull.likely.filter((pr) => pr !== pull.pr);
   const measured = pull.verdict !== "pending" && pull.verdict !== "unmapped";
   const next = NEXT_STEPS[pull.next_step];
   return banner(
-    pull.verdict,
+    markOf(pull),
     HEADLINES[pull.verdict] + (blame?.suffix ?? ""),
     paragraph(
       blame?.grounds,
+      pull.cleared && ` This PR is cleared: ${CLEARED[pull.cleared]}.`,
       others && [" It landed with ", others, "."],
       suspects.length > 0 && [" Branch runs point to ", pullLinks(view, suspects), "."],
     ),
-    acknowledgement(pull.acknowledgement),
+    wordOf("Acknowledged", pull.acknowledgement),
     next && paragraph(element("strong", {}, "Next: "), prose(view, next)),
     measured && aside(counterRemark(pull), !pull.final && " A nightly is still awaited, so this may change."),
   );
 }
 
-/** @param {View} view @param {Pull} pull */
-function nightlies(view, pull) {
+/** @param {View} view @param {Pull} pull @param {number[]} foremost */
+function nightlies(view, pull, foremost) {
   const { windows, rows = [] } = pull.adjacent;
   const joint = windows.some((one) => one.co_merged.length + one.other_commits > 0);
   return (
@@ -41,7 +45,7 @@ function nightlies(view, pull) {
       "The nightlies before and after",
       list(
         windows.map((one) => {
-          const shared = landedLinks(view, { pulls: one.co_merged, other_commits: one.other_commits });
+          const shared = landedLinks(view, { pulls: one.co_merged, other_commits: one.other_commits }, foremost);
           return [
             windows.length > 1 && `${one.kind}${one.testbed && ` on ${one.testbed}`}: `,
             nightlyLink(view, one.pre_commit),
@@ -51,20 +55,20 @@ function nightlies(view, pull) {
           ];
         }),
       ),
-      comparison(view, rows, { joint }),
+      comparison(view, rows, { joint, calm: !pull.alarm }),
     )
   );
 }
 
 /** @param {View} view @param {Pull} pull */
-function branchRun(view, { pr, isolated: { head_commit, rows = [] } }) {
+function branchRun(view, { pr, alarm, isolated: { head_commit, rows = [] } }) {
   const compared = rows.map((row) => ({ ...row, pre: row.pool_median, post: row.head }));
   return (
     head_commit &&
     section(
       "This PR's branch run",
       aside("Its run of ", code(shortCommit(head_commit)), ", against the median of that week's other PRs."),
-      comparison(view, compared, { before: "Pool", after: "This PR" }),
+      comparison(view, compared, { before: "Pool", after: "This PR", calm: !alarm }),
       folded("Samples of the run and its pool", () => sampleTable(view, { pr })),
     )
   );
@@ -94,6 +98,11 @@ export async function showPull(view) {
   const pull = await ask(view, `pulls/${encodeURIComponent(view.query.get("pr") || "0")}`);
   const { pr, merge_commit } = pull;
   const others = sharers(pull).pulls;
+  /** @type {Regression[]} */
+  const regressions = await Promise.all(
+    pull.regressions.slice(0, MOST_REGRESSIONS).map((id) => ask(view, `regressions/${id}`)),
+  );
+  const foremost = [...pull.likely, ...regressions.flatMap(foremostOf)];
   entitle(view.main, `#${pr} ${pull.title}`);
   add(
     view.main,
@@ -105,9 +114,14 @@ export async function showPull(view) {
         ? forgeLink(view, `pulls/${pr}`, "Open on Gitea")
         : forgeLink(view, `pull/${pr}`, "Open on GitHub"),
     ),
-    answer(view, pull),
+    answer(view, pull, foremost),
     failureSection(view, pull.failures),
-    nightlies(view, pull),
+    regressions.length > 0 &&
+      section(
+        regressions.length === 1 ? "The regression" : "The regressions",
+        regressions.map((one) => regressionCard(view, one, 0, !pull.alarm)),
+      ),
+    nightlies(view, pull, foremost),
     branchRun(view, pull),
     await nextProbe(view, pull),
     caveatSection(view, pull.warnings),

@@ -1,4 +1,5 @@
 import { ask } from "../api.js";
+import { markOf } from "../conclusions.js";
 import { add, aside, code, element, entitle, paragraph, section } from "../dom.js";
 import { pageForm, shortCommit } from "../links.js";
 import {
@@ -7,10 +8,11 @@ import {
   driftSection,
   failureSection,
   gateBanner,
-  regressionList,
+  silentSection,
 } from "../parts/findings.js";
 import { noNightlies, RECENT_NIGHTLIES } from "../parts/nightlies.js";
 import { pullTable } from "../parts/pulls.js";
+import { regressionList } from "../parts/regressions.js";
 import { comparison, tally } from "../parts/rows.js";
 import { statusOf } from "../marks.js";
 import { counted, formatDay } from "../quantities.js";
@@ -104,9 +106,10 @@ export async function showRange(view) {
     failureSection(view, range.failures),
     gainsAndLosses(view, range.rows),
     regressions.length > 0 && section("Regressions", regressionList(view, regressions)),
+    range.inherited.length > 0 && section("Still open from before", regressionList(view, range.inherited)),
+    silentSection(view, range.silent),
     driftSection(view, range.drifts),
-    pulls.length > 0 &&
-      section("Pull requests", paragraph(tally(pulls.map((pull) => pull.verdict))), pullTable(view, pulls)),
+    pulls.length > 0 && section("Pull requests", paragraph(tally(pulls.map(markOf))), pullTable(view, pulls)),
     caveatSection(view, range.warnings),
   );
 }

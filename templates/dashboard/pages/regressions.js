@@ -1,18 +1,20 @@
-import { askAll, get } from "../api.js";
+import { ask, askAll, get } from "../api.js";
 import { add, aside, entitle, folded, section } from "../dom.js";
-import { regressionList } from "../parts/findings.js";
+import { numberedPulls } from "../parts/pulls.js";
+import { regressionCard, regressionList } from "../parts/regressions.js";
 import { formatTime } from "../quantities.js";
 import { table } from "../table.js";
 /** @import { AuditEntry, Regression, View } from "../types.js" */
 
 const MOST_ENTRIES = 1000;
+const FIRST_ROWS = 15;
 
 /** @param {View} view */
 async function auditLog(view) {
   const { body, more } = await get(`repos/${view.repo.name}/audit`, { per_page: MOST_ENTRIES });
   /** @type {AuditEntry[]} */
   const entries = body.entries;
-  if (entries.length === 0) return aside("Nothing has been acknowledged or retracted.");
+  if (entries.length === 0) return aside("Nothing has been triaged or retracted.");
   return [
     table(entries, [
       ["When", (one) => formatTime(one.at), "bare"],
@@ -24,12 +26,26 @@ async function auditLog(view) {
   ];
 }
 
+/** @param {View} view @param {string} id */
+async function showRegression(view, id) {
+  entitle(view.main, `Regression ${id}`);
+  /** @type {Regression} */
+  const one = await ask(view, `regressions/${encodeURIComponent(id)}`);
+  add(
+    view.main,
+    regressionCard(view, one, FIRST_ROWS),
+    one.pulls.length > 0 && section("What landed", await numberedPulls(view, one.pulls)),
+  );
+}
+
 /** @param {View} view */
 export async function showRegressions(view) {
+  const id = view.query.get("id");
+  if (id) return showRegression(view, id);
   entitle(view.main, "Regressions");
   /** @type {Regression[]} */
   const all = await askAll(view, "regressions");
-  const [open, acknowledged, recovered] = ["open", "acknowledged", "recovered"].map((state) =>
+  const [open, acknowledged, dismissed, recovered] = ["open", "acknowledged", "dismissed", "recovered"].map((state) =>
     all.filter((one) => one.state === state),
   );
   const listed = (/** @type {Regression[]} */ some) => (some.length > 0 ? regressionList(view, some) : aside("None."));
@@ -37,6 +53,7 @@ export async function showRegressions(view) {
     view.main,
     section(`Open (${open.length})`, listed(open)),
     folded(`Acknowledged (${acknowledged.length})`, () => listed(acknowledged)),
+    folded(`Dismissed (${dismissed.length})`, () => listed(dismissed)),
     folded(`Recovered (${recovered.length})`, () => listed(recovered)),
     section("Audit log", await auditLog(view)),
   );

@@ -1,15 +1,13 @@
 // What several pages report alike. Each function gives false when there is nothing to say.
-import { aside, code, element, folded, list, paragraph, section, small, span } from "../dom.js";
-import { isJoint, landedLinks, nightlyLink, prose, pullLinks, seriesLabel, seriesLink, shortCommit } from "../links.js";
+import { aside, code, folded, list, paragraph, section, small } from "../dom.js";
+import { nightlyLink, prose, seriesLabel, seriesLink, shortCommit } from "../links.js";
 import { banner, mark } from "../marks.js";
-import { formatDay, formatSigned, formatValue } from "../quantities.js";
+import { counted, formatDay, formatSigned, formatValue } from "../quantities.js";
 import { table } from "../table.js";
-import { rowTable } from "./rows.js";
 /** @import { Content } from "../dom.js" */
-/** @import { Acknowledgement, Drift, Failure, Range, Regression, View } from "../types.js" */
+/** @import { Drift, Failure, Range, View, Word } from "../types.js" */
 
 const FIRST_SENTENCES = 3;
-const FIRST_REGRESSIONS = 5;
 
 /** @type {Record<string, string>} */
 const GATES = {
@@ -32,7 +30,16 @@ function sentences(view, texts, what) {
 
 /** @param {View} view @param {Range} range @param {Content} scope Which range this is. */
 export function gateBanner(view, range, scope) {
-  return banner(range.gate, GATES[range.gate], aside(scope), sentences(view, range.reasons, "reasons"));
+  const { gate, reasons, inherited, silent } = range;
+  const remark = (/** @type {string} */ text) => paragraph(mark("watch", text));
+  return banner(
+    gate,
+    GATES[gate],
+    aside(scope),
+    sentences(view, reasons, "reasons"),
+    inherited.length > 0 && remark(`${counted(inherited.length, "regression")} from before the range still open.`),
+    silent.length > 0 && remark(`${counted(silent.length, "series", "series")} stopped reporting.`),
+  );
 }
 
 /** @param {{failures: Failure[], counters_reported: boolean}} report */
@@ -69,45 +76,23 @@ export function failureSection(view, failures) {
   );
 }
 
-/** @param {Acknowledgement | null} given */
-export function acknowledgement(given) {
+/** @param {string} verb @param {Word | null} word */
+export function wordOf(verb, word) {
+  return word && paragraph(`${verb} by ${word.who}`, word.at && ` on ${formatDay(word.at)}`, `: “${word.why}”`);
+}
+
+/** @param {View} view @param {Range["silent"]} silent */
+export function silentSection(view, silent) {
   return (
-    given && paragraph(`Acknowledged by ${given.who}`, given.at && ` on ${formatDay(given.at)}`, `: “${given.why}”`)
+    silent.length > 0 &&
+    section(
+      "Silent series",
+      table(silent, [
+        ["Series", (one) => seriesLink(view, one, one.last_commit), "wide"],
+        ["Last reported", (one) => nightlyLink(view, one.last_commit)],
+      ]),
+    )
   );
-}
-
-/** @param {View} view @param {Regression} one */
-function regression(view, one) {
-  const joint = isJoint(one);
-  const since =
-    one.post_commit && !one.own_run
-      ? span(" since ", nightlyLink(view, one.post_commit, one.since))
-      : " in a branch run";
-  return element(
-    "div",
-    { class: "finding" },
-    paragraph(
-      mark(one.state),
-      since,
-      ", from ",
-      landedLinks(view, one),
-      joint && " together",
-      joint && one.likely.length > 0 && ["; likely ", pullLinks(view, one.likely)],
-      ".",
-    ),
-    acknowledgement(one.acknowledgement),
-    rowTable(view, one.rows, one.own_run ? { before: "Pool", after: "This PR" } : { joint }, 3),
-  );
-}
-
-/** @param {View} view @param {Regression[]} regressions Newest first. */
-export function regressionList(view, regressions) {
-  const shown = (/** @type {Regression[]} */ some) => some.map((one) => regression(view, one));
-  const older = regressions.slice(FIRST_REGRESSIONS);
-  return [
-    shown(regressions.slice(0, FIRST_REGRESSIONS)),
-    older.length > 0 && folded(`${older.length} older`, () => shown(older)),
-  ];
 }
 
 /** @param {View} view @param {Drift[]} drifts */

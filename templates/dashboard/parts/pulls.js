@@ -1,5 +1,5 @@
 import { ask } from "../api.js";
-import { BLAMES } from "../conclusions.js";
+import { blameOf, BLAMES, markOf } from "../conclusions.js";
 import { aside, small } from "../dom.js";
 import { landedLinks, pullLink } from "../links.js";
 import { mark, rank } from "../marks.js";
@@ -25,9 +25,10 @@ export function sharers(pull) {
 }
 
 /** @param {Pull} pull */
-function qualifiers({ blame, acknowledgement, final, verdict }) {
+function qualifiers(pull) {
+  const { alarm, acknowledgement, final, verdict } = pull;
   const provisional = !final && verdict !== "pending" && verdict !== "unmapped";
-  return [blame && BLAMES[blame].note, acknowledgement && "acknowledged", provisional && "so far"]
+  return [alarm && "alarm", blameOf(pull)?.note, acknowledgement && "acknowledged", provisional && "so far"]
     .filter(Boolean)
     .join(", ");
 }
@@ -38,14 +39,15 @@ function qualifiers({ blame, acknowledgement, final, verdict }) {
  * @param {Pull[]} pulls
  */
 export function pullTable(view, pulls) {
+  const alarmed = pulls.filter((pull) => pull.alarm).map((pull) => pull.pr);
   const suspicion = (/** @type {Pull} */ pull) => Object.keys(BLAMES).indexOf(pull.blame ?? "");
   return table(
-    [...pulls].sort((a, b) => rank(a.verdict) - rank(b.verdict) || suspicion(a) - suspicion(b) || b.pr - a.pr),
+    [...pulls].sort((a, b) => rank(markOf(a)) - rank(markOf(b)) || suspicion(a) - suspicion(b) || b.pr - a.pr),
     [
       ["PR", (pull) => [pullLink(view, pull.pr), " ", pull.title], "wide"],
-      ["Verdict", (pull) => [mark(pull.verdict), small(qualifiers(pull))], "bare"],
+      ["Verdict", (pull) => [mark(markOf(pull), pull.verdict), small(qualifiers(pull))], "bare"],
       ["Merged", (pull) => formatDay(pull.merged_at), "number"],
-      ["Landed with", (pull) => landedLinks(view, sharers(pull))],
+      ["Landed with", (pull) => landedLinks(view, sharers(pull), [...pull.likely, ...alarmed])],
     ],
   );
 }

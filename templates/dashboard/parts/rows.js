@@ -6,7 +6,7 @@ import { formatChange, formatValue } from "../quantities.js";
 import { table } from "../table.js";
 /** @import { Judgement, Row, View } from "../types.js" */
 
-/** @typedef {{before?: string, after?: string, joint?: boolean}} Titles */
+/** @typedef {{before?: string, after?: string, joint?: boolean, calm?: boolean}} Titles */
 
 /** @type {Record<string, string>} */
 const NOTES = {
@@ -33,6 +33,7 @@ const NOTES = {
   "uncertain-night": "a nearby nightly may have brought the step",
   "within-noise": "the ends differ by no more than noise and machines explain",
   "below-min-change": "less than the least change that the rules set for it",
+  accepted: "it was acknowledged or dismissed, and does not block",
   unconfirmed: "no later nightly has confirmed it yet",
   confirmed: "the next nightly confirmed it",
   recovered: "the next nightly was back to normal",
@@ -68,13 +69,24 @@ function worstFirst(a, b) {
   return rank(statusOf(a)) - rank(statusOf(b)) || Math.abs(b.delta_pct ?? 0) - Math.abs(a.delta_pct ?? 0);
 }
 
+/** @param {Row} row @param {boolean} calm Whether its regression alarms nobody here. */
+function statusMark(row, calm) {
+  const settled = row.status === "regression" && (calm || row.notes.includes("accepted"));
+  return mark(settled ? "no-alarm" : statusOf(row), statusOf(row));
+}
+
 /** @param {View} view @param {Row[]} rows @param {Titles} titles */
-export function rowTable(view, rows, { before = "Before", after = "After", joint = false } = {}, first = 15) {
+export function rowTable(
+  view,
+  rows,
+  { before = "Before", after = "After", joint = false, calm = false } = {},
+  first = 15,
+) {
   return table(
     [...rows].sort(worstFirst),
     [
       ["Series", (row) => [seriesLink(view, row, row.post_commit), small(remarks(row))], "wide"],
-      ["Status", (row) => mark(statusOf(row)), "bare"],
+      ["Status", (row) => statusMark(row, calm), "bare"],
       [joint ? "Joint change" : "Change", formatChange, "number"],
       [before, (row) => formatValue(row.pre, row.unit), "number"],
       [after, (row) => formatValue(row.post, row.unit), "number"],
@@ -90,7 +102,12 @@ export function rowTable(view, rows, { before = "Before", after = "After", joint
 export function tally(words) {
   const distinct = [...new Set(words)].sort((a, b) => rank(a) - rank(b));
   return joined(
-    distinct.map((word) => mark(word, `${words.filter((one) => one === word).length} ${word}`)),
+    distinct.map((word) =>
+      mark(
+        word,
+        `${words.filter((one) => one === word).length} ${word === "no-alarm" ? "regression with no alarm" : word}`,
+      ),
+    ),
     " \u2003",
   );
 }

@@ -8,6 +8,7 @@
 #include "base/embedded.h"
 #include "bot/publish/plan.h"
 #include "report/asking.h"
+#include "report/present/tone.h"
 #include "support/random_story.h"
 
 namespace nightjar {
@@ -36,14 +37,17 @@ const std::map<std::string, std::pair<std::string, std::string>> kBlames = {
     {"earlier-change", {"before this PR", "before this PR"}},
     {"later-change", {"later change", "later change"}}};
 
-const Words kAdvice = {{"acknowledged", "**Acknowledged**"},
+const Words kAdvice = {{"cleared", "probably not from this PR.** Nothing to do: "},
+                       {"one-of-many", "it is one of too many suspects"},
+                       {"dismissed", "put it down to noise"},
+                       {"await-revert", "the alarm ends once"},
                        {"await-nightly", "Nothing yet."},
                        {"check-runner", "The runner may be the cause"},
                        {"await-evidence", "is withdrawn if it fades"},
-                       {"check-branch", "Check that `master` has"},
-                       {"find-missing-series", "Find out why"},
+                       {"check-branch", "until `master` has it"},
+                       {"find-missing-series", "to find out why"},
                        {"set-directions", "which way is better"},
-                       {"review-mutes", "Check the mutes"},
+                       {"review-mutes", "the maintainers have muted"},
                        {"no-baseline", "No series could be compared"},
                        {"read-own-run-logs", "Read that run's logs"},
                        {"read-nightly-logs", "Read that nightly's logs, then"},
@@ -52,14 +56,26 @@ const Words kAdvice = {{"acknowledged", "**Acknowledged**"},
                        {"look-at-later-changes", "Probably nothing for you. A nightly with this PR"},
                        {"look-at-own-regression", "Look at the regression in"},
                        {"harness-changed", "The benchmark itself changed"},
-                       {"recovered", "Probably nothing to do."},
-                       {"check-own-run", "branch run was sound"},
+                       {"check-own-run", "so its branch run is in doubt"},
                        {"fix-or-revert", "Fix or revert it"},
                        {"confirm-expected", "Check that you expected this"},
                        {"check-your-change", "Check whether your change"},
                        {"look-at-others", " first, whose branch run"},
                        {"nothing-urgent", "Nothing urgent"},
                        {"probably-not-yours", "Probably nothing for you. This PR's branch run"}};
+
+// The same as kBlames, for a regression, where the PR's standing says more than its blame.
+std::pair<std::string, std::string> WordsOfCause(const Assessment& assessment) {
+  const NextStep step = assessment.next_step;
+  if (step == NextStep::kAwaitRevert) return {"reverted", "reverted"};
+  if (step == NextStep::kCleared) return {"probably not from this PR", "cleared"};
+  if (step == NextStep::kOneOfMany) return {"probably not from this PR", "one of many"};
+  if (step == NextStep::kDismissed) return {"dismissed", "dismissed"};
+  if (step == NextStep::kRecovered) return kBlames.at("recovered");
+  if (IsCalm(assessment)) return {"acknowledged", "acknowledged"};
+  if (!IsAmongSuspects(assessment)) return kBlames.at(std::string(Name(*assessment.blame)));
+  return step == NextStep::kFixOrRevert ? kBlames.at("likely") : decltype(kBlames)::mapped_type("this PR", "suspects");
+}
 
 Words FirstTsvLine(const std::string& tsv) {
   const std::vector<std::string_view> lines = Split(tsv, '\n');
@@ -108,7 +124,7 @@ void CheckTexts(World& world, const Assessment& assessment) {
   const std::string comment = RenderComment(ReportContextOn(world.assessor()), assessment);
   const std::string headline = RenderHeadline(ReportContextOn(world.assessor()), assessment);
   const std::string table =
-      Ask(world.assessor(), AnswerPullList, {{"numbers", std::to_string(assessment.pull->number.value())}});
+      Ask(world.assessor(), AnswerVerdicts, {{"pr", fmt::format("{}", assessment.pull->number)}, {"summary", "true"}});
   CHECK_HOLDS(comment, headline);
   CHECK_HOLDS(headline, kHeadlines.at(expected.at("verdict")));
   CHECK_HOLDS(table, " " + expected.at("verdict"));
@@ -119,16 +135,22 @@ void CheckTexts(World& world, const Assessment& assessment) {
   }
   INFO(comment);
   CHECK(advised == std::vector<std::string>(kAdvice.count(expected.at("next_step")), expected.at("next_step")));
+  if (assessment.next_step == NextStep::kAcknowledged) {
+    CHECK_HOLDS(comment, IsCalm(assessment) ? " accepted its cost" : "**Acknowledged**");
+  }
   if (!assessment.blame) return;
-  CHECK_HOLDS(headline, kBlames.at(expected.at("blame")).first);
-  CHECK_HOLDS(table, kBlames.at(expected.at("blame")).second);
+  const auto [in_headline, in_table] = WordsOfCause(assessment);
+  CHECK_HOLDS(headline, in_headline);
+  CHECK_HOLDS(table, in_table);
   for (const PrNumber other : assessment.co_merged) {
     const bool listed = table.find(fmt::format("[#{}]", other)) != std::string::npos;
     CHECK(listed == (std::ranges::count(assessment.sharers.pulls, other) == 1));
   }
   if (assessment.sharers.Changes() > 0) CHECK_LACKS(comment, "Nothing else landed");
   if (assessment.blame == Blame::kJoint && !assessment.sharers.pulls.empty()) {
-    CHECK_HOLDS(headline, fmt::format("with {} other PR", assessment.sharers.pulls.size()));
+    const std::string count = fmt::format(" {} other PR", assessment.sharers.pulls.size());
+    if (IsAmongSuspects(assessment) && !assessment.revert_awaited) CHECK_HOLDS(comment, "this PR and" + count);
+    if (!IsAmongSuspects(assessment) && !IsCalm(assessment)) CHECK_HOLDS(headline, "with" + count);
   }
 }
 
@@ -146,7 +168,8 @@ void CheckPlan(World& world, const Assessment& assessment) {
   const auto bisect = nlohmann::json::parse(
       Ask(world.assessor(), AnswerBisect, {{"pr", std::to_string(assessment.pull->number.value())}}, Format::kJson));
   CHECK(plan.probe.has_value() == !bisect["next"].is_null());
-  CHECK(plan.probe.has_value() == (plan.comment->body.find("To find the culprit") != std::string::npos));
+  const bool in_search = !IsCalm(assessment) || assessment.next_step == NextStep::kOneOfMany;
+  CHECK((plan.probe && in_search) == (plan.comment->body.find("To find the culprit") != std::string::npos));
   if (assessment.acknowledgement != nullptr) CHECK_FALSE(plan.probe);
 }
 

@@ -26,6 +26,26 @@ inline std::string CommentOn(World& world, int pr) {
   return RenderComment(ReportContextOn(world.assessor()), world.Of(pr));
 }
 
+// `kind` is kNotMine or kBlame.
+inline void SayOf(World& world, int pr, TriageDecision::Kind kind, const std::string& why) {
+  const std::string who = kind == TriageDecision::Kind::kBlame ? "maintainer" : "contributor";
+  world.facts().Decide({.kind = kind, .subject = fmt::format("PR {}", pr), .who = who, .why = why, .pr = PrNumber(pr)});
+}
+
+// Of the regression that leads the PR's report. `kind` is kAcknowledge or kDismiss.
+inline void SayOfRegression(World& world, int pr, TriageDecision::Kind kind, const std::string& why) {
+  const Snapshot& snapshot = world.snapshot();
+  const Regression regression = *world.Of(pr).LeadingRegression();
+  const std::vector<AcceptedChange> changes = MakeAcknowledgement(snapshot, world.Of(pr), "", "", 0).changes;
+  world.facts().Decide({.kind = kind,
+                        .subject = regression.id,
+                        .who = "maintainer",
+                        .why = why,
+                        .pre_commit = snapshot.CommitAt(*regression.pre),
+                        .post_commit = snapshot.CommitAt(*regression.post),
+                        .changes = changes});
+}
+
 inline std::string Ask(Assessor& assessor, Outcome (*answer)(AnswerContext&),
                        std::map<std::string, std::string> query = {}, Format format = Format::kMarkdown) {
   AnswerContext context{ReportContextOn(assessor), {}, format, {std::move(query)}};

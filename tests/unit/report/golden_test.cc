@@ -63,6 +63,12 @@ class QuietProject : public World {
     BranchRun(4101, {{"rps", 5580}, {"read_p99_ms", 536}});
     BranchRun(4102, {{"rps", 4310}, {"read_p99_ms", 640}});
   }
+  // The third changes only documentation.
+  void MergeThreeWithPaths() {
+    Merge(4101, "Batch watch notifications", {"src/Watches.cpp"});
+    Merge(4102, "Check ACLs under the storage lock", {"src/Storage.cpp"});
+    Merge(4103, "Document the snapshot settings", {"docs/snapshots.md"});
+  }
   void RunSlow() { Run({{"rps", 0.77}, {"read_p99_ms", 1.2}, {"StorageLockWait_us_per_s_avg", 3.1}}); }
   void RunFailing() { Run({}, {{kCommitsFailed, 7}}); }
   void Check(const std::string& name, int pr = 4101) { CheckGolden("comment-" + name + ".md", CommentOn(*this, pr)); }
@@ -140,6 +146,51 @@ TEST_CASE_FIXTURE(QuietProject, "golden: a regression that three PRs share") {
   Check("unlikely", 4101);
   Check("likely", 4102);
   Check("joint", 4103);
+}
+
+TEST_CASE_FIXTURE(QuietProject, "golden: from a shared regression, through a not-mine, to its revert") {
+  MergeThreeWithPaths();
+  RunSlow();
+  Check("suspect", 4102);
+  Check("cleared-documentation", 4103);
+  SayOf(*this, 4101, TriageDecision::Kind::kNotMine, "It is behind a flag that is off");
+  Check("cleared-not-mine", 4101);
+  Check("last-suspect", 4102);
+  CheckGolden("pulls.md", Ask(assessor(), AnswerPullList, {{"numbers", "4091,4102,4103"}}));
+  Merge(4104, "Revert \"Check ACLs under the storage lock (#4102)\"", {"src/Storage.cpp"});
+  Check("await-revert", 4102);
+  Run();
+  Check("recovered", 4102);
+  Check("recovered-documentation", 4103);
+  Check("fix", 4104);
+  CheckGolden("regressions.md", Ask(assessor(), AnswerRegressions));
+  const NightlySummary summary = SummariseNightly(assessor(), snapshot().timeline().Nightlies().back(), Detail::kFull);
+  CheckGolden("summary-recovered.md", RenderSummary(ReportContextOn(assessor()), summary, Medium::kMarkdown));
+}
+
+TEST_CASE_FIXTURE(QuietProject, "golden: too many suspects, until a maintainer names one") {
+  for (int pr = 4101; pr <= 4108; ++pr) Merge(pr);
+  RunSlow();
+  Check("one-of-many");
+  SayOf(*this, 4108, TriageDecision::Kind::kBlame, "The profile shows its lock");
+  Check("named", 4108);
+}
+
+TEST_CASE_FIXTURE(QuietProject, "golden: no suspect, and then dismissed") {
+  Merge(4101, "Mend a typo", {"README.md"});
+  RunSlow();
+  Check("environment");
+  SayOfRegression(*this, 4101, TriageDecision::Kind::kDismiss, "The runners got a new kernel");
+  Check("dismissed");
+}
+
+TEST_CASE_FIXTURE(QuietProject, "golden: an alarm that was withdrawn") {
+  MergeOne();
+  Run();
+  ReportContext context = ReportContextOn(assessor());
+  context.alarm_withdrawn = true;
+  CheckGolden("comment-withdrawn.md", RenderComment(context, Of(4101)));
+  CHECK(RenderHeadline(context, Of(4101)) == "Alarm withdrawn. No performance regression");
 }
 
 TEST_CASE_FIXTURE(QuietProject, "golden: a branch run that the nightlies contradict") {

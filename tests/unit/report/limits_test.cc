@@ -69,7 +69,8 @@ std::string OutsideCode(std::string html) {
 }
 
 // Every text that a user controls is hostile, in a story that fills every part of every report.
-void TellHostileStory(World& world) {
+// Returns what `bisect` said while the regression was open.
+std::string TellHostileStory(World& world) {
   const auto suite = [](double rps, double failed, double scale) {
     Measurements values;
     for (const std::string& text : kHostileTexts) {
@@ -87,6 +88,7 @@ void TellHostileStory(World& world) {
   world.Pool(suite(1000, 0, 1));
   world.BranchRun(2, suite(400, 0, 1));
   world.Night(suite(500, 0, 5));
+  std::string bisection = Ask(world.assessor(), AnswerBisect, {{"pr", "1"}});
   world.Acknowledge(3, kHostileTexts[0], kHostileTexts[3]);
   for (const double failed : {0, 1}) {
     world.Merge(++pr, kHostileTexts[4]);
@@ -97,11 +99,12 @@ void TellHostileStory(World& world) {
   units.series[0].unit = "@evil";
   units.series[1].unit = "evil.example|<b>";
   world.Add(units);
+  return bisection;
 }
 
 TEST_CASE("no markup, link or mention in a user's text survives rendering") {
   World world;
-  TellHostileStory(world);
+  const std::string bisection = TellHostileStory(world);
   Assessor& assessor = world.assessor();
   const std::string first = world.CommitAt(1);
   const std::string slow = world.pulls[kHostileTexts.size() - 1].merge_commit;
@@ -121,8 +124,8 @@ TEST_CASE("no markup, link or mention in a user's text survives rendering") {
   for (const char* length : {"full", "short"}) {
     pages.push_back(Ask(assessor, AnswerRange, {{"from", first}, {"length", length}}));
   }
-  world.facts().Reopen(PrNumber(3));
-  pages.push_back(Ask(world.assessor(), AnswerBisect, {{"pr", "1"}}));
+  pages.push_back(bisection);
+  pages.push_back(Ask(assessor, AnswerPullList, {{"numbers", "1,2,7"}}));
   for (const std::string& page : pages) {
     CHECK_HOLDS(page, "evil");
     CHECK_LACKS(page, "<!-- nightjar:alert failure");

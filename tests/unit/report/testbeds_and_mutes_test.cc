@@ -31,7 +31,7 @@ TEST_CASE("answers filter by testbed, and TSV gains its column only where there 
   const std::map<std::string, std::string> query = {{"commit", world.Tip()}, {"testbed", "arm"}};
   CHECK(Ask(world.assessor(), AnswerSamples, query, Format::kTsv).ends_with("\tNew|chip\tarm\n"));
   CHECK_HOLDS(Ask(world.assessor(), AnswerSamples, query), R"(`New\|chip` |)");
-  CHECK_HOLDS(Ask(world.assessor(), AnswerVerdicts, {}, Format::kTsv), "\tfix-or-revert\tarm\n");
+  CHECK_HOLDS(Ask(world.assessor(), AnswerVerdicts, {}, Format::kTsv), "\tfix-or-revert\ttrue\t\tarm\n");
   CHECK_HOLDS(RefusalOf<NotFoundError>([&] { Ask(world.assessor(), AnswerNoise, {{"testbed", "x68"}}); }), "@x68");
   World plain;
   plain.Nights({1000, 700});
@@ -53,7 +53,7 @@ TEST_CASE("a muted row is shown with its reason as text, and owners only in JSON
   world.Nights({1000, 700});
   const std::string comment = CommentOn(world, 1);
   CHECK_HOLDS(comment, R"(muted: `<b>\|flaky`, until 2027-03-01)");
-  CHECK_HOLDS(comment, "Check the mutes");
+  CHECK_HOLDS(comment, "Only series that the maintainers have muted");
   CHECK_LACKS(comment, "@acme");
   const std::string json = Ask(world.assessor(), AnswerVerdicts, {}, Format::kJson);
   CHECK_HOLDS(json, R"("owners":["@acme/ingest"])");
