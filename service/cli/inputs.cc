@@ -179,7 +179,7 @@ void InputFlags::AddTo(CLI::App& command) {
   add("--pr-results", pr_results, "FILE", "Runs of PRs' branches, likewise");
   add("--prs", prs, "FILE", "Merged PRs; default: read from the commits' subjects");
   add("--rules", rules, "NAME|FILE", "keeper, generic or a file; default: by the scenarios' names");
-  add("--ack", acknowledged, "N", "Take this PR's verdict as acknowledged; repeatable");
+  decisions.AddTo(command);
   reading.AddTo(command);
   warehouse.AddTo(command);
 }
@@ -233,10 +233,7 @@ LoadedProject LoadProject(const InputFlags& flags) {
     history.AddPull(std::move(pull));
   }
   for (ResultsFile& file : files) AddFile(file, name, parents, loaded);
-  for (const int pr : flags.acknowledged) {
-    history.Acknowledge({.pr = PrNumber(pr), .who = "the command line", .why = "--ack", .covers_all = true});
-  }
-  loaded.branch = loaded.project->Publish().front().view;
+  loaded.branch = flags.decisions.Publish(*loaded.project);
   return loaded;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/assess/project.h"
+#include "cli/decision_flags.h"
 #include "formats/results_reader.h"
 #include "git/shared_repository.h"
 #include "warehouse/settings.h"
@@ -46,7 +47,7 @@ struct InputFlags {
   std::vector<std::string> pr_results;
   std::string prs;
   std::string rules;
-  std::vector<int> acknowledged;
+  DecisionFlags decisions;
   ReadingFlags reading;
   bool testbed_selects = false;  // --testbed picks one from the results, and names them only if they have none.
   WarehouseFlags warehouse;

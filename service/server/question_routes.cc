@@ -4,6 +4,7 @@
 #include <chrono>
 #include <set>
 
+#include "analysis/assess/decisions.h"
 #include "base/error.h"
 #include "base/stages.h"
 #include "base/text.h"
@@ -30,6 +31,20 @@ Format FormatOf(const Request& request) {
 }
 
 Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(AnswerContext&)) {
+  return WithAnswerContext(request, query, [&](AnswerContext& context) {
+    const Outcome outcome = Timed(Stage::kRender, [&] { return answer(context); });
+    Response response{200, std::move(context.out)};
+    if (context.format == Format::kMarkdown) response.content_type = "text/markdown; charset=utf-8";
+    if (context.format == Format::kTsv) response.content_type = "text/tab-separated-values; charset=utf-8";
+    if (outcome.last_page) AddPageLinks(request.repo.shared.config, request.http, *outcome.last_page, response);
+    return response;
+  });
+}
+
+}  // namespace
+
+Response WithAnswerContext(const RepoRequest& request, const Query& query,
+                           const std::function<Response(AnswerContext&)>& use) {
   WatchedRepo& repo = request.repo;
   bool unresolved = false;
   const auto ask = [&] {
@@ -44,12 +59,7 @@ Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(A
     };
     AnswerContext context{repo.ReportContextFor(assessor), resolve, FormatOf(request.http), query};
     context.last_contained = std::bind_front(&SharedRepository::LastContained, &repo.facts.mirror());
-    const Outcome outcome = Timed(Stage::kRender, [&] { return answer(context); });
-    Response response{200, std::move(context.out)};
-    if (context.format == Format::kMarkdown) response.content_type = "text/markdown; charset=utf-8";
-    if (context.format == Format::kTsv) response.content_type = "text/tab-separated-values; charset=utf-8";
-    if (outcome.last_page) AddPageLinks(repo.shared.config, request.http, *outcome.last_page, response);
-    return response;
+    return use(context);
   };
   RequireLoaded(repo);
   try {
@@ -60,8 +70,6 @@ Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(A
   repo.Fetch(kFetchPatience);
   return ask();
 }
-
-}  // namespace
 
 void RequireLoaded(WatchedRepo& repo) {
   if (!repo.Health().loaded) repo.Fetch(kFetchPatience);
@@ -109,6 +117,18 @@ Response GetPull(const RepoRequest& request) {
   Query query{request.http.query};
   query.values["pr"] = std::to_string(PullNumberOf(request).value());
   return Ask(request, query, AnswerPull);
+}
+
+Response GetRegression(const RepoRequest& request) {
+  RefuseUnknownParameters(request.http, {"branch", "format"});
+  Query query{request.http.query};
+  query.values["id"] = request.argument;
+  if (query.Text("branch").empty()) {
+    RequireLoaded(request.repo);
+    query.values["branch"] =
+        RequireRegression(request.repo.facts.Latest()->branches, request.argument).branch.snapshot->branch();
+  }
+  return Ask(request, query, AnswerRegression);
 }
 
 Response GetNightly(const RepoRequest& request) {

@@ -53,13 +53,36 @@ const std::vector<ServiceRoute>& ServiceRoutes() {
 
 const std::vector<RepoRoute>& RepoRoutes() {
   static const std::vector<RepoRoute> kRoutes = [] {
+    using Kind = TriageDecision::Kind;
+    const auto not_mine = [](const RepoRequest& request) { return TriagePull(request, Kind::kNotMine); };
+    const auto blame = [](const RepoRequest& request) { return TriagePull(request, Kind::kBlame); };
+    const auto ack = [](const RepoRequest& request) { return TriageRegression(request, Kind::kAcknowledge); };
+    const auto dismiss = [](const RepoRequest& request) { return TriageRegression(request, Kind::kDismiss); };
+    const auto mute = [](const RepoRequest& request) { return TriageSeries(request, Kind::kMute); };
+    const auto retire = [](const RepoRequest& request) { return TriageSeries(request, Kind::kRetire); };
     std::vector<RepoRoute> routes = {
         {"GET", "", &Access::read, GetRepo},
         {"POST", "results", &Access::upload_pr_runs, ReceiveResults},
         {"GET", "pulls/{}", &Access::read, GetPull},
         {"GET", "nightlies/{}", &Access::read, GetNightly},
+        {"GET", "regressions/{}", &Access::read, GetRegression},
         {"POST", "pulls/{}/ack", &Access::write, PostAcknowledgement},
         {"DELETE", "pulls/{}/ack", &Access::write, DeleteAcknowledgement},
+        {"POST", "pulls/{}/not-mine", &Access::write, not_mine},
+        {"DELETE", "pulls/{}/not-mine", &Access::write, not_mine},
+        {"POST", "pulls/{}/blame", &Access::write, blame},
+        {"DELETE", "pulls/{}/blame", &Access::write, blame},
+        {"POST", "regressions/{}/ack", &Access::write, ack},
+        {"DELETE", "regressions/{}/ack", &Access::write, ack},
+        {"POST", "regressions/{}/dismiss", &Access::write, dismiss},
+        {"DELETE", "regressions/{}/dismiss", &Access::write, dismiss},
+        {"POST", "range/ack", &Access::write, TriageRows},
+        {"DELETE", "range/ack", &Access::write, TriageRows},
+        {"POST", "mutes", &Access::write, mute},
+        {"DELETE", "mutes", &Access::write, mute},
+        {"POST", "retirements", &Access::write, retire},
+        {"DELETE", "retirements", &Access::write, retire},
+        {"GET", "decisions", &Access::read, GetDecisions},
         {"POST", "pulls/{}/recheck", &Access::write, PostRecheck},
         {"POST", "recheck", &Access::write, PostRecheck},
         {"POST", "retractions", &Access::write, PostRetraction},

@@ -3,7 +3,7 @@
 // server: the HTTP side of the service. http_server.h is the only file that knows cpp-httplib. The router checks access
 // and finds the handler. A handler either stores a fact and wakes the reconciler, or answers from the latest snapshot.
 
-#include <initializer_list>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,9 +28,17 @@ Response ReceiveResults(const RepoRequest& request);
 Response GetAnswer(const RepoRequest& request, const Question& question);
 Response GetPull(const RepoRequest& request);
 Response GetNightly(const RepoRequest& request);
+Response GetRegression(const RepoRequest& request);
 
 Response PostAcknowledgement(const RepoRequest& request);
 Response DeleteAcknowledgement(const RepoRequest& request);
+// Each of these makes a decision, or for DELETE withdraws it.
+Response TriageRegression(const RepoRequest& request, TriageDecision::Kind kind);
+Response TriagePull(const RepoRequest& request, TriageDecision::Kind kind);
+Response TriageSeries(const RepoRequest& request, TriageDecision::Kind kind);
+Response TriageRows(const RepoRequest& request);
+Response GetDecisions(const RepoRequest& request);
+
 Response PostRecheck(const RepoRequest& request);
 Response PostRetraction(const RepoRequest& request);
 Response PostRestoration(const RepoRequest& request);
@@ -56,6 +64,15 @@ void RefuseUnknownParameters(const Request& request, const std::vector<std::stri
 void RequireLoaded(WatchedRepo& repo);
 // Sets Link for page `query.page` of `last_page`.
 void AddPageLinks(const Config& config, const Request& request, int last_page, Response& response);
+// Calls `use` on the latest facts of the query's branch; and again after a fetch, if it names an unknown tag or commit.
+Response WithAnswerContext(const RepoRequest& request, const Query& query,
+                           const std::function<Response(AnswerContext&)>& use);
+// The texts of a small JSON object, or of the query. Throws for a key that is not `known`.
+Query FieldsOf(const Request& request, const std::vector<std::string>& known);
+// Throws unless the fields have "who" and "why".
+AuditStamp StampOf(const Query& fields);
+// The reply to a request that has stored something. It wakes the reconciler.
+Response Done(const RepoRequest& request, int status, std::string_view outcome);
 // The PR that the path names. Throws NotFoundError.
 PrNumber PullNumberOf(const RepoRequest& request);
 

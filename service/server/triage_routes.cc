@@ -4,14 +4,26 @@
 #include "base/json_writer.h"
 #include "base/markdown.h"
 #include "base/text.h"
-#include "bot/publish/chat_commands.h"
 #include "formats/json/json_reader.h"
 #include "server/routes.h"
 
 namespace nightjar {
 namespace {
 
-// The texts of a small JSON object, or of the query. Throws for a key that is not `known`.
+Response SetRetracted(const RepoRequest& request, bool retracted) {
+  const Query fields = FieldsOf(request.http, {"commit", "run", "who", "why"});
+  const std::string commit = Lower(fields.Text("commit"));
+  if (!IsCommitPrefix(commit)) throw InputError("commit is needed: 7 or more hexadecimal digits");
+  if (request.repo.shared.store.SetRetracted(request.repo.id, commit, fields.Text("run"), retracted, StampOf(fields)) ==
+      0) {
+    throw NotFoundError(fmt::format("{} has no such run{}", ShortCommit(commit),
+                                    retracted ? " in force; samples?commit= names its runs" : " that is retracted"));
+  }
+  return Done(request, 200, retracted ? "retracted" : "restored");
+}
+
+}  // namespace
+
 Query FieldsOf(const Request& request, const std::vector<std::string>& known) {
   constexpr size_t kMaxBodyBytes = 16 << 10;
   constexpr size_t kMaxTextBytes = 1000;
@@ -43,34 +55,6 @@ Response Done(const RepoRequest& request, int status, std::string_view outcome) 
   Response response{status};
   JsonWriter(response.body).BeginObject().Field("status", outcome).EndObject();
   return response;
-}
-
-Response SetRetracted(const RepoRequest& request, bool retracted) {
-  const Query fields = FieldsOf(request.http, {"commit", "run", "who", "why"});
-  const std::string commit = Lower(fields.Text("commit"));
-  if (!IsCommitPrefix(commit)) throw InputError("commit is needed: 7 or more hexadecimal digits");
-  if (request.repo.shared.store.SetRetracted(request.repo.id, commit, fields.Text("run"), retracted, StampOf(fields)) ==
-      0) {
-    throw NotFoundError(fmt::format("{} has no such run{}", ShortCommit(commit),
-                                    retracted ? " in force; samples?commit= names its runs" : " that is retracted"));
-  }
-  return Done(request, 200, retracted ? "retracted" : "restored");
-}
-
-}  // namespace
-
-Response PostAcknowledgement(const RepoRequest& request) {
-  RequireLoaded(request.repo);
-  AcknowledgePull(request.repo, PullNumberOf(request), StampOf(FieldsOf(request.http, {"who", "why"})));
-  return Done(request, 200, "acknowledged");
-}
-
-Response DeleteAcknowledgement(const RepoRequest& request) {
-  const PrNumber pr = PullNumberOf(request);
-  if (!request.repo.shared.store.Reopen(request.repo.id, pr, StampOf(FieldsOf(request.http, {"who", "why"})))) {
-    throw NotFoundError(fmt::format("PR {} has no acknowledgement", pr));
-  }
-  return Done(request, 200, "reopened");
 }
 
 Response PostRecheck(const RepoRequest& request) {

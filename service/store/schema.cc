@@ -71,9 +71,23 @@ CREATE INDEX posts_by_commit ON posts (repo, commit_id)
 
 // A PR's `reverts` holds numbers with spaces between them. Earlier formats did not record which token sent a run, so
 // their runs are `pr_only`, which matters only for those of a merge queue.
+// A decision's `seq` is also its order. A command's last five columns fill as it is carried out and answered;
+// `regressions` holds ids with spaces between them.
 constexpr std::string_view kFormat3 = R"(
 ALTER TABLE pulls ADD COLUMN reverts TEXT NOT NULL DEFAULT '';
-ALTER TABLE runs ADD COLUMN pr_only BIGINT NOT NULL DEFAULT 1
+ALTER TABLE runs ADD COLUMN pr_only BIGINT NOT NULL DEFAULT 1;
+CREATE TABLE decisions (
+  repo BIGINT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL, seq BIGINT NOT NULL, who TEXT NOT NULL,
+  why TEXT NOT NULL, made_at BIGINT NOT NULL, pr BIGINT, pre_commit TEXT NOT NULL, post_commit TEXT NOT NULL,
+  series {blob} NOT NULL, blob_version BIGINT NOT NULL, since_time BIGINT, until_time BIGINT,
+  withdrawn BIGINT NOT NULL, PRIMARY KEY (repo, kind, subject));
+ALTER TABLE commands ADD COLUMN on_issue BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE commands ADD COLUMN deed TEXT;
+ALTER TABLE commands ADD COLUMN regressions TEXT;
+ALTER TABLE commands ADD COLUMN series TEXT;
+ALTER TABLE commands ADD COLUMN reply TEXT;
+ALTER TABLE commands ADD COLUMN answered_at BIGINT;
+CREATE INDEX commands_by_author ON commands (repo, who, answered_at)
 )";
 
 struct Migration {
@@ -115,8 +129,8 @@ void Migrate(Connection& connection) {
 }
 
 std::vector<std::string> StoreTables() {
-  return {"repos", "pulls",    "series_lists", "runs", "withdrawals", "acknowledgements",
-          "audit", "commands", "posts",        "state"};
+  return {"repos",     "pulls", "series_lists", "runs",  "withdrawals", "acknowledgements",
+          "decisions", "audit", "commands",     "posts", "state"};
 }
 
 }  // namespace nightjar

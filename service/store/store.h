@@ -15,6 +15,7 @@
 #include "model/forge_facts.h"
 #include "model/post.h"
 #include "model/results.h"
+#include "model/triage_change.h"
 #include "store/database.h"
 
 namespace nightjar {
@@ -59,6 +60,8 @@ struct NewFacts {
   std::vector<Results> results;
   std::vector<Acknowledgement> acknowledgements;
   std::vector<PrNumber> reopened;
+  std::vector<TriageDecision> decisions;
+  std::vector<TriageDecision> withdrawn_decisions;
 };
 
 // For an upload that has been held against the facts up to `seq`: `fits` is shown the series stored since, while no
@@ -113,16 +116,21 @@ class Store {
   // Empty if nothing has changed since `cursor`.
   std::optional<NewFacts> FactsSince(RepoId repo, const FactsCursor& cursor);
 
-  void Acknowledge(RepoId repo, const Acknowledgement& acknowledgement);
-  // False if the PR had no acknowledgement.
-  bool Reopen(RepoId repo, PrNumber pr, const AuditStamp& stamp);
+  // False, and nothing is stored, if there is something to withdraw and none of it is in force. With a receipt, it does
+  // nothing for a command that has one.
+  bool Triage(RepoId repo, const TriageChange& change, const AuditStamp& stamp,
+              const std::optional<CommandReceipt>& receipt = {});
   // Newest first.
   std::vector<AuditEntry> AuditLog(RepoId repo);
-  void Audit(RepoId repo, const std::string& action, const std::string& subject, const AuditStamp& stamp);
 
   // One with id 0 comes from the API, and is given a negative id.
   void AddCommand(RepoId repo, const ChatCommand& command);
   std::vector<ChatCommand> OpenCommands(RepoId repo);
+  CommandProgress ProgressOf(RepoId repo, int64_t id);
+  // Keeps the first reply that a command is given, and returns that.
+  std::string SettleReply(RepoId repo, int64_t id, const std::string& reply, Time now);
+  // How many of a person's commands have been given a reply after `time`.
+  int RepliesSince(RepoId repo, const std::string& who, Time time);
   void CloseCommand(RepoId repo, int64_t id);
 
   std::optional<Post> FindPost(RepoId repo, const PostKey& key);

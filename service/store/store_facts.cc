@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "store/encoding.h"
 #include "store/statements.h"
+#include "store/stored_decisions.h"
 #include "store/stored_pulls.h"
 #include "store/stored_runs.h"
 
@@ -252,6 +253,7 @@ std::optional<NewFacts> Store::FactsSince(RepoId repo, const FactsCursor& cursor
     if (after > 0) ReadWithdrawals(sql, repo, after, *facts);
     facts->results = ReadRuns(sql, repo, after);
     ReadAcknowledgements(sql, repo, after, *facts);
+    ReadDecisions(sql, repo, after, *facts);
   });
   if (facts) {
     const std::lock_guard lock(mutex_);

@@ -80,10 +80,20 @@ def test_every_operation_answers_as_documented(own_history):
     for method, path, body in (("POST", f"pulls/{pr}/ack", DEED), ("POST", f"pulls/{pr}/recheck", None),
                                ("POST", "recheck", DEED), ("POST", "retractions", run), ("POST", "restorations", run)):
         world.api(method, path, body).expect_success()
-    for path in ("", "audit", *QUESTIONS, *(f"pulls/{number}" for number in world.project.pulls),
+    regression = "regressions/" + world.get("regressions?state=open")["regressions"][0]["id"]
+    decisions = {f"{regression}/ack": DEED, f"{regression}/dismiss": DEED, f"pulls/{pr}/not-mine": DEED,
+                 f"pulls/{pr}/blame": DEED, "range/ack": {"from": "v1", "to": "v2", "series": MIX, **DEED},
+                 "mutes": {"series": READS, **DEED}, "retirements": {"series": MIX, **DEED}}
+    for path, body in decisions.items():
+        world.api("POST", path, body).expect_success()
+    assert len(world.get("decisions")["decisions"]) == len(decisions) + 1
+    for path, body in decisions.items():
+        world.api("DELETE", path, body).expect_success()
+    for path in ("", "audit", regression, *QUESTIONS, *(f"pulls/{number}" for number in world.project.pulls),
                  *(f"nightlies/{commit}" for commit in own_history.commits)):
         world.get(path)
-    world.api("DELETE", f"pulls/{pr}/ack", DEED).expect_success()
+    for method in ("POST", "DELETE"):
+        world.api(method, f"pulls/{pr}/ack", DEED).expect_success()
     world.merge()
     world.nightly(rps=700)
     assert own_history.contract.succeeded == set(own_history.contract.operations)
@@ -122,7 +132,7 @@ def test_the_document_lists_the_parameters_that_each_route_takes(history):
     with_parameters = [key for key in history.contract.operations if history.contract.query_names(key)]
     assert len(with_parameters) > 10
     for method, pattern in with_parameters:
-        path = pattern.format(owner="acme", name="keeper", number=2, commit="latest")
+        path = pattern.format(owner="acme", name="keeper", number=2, commit="latest", id="pr-2")
         detail = history.world.service.request(method, f"{path}?misspelt=1").json()["detail"]
         assert set(detail.split("this route takes: ")[1].split(", ")) == history.contract.query_names((method, pattern))
 

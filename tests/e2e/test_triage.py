@@ -4,6 +4,8 @@ import pytest
 from sim.github_repo import refusal
 from sim.world import CLEAN, REGRESSION, SCENARIO
 
+REPLY = "<!-- nightjar:reply"
+
 
 def audit(world):
     return [(entry["who"], entry["why"]) for entry in world.get("audit")["entries"]]
@@ -19,7 +21,8 @@ def test_ack_and_reopen_edit_the_comment_and_are_audited_once(world):
     assert audit(world) == [("maintainer", "the price of checksums")]
     world.say(pull, "/nightjar reopen")
     world.wait_for_comment(pull, "**Next:**")
-    assert len(world.comments(pull, "<!--")) == 1
+    world.settle()
+    assert (len(world.comments(pull)), len(world.comments(pull, REPLY)), len(world.comments(pull, "<!--"))) == (1, 2, 3)
 
 
 def test_a_command_whose_webhook_was_lost_is_polled(world):
@@ -29,12 +32,31 @@ def test_a_command_whose_webhook_was_lost_is_polled(world):
     world.wait_for_comment(pull, "Acknowledged")
 
 
-def test_a_command_without_write_access_gets_no_answer(world):
+def test_a_strangers_command_gets_no_answer(world):
     pull = world.judged()
     world.wait_for_comment(pull)
-    world.say(pull, "/nightjar ack fine by me", login="contributor")
+    world.say(pull, "/nightjar ack fine by me", login="stranger")
     world.settle()
     assert audit(world) == [] and len(world.github.writes()) == 1
+
+
+def test_an_author_clears_their_pr_once_although_the_reply_is_lost_and_the_service_killed(world):
+    world.nightly(rps=1000)
+    own, other = world.merge(), world.merge()
+    world.nightly(rps=700)
+    world.wait_for_comment(own, REGRESSION)
+    world.settle()
+    posting = f"POST .*/issues/{own.number}/comments$"
+    world.github.fail(posting, "lost")
+    world.say(own, "/nightjar not-mine it only renames a test", login="contributor")
+    reply = world.wait_for_comment(own, marker=REPLY)
+    world.service.kill()
+    world.service.start()
+    world.settle()
+    assert "still blocks a release" in reply and f"#{other.number}" in reply
+    assert world.comments(own, REPLY) == [reply]
+    assert audit(world) == [("contributor", "it only renames a test")]
+    assert [world.get(f"pulls/{pull.number}")["alarm"] for pull in (own, other)] == [False, True]
 
 
 def test_recheck_restores_a_comment_that_was_changed_or_deleted(world):

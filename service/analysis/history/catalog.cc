@@ -72,7 +72,9 @@ void Catalog::FollowDecisions(const std::vector<TriageDecision>& decisions) {
     for (const AcceptedChange& named : decision.changes) {
       if (decision.kind == TriageDecision::Kind::kRetire) decided_[named.series].retired = true;
       if (decision.kind != TriageDecision::Kind::kMute) continue;
-      decided_[named.series].mute = Mute{decision.why, decision.until, decision.since};
+      // A later mute must not bring back what an earlier one has put aside.
+      std::optional<Mute>& mute = decided_[named.series].mute;
+      mute = Mute{decision.why, decision.until, mute ? std::min(mute->since, decision.since) : decision.since};
     }
   }
   for (const auto& [name, namesakes] : by_name_) {

@@ -80,6 +80,8 @@ void RepoFacts::TakeIn(NewFacts facts, FactChanges& changes) {
   }
   for (Acknowledgement& acknowledgement : facts.acknowledgements) history.Acknowledge(std::move(acknowledgement));
   for (const PrNumber pr : facts.reopened) history.Reopen(pr);
+  for (TriageDecision& decision : facts.decisions) history.Decide(std::move(decision));
+  for (const TriageDecision& decision : facts.withdrawn_decisions) history.Withdraw(decision.kind, decision.subject);
 }
 
 void RepoFacts::TakeInPull(PullRequest pull, FactChanges& changes) {

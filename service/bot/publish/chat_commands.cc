@@ -2,94 +2,142 @@
 
 #include <fmt/format.h>
 
-#include "analysis/assess/acknowledgements.h"
-#include "analysis/assess/triage.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "report/posts/pull_posts.h"
+#include "report/posts/replies.h"
 
 namespace nightjar {
 namespace {
 
-// With no `pr`, every comment that there is.
-std::vector<PrNumber> Recheck(WatchedRepo& repo, Publisher& publisher, std::optional<PrNumber> pr,
-                              const AuditStamp& stamp) {
-  const auto facts = repo.facts.Latest();
-  std::vector<PrNumber> numbers;
-  if (pr) {
-    facts->BranchOf(*pr);
-    numbers.push_back(*pr);
-    publisher.RequestComment(*pr);
-  } else {
-    for (const PlacedPull* pull : facts->Branch("").snapshot->pulls().Merged()) numbers.push_back(pull->number);
-    for (const PrNumber commented : publisher.Commented()) publisher.RequestComment(commented);
-  }
-  publisher.RetryGivenUp();
-  repo.shared.store.Audit(repo.id, "recheck", pr ? fmt::format("PR {}", *pr) : "every comment", stamp);
-  return numbers;
-}
-
-std::vector<PrNumber> CarryOut(WatchedRepo& repo, Publisher& publisher, const ChatCommand& command, Time now) {
-  const std::string verb = Lower(command.line.substr(0, command.line.find(' ')));
-  const AuditStamp stamp{command.who, std::string(Trim(command.line.substr(verb.size()))), now};
-  if (verb == "recheck") return Recheck(repo, publisher, command.pr, stamp);
-  if (verb == "ack" && stamp.why.empty()) throw InputError("say why, as in `/nightjar ack the price of checksums`");
-  if (verb == "ack") {
-    AcknowledgePull(repo, command.pr.value(), stamp);
-  } else if (verb != "reopen") {
-    throw InputError("the commands are `/nightjar ack REASON`, `/nightjar reopen` and `/nightjar recheck`");
-  } else if (!repo.shared.store.Reopen(repo.id, command.pr.value(), stamp)) {
-    throw InputError("this PR has no acknowledgement to withdraw");
-  }
-  return {command.pr.value()};
-}
-
-// Throws InputError if the forge will never say, so that the PR's later commands do not wait behind this one.
-bool MayCommand(Forge& forge, Outbox& outbox, const ChatCommand& command, Time now) {
-  bool allowed = false;
-  const auto ask = [&] { allowed = forge.HasWriteAccess(command.who); };
-  const std::string name = fmt::format("permission:{}", command.id);
-  if (TryEach({[&] { outbox.refusals().Attempt(name, command.who, now, ask); }})) return allowed;
-  // The reply ends the command, so nothing is left waiting.
-  outbox.refusals().Drop(name);
-  throw InputError("it may not look up who has write access here, which its operator can mend");
-}
-
-void Reply(const WatchedRepo& repo, Publisher& publisher, const ChatCommand& command, const std::string& why,
-           Instant now) {
-  const WantedComment reply{.key = {.kind = PostKind::kReply, .serial = command.id},
-                            .issue = command.pr->value(),
-                            .marker = ReplyMarker(command.id),
-                            .body = RenderReply(repo.shared.templates, command.id, why),
-                            .content = {PostContent::State::kFixed}};
-  publisher.outbox().CarryOut({.comment = reply}, now);
-}
+// Any other is a request through the API, whose token has been checked.
+bool IsFromComment(const ChatCommand& command) { return command.id > 0; }
 
 }  // namespace
 
-void AcknowledgePull(WatchedRepo& repo, PrNumber pr, const AuditStamp& stamp) {
-  Assessor assessor(repo.facts.Latest()->BranchOf(pr));
-  const Assessment assessment = assessor.Assess(pr, Detail::kSummary);
-  repo.shared.store.Acknowledge(repo.id,
-                                MakeAcknowledgement(assessor.snapshot(), assessment, stamp.who, stamp.why, stamp.at));
+std::vector<PrNumber> ChatCommands::Run(const ChatCommand& command, Instant now) {
+  Store& store = repo_.shared.store;
+  const ChatLine line = ReadChatLine(command.line);
+  CommandProgress progress = store.ProgressOf(repo_.id, command.id);
+  if (!progress.receipt && !progress.reply) {
+    progress.reply = CarryOut(command, line, SecondsOf(now));
+    progress.receipt = store.ProgressOf(repo_.id, command.id).receipt;
+  }
+  if (IsFromComment(command)) {
+    if (progress.receipt && !progress.reply) progress.reply = DescribeDone(command, line, *progress.receipt);
+    if (progress.reply)
+      PostReply(command, store.SettleReply(repo_.id, command.id, *progress.reply, SecondsOf(now)), now);
+  }
+  std::vector<PrNumber> changed;
+  if (progress.receipt) {
+    const ChatThread thread = ThreadOf(command);
+    if (thread.merged) changed = {*thread.pr};
+    if (line.verb == ChatLine::Verb::kRecheck) changed = Recheck(thread);
+  }
+  store.CloseCommand(repo_.id, command.id);
+  return changed;
 }
 
-std::vector<PrNumber> RunChatCommand(WatchedRepo& repo, Publisher& publisher, const ChatCommand& command, Instant now) {
-  const bool from_comment = command.id > 0;
-  std::vector<PrNumber> changed;
-  try {
-    if (!from_comment || MayCommand(publisher.forge(), publisher.outbox(), command, SecondsOf(now))) {
-      changed = CarryOut(repo, publisher, command, SecondsOf(now));
-    } else {
-      Log(LogLevel::kInfo, "command ignored",
-          {{"repo", repo.config.name}, {"pr", command.pr->value()}, {"who", command.who}});
+ChatThread ChatCommands::ThreadOf(const ChatCommand& command) {
+  return {repo_.facts.Latest(), command,
+          command.on_issue ? publisher_.SubjectOfIssue(command.pr->value()) : std::nullopt};
+}
+
+bool ChatCommands::AskForge(const std::string& name, const ChatCommand& command, Time now,
+                            const std::function<void()>& ask) {
+  Refusals& refusals = publisher_.outbox().refusals();
+  const std::string call = fmt::format("{}:{}", name, command.id);
+  if (TryEach({[&] { refusals.Attempt(call, command.who, now, ask); }})) return true;
+  // The command ends here, so nothing is left waiting.
+  refusals.Drop(call);
+  return false;
+}
+
+std::vector<PrNumber> ChatCommands::OwnPulls(const ChatCommand& command, const ChatThread& thread, Time now) {
+  std::vector<PrNumber> numbers = thread.PullsWithSay();
+  const auto learn_authors = [&] {
+    for (const PrNumber pr : numbers) {
+      if (!authors_.contains(pr)) authors_.emplace(pr, Lower(publisher_.forge().AuthorOf(pr)));
     }
-  } catch (const InputError& error) {
-    if (from_comment) Reply(repo, publisher, command, error.what(), now);
+  };
+  if (!AskForge("author", command, now, learn_authors)) return {};
+  std::erase_if(numbers, [&](PrNumber pr) { return authors_.at(pr) != Lower(command.who); });
+  return numbers;
+}
+
+std::optional<Speaker> ChatCommands::Admit(const ChatCommand& command, const ChatThread& thread, Time now) {
+  Speaker speaker{command.who, !IsFromComment(command),
+                  [this, &command, &thread, now] { return OwnPulls(command, thread, now); }};
+  const auto ask = [&] { speaker.writer = publisher_.forge().HasWriteAccess(command.who); };
+  const bool known = speaker.writer || AskForge("permission", command, now, ask);
+  if (speaker.writer) return speaker;
+  if (repo_.shared.store.RepliesSince(repo_.id, command.who, now - kSecondsPerDay) >= kDailyRepliesToAuthor) {
+    return std::nullopt;
   }
-  repo.shared.store.CloseCommand(repo.id, command.id);
-  return changed;
+  if (!known) throw Objection(Objection::Kind::kAccessUnknown);
+  if (speaker.own_pulls().empty()) return std::nullopt;
+  return speaker;
+}
+
+std::optional<std::string> ChatCommands::CarryOut(const ChatCommand& command, const ChatLine& line, Time now) {
+  const ChatThread thread = ThreadOf(command);
+  Assessor assessor(thread.branches.front());
+  const ReportContext context = repo_.ReportContextFor(assessor);
+  try {
+    const std::optional<Speaker> speaker = Admit(command, thread, now);
+    if (!speaker) {
+      Log(LogLevel::kInfo, "command ignored",
+          {{"repo", repo_.config.name}, {"pr", command.pr->value()}, {"who", command.who}});
+      return std::nullopt;
+    }
+    const bool elsewhere = command.on_issue && !thread.issue;
+    if (elsewhere || (line.verb == ChatLine::Verb::kHelp && !line.undo)) {
+      return RenderHelp(context.templates, speaker->writer, elsewhere);
+    }
+    ChatRequest request = InterpretChatLine(line, thread, *speaker, now);
+    request.receipt.command = command.id;
+    request.receipt.deed = RenderDeed(context, request.change);
+    if (!repo_.shared.store.Triage(repo_.id, request.change, {command.who, request.why, now}, request.receipt)) {
+      throw NotFoundError("that has just been withdrawn");
+    }
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return RenderRefusal(context, error);
+  }
+}
+
+std::string ChatCommands::DescribeDone(const ChatCommand& command, const ChatLine& line,
+                                       const CommandReceipt& receipt) {
+  using Verb = ChatLine::Verb;
+  if (line.verb == Verb::kRecheck) return receipt.deed + "\n";
+  const ChatThread thread = ThreadOf(command);
+  Assessor assessor(thread.branches.front());
+  const bool lets_pass = line.verb == Verb::kAck || line.verb == Verb::kNoise || line.verb == Verb::kMute;
+  return RenderDone(repo_.ReportContextFor(assessor), receipt,
+                    FindGateEffect(thread.branches, receipt, thread.merged ? thread.pr : std::nullopt),
+                    line.verb == Verb::kReopen || (line.undo && lets_pass));
+}
+
+void ChatCommands::PostReply(const ChatCommand& command, const std::string& reply, Instant now) {
+  const WantedComment comment{.key = {.kind = PostKind::kReply, .serial = command.id},
+                              .issue = command.pr->value(),
+                              .marker = ReplyMarker(command.id),
+                              .body = ReplyMarker(command.id) + "\n" + reply,
+                              .content = {PostContent::State::kFixed}};
+  publisher_.outbox().CarryOut({.comment = comment}, now);
+}
+
+std::vector<PrNumber> ChatCommands::Recheck(const ChatThread& thread) {
+  std::vector<PrNumber> numbers;
+  if (thread.pr) {
+    numbers.push_back(*thread.pr);
+    publisher_.RequestComment(*thread.pr);
+  } else if (!thread.issue) {
+    for (const PlacedPull* pull : thread.snapshot().pulls().Merged()) numbers.push_back(pull->number);
+    for (const PrNumber commented : publisher_.Commented()) publisher_.RequestComment(commented);
+  }
+  publisher_.RetryGivenUp();
+  return numbers;
 }
 
 }  // namespace nightjar

@@ -2,7 +2,6 @@
 
 #include "base/metrics.h"
 #include "base/stages.h"
-#include "bot/publish/chat_commands.h"
 
 namespace nightjar {
 
@@ -108,7 +107,7 @@ std::optional<Instant> PublishStage::RunJob(const Job& job, bool mirror_behind) 
 void PublishStage::RunCommand(int64_t id) {
   const auto command = commands_.find(id);
   if (command == commands_.end()) return;
-  for (const PrNumber pr : RunChatCommand(pass_.repo, publisher_, command->second, pass_.Now())) {
+  for (const PrNumber pr : chat_.Run(command->second, pass_.Now())) {
     // Dropped first, so that it does not sit out an earlier back-off.
     const Job job{.kind = Job::Kind::kPull, .pr = pr};
     queue_.Drop(job);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "bot/publish/chat_commands.h"
 #include "bot/publish/publisher.h"
 #include "bot/reconcile/job_queue.h"
 #include "bot/reconcile/poll_stage.h"
@@ -41,6 +42,7 @@ class PublishStage {
   PostLog& log_;
   PollStage& poll_;
   Publisher publisher_;
+  ChatCommands chat_{pass_.repo, publisher_};
   JobQueue queue_;
   std::optional<std::set<PrNumber>> commented_;  // Their comments are kept right, even if from before `comment_since`.
   std::map<int64_t, ChatCommand> commands_;

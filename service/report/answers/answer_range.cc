@@ -186,6 +186,7 @@ View RangeView(const Presenter& show, RangeReport report) {
 }
 
 std::vector<Regression> WantedRegressions(AnswerContext& context) {
+  if (const auto named = context.assessor.FindRegression(context.query.Text("id"))) return {*named};
   const std::string state = context.query.Text("state");
   if (!state.empty() && !ParseTriageState(state)) {
     throw InputError(fmt::format("state: {} is not open, acknowledged, dismissed or recovered", Quoted(state)));

@@ -37,6 +37,8 @@ Outcome AnswerPullList(AnswerContext& context);
 Outcome AnswerBisect(AnswerContext& context);
 Outcome AnswerRange(AnswerContext& context);
 Outcome AnswerRegressions(AnswerContext& context);
+// One regression, "id", as a bare object or a list of one.
+Outcome AnswerRegression(AnswerContext& context);
 Outcome AnswerDiff(AnswerContext& context);
 Outcome AnswerExplain(AnswerContext& context);
 Outcome AnswerNoise(AnswerContext& context);

@@ -19,10 +19,4 @@ std::string RenderHeadline(const ReportContext& context, const Assessment& asses
   return Shorten(Trim(OneLine(headline)), kMaxStatusBytes);
 }
 
-std::string ReplyMarker(int64_t id) { return fmt::format("<!-- nightjar:reply {} -->", id); }
-
-std::string RenderReply(const Templates& templates, int64_t id, const std::string& why) {
-  return ReplyMarker(id) + "\n" + templates.Render("reply.md", View().Set("why", why));
-}
-
 }  // namespace nightjar

@@ -18,8 +18,4 @@ std::string RenderAlert(const ReportContext& context, const Assessment& assessme
 // One line of plain text, for a check run or a commit status.
 std::string RenderHeadline(const ReportContext& context, const Assessment& assessment);
 
-// Says why the command in comment `id` was not carried out.
-std::string ReplyMarker(int64_t id);
-std::string RenderReply(const Templates& templates, int64_t id, const std::string& why);
-
 }  // namespace nightjar

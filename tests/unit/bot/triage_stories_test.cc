@@ -7,8 +7,8 @@
 namespace nightjar {
 namespace {
 
-TEST_CASE_FIXTURE(Story, "a command from someone without write access gets no answer") {
-  Say(Judged(), "ack fine by me", "contributor");
+TEST_CASE_FIXTURE(Story, "a stranger's command gets no answer") {
+  Say(Judged(), "ack fine by me", "stranger");
   CHECK(Audited().empty());
   CHECK(hosted.writes == 1);
 }

@@ -72,15 +72,18 @@ TEST_CASE_FIXTURE(Stored, "every table is among those that are copied") {
 TEST_CASE_FIXTURE(Stored, "a backup restores whole, but only into an empty store") {
   store.AddPulls(repo, {SomePull(1)});
   store.AddResults(repo, OneRun(1), 1);
-  store.Acknowledge(repo, {PrNumber(1), "dev", "meant", 7});
+  store.Triage(repo, Acknowledging({PrNumber(1)}), {"dev", "meant", 7});
+  store.Triage(repo, Deciding({{.kind = TriageDecision::Kind::kMute, .subject = "read", .until = 90}}),
+               {"dev", "flaky", 8});
   store.SavePost(repo, {PostKind::kVerdict, PrNumber(1)}, {3});
   const StoreDigest saved = BackUp(store.database(), scratch / "backup");
-  CHECK(saved.rows == 7);
+  CHECK(saved.rows == 9);
 
   Store restored(NewDatabase(scratch));
   CHECK(Restore(scratch / "backup", restored.database(), scratch / "") == saved);
   CHECK(restored.FindPost(repo, {PostKind::kVerdict, PrNumber(1)}).value().remote_id == 3);
   CHECK(restored.FactsSince(repo, {}).value().cursor == All().cursor);
+  CHECK(restored.FactsSince(repo, {}).value().decisions == std::vector{All().decisions.at(0)});
   CHECK_HOLDS(RefusalOf([&] { Restore(scratch / "backup", store.database(), scratch / ""); }), "already holds");
 }
 

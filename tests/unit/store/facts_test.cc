@@ -138,8 +138,8 @@ TEST_CASE_FIXTURE(Stored, "a warehouse's scenarios that were stored with their b
   Results stored = OneRun(1, "a");
   stored.series = {{"read-fault[rocks]", "rocks", "rps"}, {"read-fault[default]", "", "rps"}};
   store.ReplaceRuns(repo, "warehouse", stored, "cursor", "1");
-  store.Acknowledge(
-      repo, {PrNumber(4), "dev", "meant", 7, Verdict::kRegression, {{SeriesKey("read-fault[rocks]", "rocks", "rps")}}});
+  store.Triage(repo, Acknowledging({.pr = PrNumber(4), .changes = {{SeriesKey("read-fault[rocks]", "rocks", "rps")}}}),
+               {"dev", "meant", 7});
   const NewFacts facts = All();
   CHECK(EncodeSeries(facts.results.at(0).series) ==
         EncodeSeries({{"read-fault", "rocks", "rps"}, {"read-fault", "default", "rps"}}));
@@ -190,12 +190,12 @@ TEST_CASE_FIXTURE(Stored, "a rollback is noticed even if as many writes follow a
 
 TEST_CASE_FIXTURE(Stored, "acknowledgements are kept, withdrawn and logged") {
   const std::vector<AcceptedChange> changes = {{SeriesKey("read", "", "rps"), 21.5}, {SeriesKey("write", "", "rps")}};
-  store.Acknowledge(repo, {PrNumber(4), "dev", "meant", 7, Verdict::kRegression, changes});
+  store.Triage(repo, Acknowledging({.pr = PrNumber(4), .changes = changes}), {"dev", "meant", 7});
   const NewFacts facts = All();
   CHECK(facts.acknowledgements.at(0).changes == changes);
   CHECK(facts.acknowledgements[0].verdict == Verdict::kRegression);
-  CHECK(store.Reopen(repo, PrNumber(4), {"dev", "it was not", 8}));
-  CHECK_FALSE(store.Reopen(repo, PrNumber(4), {}));
+  CHECK(store.Triage(repo, Reopening(PrNumber(4)), {"dev", "it was not", 8}));
+  CHECK_FALSE(store.Triage(repo, Reopening(PrNumber(4)), {}));
   CHECK(store.FactsSince(repo, facts.cursor).value().reopened == std::vector{PrNumber(4)});
   CHECK(store.AuditLog(repo).size() == 2);
 }

@@ -16,18 +16,18 @@ const std::string kFirstNightly = "c61846ded0414added5707d993d627d42704ebf9";
 const std::string kSecondNightly = "04ff9d69ccad704002fefc3ec5b6f31d5cc8ecd7";
 const std::string kRetractedNightly = "76302db573c802c1433fd451bf2fb52e80c0d631";
 
-// The fixture is SQLite's dump. PostgreSQL differs only in how it spells blobs.
-void LoadFormat1(const std::string& location) {
+// A fixture is SQLite's dump. PostgreSQL differs only in how it spells blobs.
+void LoadFormat(int format, const std::string& location) {
   const auto sql = Connect(location);
-  const std::string dump = ReadFile(NIGHTJAR_TESTS_DIR "/fixtures/format-1.sql");
+  const std::string dump = ReadFile(fmt::format("{}/fixtures/format-{}.sql", NIGHTJAR_TESTS_DIR, format));
   for (const std::string_view line : Split(Trim(dump), '\n')) {
     if (line.starts_with("--")) continue;
     std::string statement = std::regex_replace(std::string(line), std::regex("BLOB"), std::string(sql->BlobType()));
     if (IsPostgresUrl(location)) statement = std::regex_replace(statement, std::regex("X'"), "'\\x");
     sql->Execute(statement);
   }
-  REQUIRE(SchemaVersion(*sql) == 1);
-  CHECK(CheckStore(*sql) == 4);
+  REQUIRE(SchemaVersion(*sql) == format);
+  CHECK(CheckStore(*sql) == (format == 1 ? 4 : 2));
 }
 
 void CheckFacts(Store& store) {
@@ -80,9 +80,9 @@ void CheckPosts(Store& store) {
 TEST_CASE("a store of format 1 opens whole") {
   const Scratch scratch;
   const std::string location = NewDatabase(scratch);
-  SUBCASE("in place") { LoadFormat1(location); }
+  SUBCASE("in place") { LoadFormat(1, location); }
   SUBCASE("from a backup") {
-    LoadFormat1(scratch / "backup");
+    LoadFormat(1, scratch / "backup");
     Restore(scratch / "backup", Store(location).database(), scratch / "");
     CHECK(SchemaVersion(*Connect(scratch / "backup")) == 1);
   }
@@ -93,10 +93,35 @@ TEST_CASE("a store of format 1 opens whole") {
   CheckPosts(store);
 }
 
+TEST_CASE("a store of format 2 opens whole, and takes decisions") {
+  const Scratch scratch;
+  const std::string location = NewDatabase(scratch);
+  SUBCASE("in place") { LoadFormat(2, location); }
+  SUBCASE("from a backup") {
+    LoadFormat(2, scratch / "backup");
+    Restore(scratch / "backup", Store(location).database(), scratch / "");
+  }
+  Store store(location);
+  CHECK(SchemaVersion(*Connect(location)) == LatestSchemaVersion());
+  const NewFacts facts = store.FactsSince(kRepo, {}).value();
+  CHECK(facts.pulls.size() == 1);
+  CHECK(facts.acknowledgements.at(0).changes ==
+        std::vector<AcceptedChange>{{SeriesKey("prod-mix-no-fault", "", "rps"), 30}});
+  CHECK(store.FindPost(kRepo, {PostKind::kVerdict, PrNumber(2)}).value().remote_id == 5'000'000'001);
+  const ChatCommand waiting = store.OpenCommands(kRepo).at(0);
+  CHECK(waiting.line == "reopen");
+  CHECK_FALSE(waiting.on_issue);
+  CHECK_FALSE(store.ProgressOf(kRepo, waiting.id).receipt);
+
+  store.Triage(kRepo, Deciding({{TriageDecision::Kind::kRetire, "read"}}), {"dev", "removed", 9});
+  CHECK(store.FactsSince(kRepo, facts.cursor).value().decisions.at(0).why == "removed");
+  CHECK(store.AuditLog(kRepo).size() == 3);
+}
+
 TEST_CASE("a migration that fails leaves format 1 as it was") {
   const Scratch scratch;
   const std::string location = NewDatabase(scratch);
-  LoadFormat1(location);
+  LoadFormat(1, location);
   Connect(location)->Execute("UPDATE posts SET name = 'unheard-of' WHERE name = 'check:4'");
   CHECK_THROWS_AS(Store{location}, StoreError);
   CHECK(SchemaVersion(*Connect(location)) == 1);
