@@ -43,7 +43,7 @@ class Interpreter {
     if (thread_.pr) thread_.facts->BranchOf(*thread_.pr);
     if (line_.verb == Verb::kRecheck) return Recheck();
 
-    if (thread_.issue && thread_.issue->failure) Object(Why::kFailure);
+    if (thread_.issue && thread_.issue->failure) Object(Why::kCounterFailed);
     if (thread_.issue && thread_.regressions.empty()) Object(Why::kRegressionGone);
     ReportOnThread();
     if (line_.verb == Verb::kNotMine) return NotMine();
@@ -121,7 +121,7 @@ class Interpreter {
 
   TriageChange Noise() {
     if (thread_.regressions.empty()) {
-      Object(AssessHere(*thread_.pr).verdict == Verdict::kFailure ? Why::kFailure : Why::kNoRegression);
+      Object(AssessHere(*thread_.pr).verdict == Verdict::kFailure ? Why::kCounterFailed : Why::kNoRegression);
     }
     auto regression = TakeRegression(line_.undo ? TriageState::kDismissed : TriageState::kOpen);
     if (regression == nullptr) regression = thread_.regressions.front();

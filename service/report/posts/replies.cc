@@ -18,7 +18,7 @@ constexpr size_t kRegressionsInReply = 3;
 // By Objection::Kind.
 constexpr std::array kObjectionNames = {
     "unknown_command", "no_reason",      "ack_disowns",  "nothing_to_undo", "no_acknowledgement", "no_regression",
-    "regression_gone", "failure",        "no_pull",      "pull_elsewhere",  "no_own_pull",        "no_series",
+    "regression_gone", "counter_failed", "no_pull",      "pull_elsewhere",  "no_own_pull",        "no_series",
     "bad_date",        "access_unknown", "writers_only", "blamed",          "said_already",       "others_word"};
 static_assert(kObjectionNames.size() == static_cast<size_t>(Objection::Kind::kOthersWord) + 1);
 

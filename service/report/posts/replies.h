@@ -23,7 +23,7 @@ class Objection : public InputError {
     kNoAcknowledgement,
     kNoRegression,
     kRegressionGone,
-    kFailure,
+    kCounterFailed,
     kNoPull,
     kPullElsewhere,  // It is in no window of the thread's regressions.
     kNoOwnPull,
