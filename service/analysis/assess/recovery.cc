@@ -38,6 +38,7 @@ class ComebackSearch {
 
   std::optional<Comeback> Scan(bool ask_always) const {
     std::optional<size_t> back;
+    bool relapsed = false;
     // What the reverts of earlier steps have taken off, which is no sign that this one has gone.
     double taken_off = 0;
     for (size_t point = post_ + 1; point < end_; ++point) {
@@ -50,24 +51,24 @@ class ComebackSearch {
       if (!back) {
         if (may_be_back && IsBackAt(snapshot_, row_, PlaceAt(point))) back = point;
       } else if (!halfway && !(may_be_back && IsBackAt(snapshot_, row_, PlaceAt(point)))) {
-        if (RegressedRowAt(PlaceAt(point))) break;
+        if (RegressedRowAt(PlaceAt(point))) return ComebackAt(*back);
         back.reset();
+        relapsed = true;
       }
-      if (back && point + 1 - *back >= kNightliesToStayBack) break;
+      if (back && point + 1 - *back >= kNightliesToStayBack) return ComebackAt(*back);
     }
-    if (!back) return std::nullopt;
-    const size_t first = FirstOfStay(*back);
-    return Comeback{PlaceAt(first - 1), PlaceAt(first)};
+    // Once a good night has misled, only a whole stay counts. Else a regression would end and return with the noise.
+    return back && !relapsed ? std::optional(ComebackAt(*back)) : std::nullopt;
   }
 
   // Noise can hide a comeback for a night or two. It belongs where the series moved.
-  size_t FirstOfStay(size_t point) const {
+  Comeback ComebackAt(size_t point) const {
     const SeriesInfo& series = snapshot_.catalog()[row_.series];
     while (point - 1 > post_ && step_.IsHalfwayBack(ValueAt(point - 1)) &&
            !CompareValues(row_.series, series, ValueAt(point - 1), ValueAt(point)).improved) {
       --point;
     }
-    return point;
+    return {PlaceAt(point - 1), PlaceAt(point)};
   }
 
   // The series' row in the window that holds `place`, if that is a regression.

@@ -34,7 +34,7 @@ class Hunt {
   int Run() {
     int runs = 0;
     int promised = kSuspects;
-    while (const auto probe = SuggestProbe(world.snapshot(), *world.Of(culprit_).adjacent)) {
+    while (const auto probe = world.assessor().ProbeFor(world.Of(culprit_))) {
       REQUIRE(++runs <= promised);
       CHECK(Joined(probe->scenarios) == kMix);
       if (runs == 1) promised = probe->most_runs;
@@ -85,13 +85,13 @@ TEST_CASE("the suspects are PRs and other commits, but not the inside of a rebas
   pull.commit_count = 2;
   world.Add(pull);
   world.Night({{"rps", 500}});
-  const NextProbe probe = SuggestProbe(world.snapshot(), *world.Of(1).adjacent).value_or(NextProbe{});
+  const NextProbe probe = world.assessor().ProbeFor(world.Of(1)).value_or(NextProbe{});
   CHECK(probe.suspects == 2);
   CHECK(probe.place == world.PlaceOf(pushed));
 
   world.Push();
   world.Night({{"rps", 1000}});
-  CHECK_FALSE(SuggestProbe(world.snapshot(), *world.Of(1).adjacent));
+  CHECK_FALSE(world.assessor().ProbeFor(world.Of(1)));
 }
 
 }  // namespace

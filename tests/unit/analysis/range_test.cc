@@ -140,7 +140,7 @@ TEST_CASE("any PR of a joint regression may acknowledge it, but only as it stood
   SUBCASE("and so is a reopened one") { world.facts().Reopen(PrNumber(2)); }
   CHECK(RangeOf(world).gate == Gate::kBlock);
   CHECK(world.Of(2).acknowledgement == nullptr);
-  CHECK(RecentRegressions(world.assessor(), Place(2), kRecentNightlies).at(0).state == TriageState::kOpen);
+  CHECK(world.assessor().AllRegressions().at(0)->state == TriageState::kOpen);
 }
 
 TEST_CASE("accepting a watch does not accept the regression that it becomes") {
