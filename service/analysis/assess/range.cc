@@ -84,7 +84,7 @@ void CompareEnds(const Snapshot& snapshot, const Judge& judge, bool all_kinds, R
 bool AnyJudged(Assessor& assessor, const RangeReport& report) {
   const auto judges_gap = [&](Place place) {
     const NightlyIndex gap = assessor.snapshot().timeline().IndexFrom(place);
-    return place != report.nightlies.front() && assessor.ForGap(gap, Detail::kSummary)->judged > 0;
+    return place != report.from.place && assessor.ForGap(gap, Detail::kSummary)->judged > 0;
   };
   return std::ranges::any_of(report.rows, IsJudged, &Row::status) ||
          std::ranges::any_of(report.pulls, [](const Assessment& one) { return one.adjacent->judged > 0; }) ||

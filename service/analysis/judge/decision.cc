@@ -25,10 +25,11 @@ Wait WaitFor(const Finding& finding, const Thresholds& thresholds, const AlarmBa
 // True if the rise that a look saw was in each of the first three runs, and has gone since. Spikes rarely come three in
 // a row, so that was a regression with a quick fix.
 bool WasFixed(const Finding& finding, size_t look) {
-  constexpr size_t kRuns = 3;
-  const double half = finding.looks[look].rise / 2;
-  return finding.looks.size() > kRuns && finding.looks[kRuns - 1].lowest > half && finding.looks.back().lowest < half &&
-         finding.looks.back().rise < half;
+  constexpr int kRuns = 3;
+  const auto is_high = [&](const Look& one) { return one.latest > finding.looks[look].rise / 2; };
+  const auto fell = std::ranges::find_if_not(finding.looks, is_high);
+  return fell - finding.looks.begin() >= kRuns && fell != finding.looks.end() &&
+         std::none_of(fell, finding.looks.end(), is_high);
 }
 
 }  // namespace

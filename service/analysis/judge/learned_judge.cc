@@ -7,6 +7,7 @@
 
 #include "analysis/judge/decision.h"
 #include "analysis/judge/levelled_series.h"
+#include "analysis/judge/undone_steps.h"
 #include "base/distributions.h"
 #include "base/statistics.h"
 
@@ -146,6 +147,13 @@ void LearnedJudge::Weigh(SuiteRecord& record, std::span<Row* const> rows) const 
   const AlarmBar& bar = record.BarFor(night, index);
   for (Row* row : rows) {
     if (IsLearned(snapshot.catalog()[row->series])) ApplyFindings(night, bar, *row);
+  }
+  for (const Place first_landing : snapshot.RelandedBetween(*rows.front()->pre_place, *rows.front()->post_place)) {
+    for (Row* row : rows) {
+      const Column& column = snapshot.timeline()[row->series];
+      if (row->status == Status::kRegression || first_landing > row->pre_place) continue;
+      HeedReland(record.At(snapshot.timeline().IndexFrom(column.places()[column.From(first_landing)])), *row);
+    }
   }
 }
 

@@ -156,7 +156,8 @@ Look FittedSeries::LookAt(std::span<const double> after, double least) const {
   const double over_recent = cautious - std::max(recent_, model_.baseline);
   const bool only_regained = over_recent < least && recent_ - model_.baseline >= least && model_.baseline_nights > 1;
   Look look{.rise = only_regained ? cautious - model_.baseline : over_recent,
-            .lowest = std::ranges::min(after) - model_.baseline};
+            .lowest = std::ranges::min(after) - model_.baseline,
+            .latest = after.back() - model_.baseline};
   if (look.rise < least) return look;
 
   double squares = 0;

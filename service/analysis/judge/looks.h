@@ -12,6 +12,7 @@ struct Look {
   Place through;      // The last nightly that it read.
   double rise = 0;    // The cost above where the series had lately been.
   double lowest = 0;  // The cost of its best run, above the baseline.
+  double latest = 0;  // The same for its last run.
   // The rest is set only for a rise that reaches the least change that counts.
   double evidence = 0;          // The rise in standard errors.
   double score = 0;             // The same if the rise began at post; else zero, as it is another window's.

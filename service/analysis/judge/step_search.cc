@@ -123,6 +123,7 @@ class SuiteSearch {
       Look& look = finding.looks[i];
       Look gross = looks[i];
       look.lowest = gross.lowest;
+      look.latest = gross.latest;
       // To stand still while the suite slows down earns no credit.
       if (finding.improves && gross.rise < finding.least) look.score = look.evidence = 0;
       const Look suite = suite_.LookThrough(gross.through, finding.improves);

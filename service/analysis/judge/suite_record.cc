@@ -35,7 +35,7 @@ const NightFindings& SuiteRecord::At(NightlyIndex index) {
     const LearnedRules& rules = snapshot().rules().learned;
     const Place place = snapshot().timeline().At(index).place;
     NightFindings found = FindSteps(StepsEndingAt(snapshot(), place, LearnedReach(rules)), rules);
-    HeedReverts(snapshot(), place, found);
+    EndFindingsAtReverts(snapshot(), place, found);
     night = std::make_shared<const NightFindings>(std::move(found));
     memo_->Keep(snapshot(), index, night);
   }

@@ -22,14 +22,6 @@ void EndAtRevert(const Snapshot& snapshot, size_t post, Finding& finding) {
   }
 }
 
-void ForgetEarlierStay(Finding& finding) {
-  for (Look& look : finding.looks) {
-    if (!look.familiar && !look.regained) continue;
-    look.familiar = look.regained = false;
-    look.may_alarm = !look.IsWatchAtMost();
-  }
-}
-
 }  // namespace
 
 StepLevels LevelsOf(const Row& row) {
@@ -52,13 +44,25 @@ std::optional<Place> RevertThatUndoes(const Snapshot& snapshot, SeriesId id, Pla
   return std::nullopt;
 }
 
-void HeedReverts(const Snapshot& snapshot, Place place, NightFindings& night) {
+void EndFindingsAtReverts(const Snapshot& snapshot, Place place, NightFindings& night) {
   for (Finding& finding : night.findings) {
-    if (finding.improves) continue;
-    const Column& column = snapshot.timeline()[finding.series];
-    const size_t post = column.From(place);
-    if (!snapshot.RelandedBetween(column.places()[post - 1], place).empty()) ForgetEarlierStay(finding);
-    EndAtRevert(snapshot, post, finding);
+    if (!finding.improves) EndAtRevert(snapshot, snapshot.timeline()[finding.series].From(place), finding);
+  }
+}
+
+void HeedReland(const NightFindings& first_landing, Row& row) {
+  for (const Finding& finding : first_landing.Of(row.series)) {
+    const bool was_real = !finding.improves && (finding.ended_by_revert || finding.looks.back().has_lasted);
+    const StepLevels step{finding.baseline, finding.level};
+    if (!was_real || finding.looks.back().IsWatchAtMost() || !step.IsUndoneBy(*row.post, *row.pre)) continue;
+    // The usual tests took the nights between revert and reland for a dip, so what they concluded is set aside.
+    row.status = Status::kRegression;
+    row.improved = false;
+    row.notes = {};
+    row.wait.reset();
+    row.confirmation.reset();
+    row.baseline = row.pre;
+    row.level = row.post;
   }
 }
 

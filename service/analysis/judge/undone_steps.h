@@ -26,7 +26,10 @@ StepLevels LevelsOf(const Row& row);
 std::optional<Place> RevertThatUndoes(const Snapshot& snapshot, SeriesId id, Place pre, size_t post,
                                       const StepLevels& step, size_t point);
 
-// Marks the findings of the nightly at `place` that a revert ended, and those that a reland brought.
-void HeedReverts(const Snapshot& snapshot, Place place, NightFindings& night);
+// Marks the findings of the nightly at `place` that a revert ended.
+void EndFindingsAtReverts(const Snapshot& snapshot, Place place, NightFindings& night);
+
+// For a row whose window lands a reverted change again: it is a regression if it repeats the step of the first landing.
+void HeedReland(const NightFindings& first_landing, Row& row);
 
 }  // namespace nightjar

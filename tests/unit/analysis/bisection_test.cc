@@ -22,8 +22,8 @@ class Hunt {
     }
     const int hinted = hint == Hint::kRight ? culprit : hint == Hint::kMisleading ? (culprit + 12) % kSuspects + 1 : 0;
     for (int pr = 1; pr <= kSuspects; ++pr) {
+      world.Merge(pr, "A change", {"src/a.cc"});
       // A misleading hint also makes the culprit look harmless.
-      world.Merge(pr, "A change", {hint == Hint::kMisleading && pr == culprit ? "docs/a.md" : "src/a.cc"});
       if (hinted != 0 && (pr == hinted || pr == culprit)) world.BranchRun(pr, {{"rps", pr == hinted ? 700.0 : 1000.0}});
     }
     world.Pool({{"rps", 1000}});

@@ -143,12 +143,12 @@ TEST_CASE("a regression that held for most of ten nights stays one after its fix
   }
 }
 
-TEST_CASE("an alarm that held for a few nights and then faded is withdrawn, but not called clean") {
+TEST_CASE("an alarm that ends after two nights is withdrawn but not called clean, and after three it was real") {
   for (const int nights : {2, 3, 4}) {
     CAPTURE(nights);
     const auto values = SimulatedNoise(3).Around(LevelsOf({{30, 100}, {nights, 150}, {12, 100}}), 1);
     const Row row = JudgeAlone(values, 30);
-    CHECK(row.status == Status::kWatch);
+    CHECK(row.status == (nights == 2 ? Status::kWatch : Status::kRegression));
     CHECK(row.confirmation == Confirmation::kRecovered);
     CHECK(!row.wait);
   }

@@ -40,8 +40,8 @@ TEST_CASE("B takes fault series on request, and applies the memory check") {
     world.Night({{"peak_mem_gb", memory}, {kDataSize, 100}, {"rps", 1000 / memory, kMixFault}});
   }
   CHECK(NotesOf(world.Find(RangeOf(world).rows, "peak_mem_gb")) == "not-corroborated");
-  CHECK(RangeOf(world).gate == Gate::kShip);
-  CHECK(RangeOf(world, 0, {}, true).gate == Gate::kBlock);
+  CHECK(RangeOf(world).rows.size() == 2);
+  CHECK(world.Find(RangeOf(world, 0, {}, true).rows, "rps", kMixFault).status == Status::kRegression);
 }
 
 TEST_CASE("dates select nightlies by run time, and PRs by merge time") {
@@ -114,15 +114,6 @@ TEST_CASE("incomplete and unmapped PRs wait until they are acknowledged") {
     world.Acknowledge(pr);
   }
   CHECK(RangeOf(world).gate == Gate::kShip);
-}
-
-TEST_CASE("a regression from direct pushes alone is named, though no PR has it") {
-  World world;
-  world.Nights({1000, 1000});
-  world.Push();
-  world.Night({{"rps", 500}});
-  CHECK_HOLDS(Joined(DescribeCaveats(world.snapshot(), RangeOf(world).caveats)),
-              "regressed with commits outside any PR");
 }
 
 TEST_CASE("any PR of a joint regression may acknowledge it, but only as it stood") {

@@ -32,8 +32,10 @@ std::vector<PrNumber> Alarmed(World& world) {
 }
 
 TEST_CASE("a diff clears a PR only if it is known, and touches nothing but inert paths") {
-  const std::vector<std::pair<std::vector<std::string>, bool>> diffs = {
-      {{"README.md", "docs/a.png"}, true}, {{"README.md", "src/a.cc"}, false}, {{"CMakeLists.txt"}, false}, {{}, false}};
+  const std::vector<std::pair<std::vector<std::string>, bool>> diffs = {{{"README.md", "docs/a.png"}, true},
+                                                                        {{"README.md", "src/a.cc"}, false},
+                                                                        {{"CMakeLists.txt"}, false},
+                                                                        {{}, false}};
   for (const auto& [paths, inert] : diffs) {
     World world;
     ShareFall(world, 2, paths);
@@ -194,7 +196,8 @@ TEST_CASE("an id outlasts probes, and a second step in the window gets another")
   world.Night({{"rps", 1000}, {"rps", 700, kReads}}, world.CommitAt(2));
   CHECK(world.assessor().FindRegression(id)->suspects == Prs(3, 4));
   CHECK(world.assessor().FindRegression(id + "-2")->suspects == Prs(1, 2));
-  for (const std::string& unknown : {id + "-3", id.substr(0, 7), std::string("pr-0"), std::string("x"), std::string()}) {
+  for (const std::string& unknown :
+       {id + "-3", id.substr(0, 7), std::string("pr-0"), std::string("x"), std::string()}) {
     CHECK(world.assessor().FindRegression(unknown) == nullptr);
   }
 }
