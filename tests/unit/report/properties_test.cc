@@ -29,6 +29,21 @@ Texts Published(Assessor assessor) {
   return texts;
 }
 
+// The PRs that a regression holds or credits, each with all that is said of those regressions. A fix may come at any
+// time, so the service follows these by itself.
+Texts InRegressions(Assessor assessor) {
+  Texts texts;
+  for (const auto& regression : assessor.AllRegressions()) {
+    std::string text;
+    ReportJson(text, assessor.snapshot()).WriteRegression(*regression);
+    for (const PrNumber pr : regression->suspects) texts[pr] += text;
+    for (const ClearedPull& cleared : regression->cleared) texts[cleared.pr] += text;
+    if (!regression->recovery) continue;
+    for (const PrNumber pr : regression->recovery->fixed_by) texts[pr] += text;
+  }
+  return texts;
+}
+
 using Arrival = std::function<void(History&)>;
 
 // A copy of an upload with wrong values, as its own run. Some are of a commit that nothing else measures.
@@ -73,7 +88,8 @@ std::vector<Arrival> Arrivals(RandomStory& story) {
   return arrivals;
 }
 
-TEST_CASE("the order of arrival and retracted runs change nothing, and Publish names every PR that changes") {
+TEST_CASE(
+    "the order of arrival and retracted runs change nothing, and Publish or a regression names every PR that changes") {
   int spared = 0;
   for (unsigned seed = 0; seed < SeedCount(); ++seed) {
     INFO("seed ", seed);
@@ -81,6 +97,7 @@ TEST_CASE("the order of arrival and retracted runs change nothing, and Publish n
     Project project(RulesFrom(story.rules), {"master"});
     BranchView view;
     Texts before;
+    Texts regressions_before;
     const std::vector<Arrival> arrivals = Arrivals(story);
     for (size_t i = 0; i < arrivals.size(); ++i) {
       arrivals[i](project.history());
@@ -89,12 +106,15 @@ TEST_CASE("the order of arrival and retracted runs change nothing, and Publish n
       const Project::Revision revision = project.Publish().front();
       view = revision.view;
       Texts after = Published(Assessor(view));
+      Texts regressions = InRegressions(Assessor(view));
       for (const auto& [pr, text] : after) {
+        if (regressions[pr] != regressions_before[pr]) continue;
         if (revision.changed_from && view.snapshot->pulls().Find(pr)->place() >= revision.changed_from) continue;
         ++spared;
         REQUIRE(text == before[pr]);
       }
       before = std::move(after);
+      regressions_before = std::move(regressions);
     }
     // The story's own project took its facts in order, and in one batch.
     for (const auto& [pr, text] : Published(story.world.assessor())) REQUIRE(text == before[pr]);
