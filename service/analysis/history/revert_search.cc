@@ -25,9 +25,9 @@ class RevertSearch {
 
   std::vector<RevertIndex::Link> From(Place from) {
     if (from >= line_.End()) return {};
+    for (const PlacedPull* pull : pulls_.Between(from - 1, *line_.Tip())) ReadPull(*pull);
     // Newest first, so that a commit which its own PR takes back is known as such when its turn comes.
     for (Place place = *line_.Tip(); place >= from && place > Place(0); --place) {
-      for (const PlacedPull* pull : pulls_.Between(place - 1, place)) ReadPull(*pull);
       EachCommitAt(place, [&](const CommitLocation& location) { ReadCommit(location); });
     }
     std::vector<LandedChange> by_title;
