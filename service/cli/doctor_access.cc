@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "bot/publish/policy.h"
+#include "report/posts/issue_posts.h"
 
 namespace nightjar {
 namespace {
@@ -33,7 +34,7 @@ void RequireLabels(RestForge& forge, const RepoConfig& repo) {
 
 std::string ExamineAppPermissions(RestForge& forge, const RepoConfig& repo, const Permissions& granted) {
   Permissions needed = {{"contents", "read"}, {"pull_requests", "write"}};
-  if (repo.summary_issue) needed["issues"] = "write";
+  if (repo.summary_issue || repo.regression_issues) needed["issues"] = "write";
   if (repo.check) needed["checks"] = "write";
   if (repo.bisect) needed["actions"] = "write";
   std::vector<std::string> lacking;
@@ -74,6 +75,12 @@ std::string ExamineCommands(ForgeClient& client, RestForge& forge, const RepoDes
   }
   forge.PermissionOf(client.Identity().login);
   return "the token may look up who has write access";
+}
+
+std::string ExamineIssues(RestForge& forge, const RepoDescription& described) {
+  if (!described.has_issues) throw InputError("the repository's issues are disabled");
+  forge.OwnIssues(kIssueMarkerPrefix, Now());
+  return "they are enabled, and can be read";
 }
 
 std::string ExamineWorkflow(RestForge& forge, const BisectConfig& bisect) {

@@ -14,6 +14,7 @@ std::string ExaminePermissions(ForgeClient& client, RestForge& forge, const Repo
 // Whether the service can look up who may give `/nightjar` commands.
 std::string ExamineCommands(ForgeClient& client, RestForge& forge, const RepoDescription& described);
 
+std::string ExamineIssues(RestForge& forge, const RepoDescription& described);
 std::string ExamineWorkflow(RestForge& forge, const BisectConfig& bisect);
 
 }  // namespace nightjar

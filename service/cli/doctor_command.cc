@@ -189,6 +189,12 @@ void ExamineRepo(Examination& checklist, const Config& config, ForgeClient& clie
                     "put the workflow on the default branch, enable it, and name its file in `workflow`",
                     [&] { return ExamineWorkflow(forge, *repo.bisect); });
   }
+  if (visible && repo.regression_issues) {
+    checklist.Check(
+        repo.name + " issues",
+        "enable issues in the repository's settings and let the credentials write them, or turn regression_issues off",
+        [&] { return ExamineIssues(forge, described); });
+  }
   if (visible && repo.summary_issue) {
     checklist.Check(repo.name + " summary issue",
                     "open an issue for the summaries, and put its number in summary_issue", [&] {

@@ -45,6 +45,7 @@ clone_url = {clone_url}
 branches = [{branch}]  # Where the nightlies run. Results of other branches count as PR runs.
 rules = "{rules}"
 # summary_issue = 1  # The issue that gets a summary of each nightly.
+# regression_issues = true  # Opens an issue for each regression. The credentials need Issues: write.
 # public = true  # Lets anyone read the dashboard and the API without a token.
 {warehouse})";
 

@@ -32,7 +32,7 @@ class DryRunForge : public Forge {
   std::vector<OwnComment> OwnComments(int issue, std::string_view marker, std::optional<Time> since) override {
     return real_->OwnComments(issue, marker, since);
   }
-  std::vector<ForgeIssue> OwnIssues(std::string_view marker, Time since) override {
+  std::vector<ForgeIssue> OwnIssues(std::string_view marker, std::optional<Time> since) override {
     return real_->OwnIssues(marker, since);
   }
   std::optional<ForgeIssue> FindIssue(int number) override;

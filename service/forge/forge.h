@@ -24,6 +24,7 @@ struct RepoDescription {
   std::string name;  // "owner/name", as it is now.
   bool archived = false;
   bool administered = false;  // By the token's user.
+  bool has_issues = true;
 };
 
 // One page of closed PRs, most recently updated first.
@@ -100,8 +101,8 @@ class Forge {
   virtual void DeleteComment(int issue, int64_t id) = 0;
 
   // Ours as for comments, open or closed, and changed since then. Oldest first.
-  virtual std::vector<ForgeIssue> OwnIssues(std::string_view marker, Time since) = 0;
-  // Empty if it was deleted, or is out of our sight.
+  virtual std::vector<ForgeIssue> OwnIssues(std::string_view marker, std::optional<Time> since) = 0;
+  // Empty if it was deleted, or is out of our sight. While issues are disabled, that cannot be told, and it throws.
   virtual std::optional<ForgeIssue> FindIssue(int number) = 0;
   // Returns its number.
   virtual int CreateIssue(const std::string& title, const std::string& body) = 0;

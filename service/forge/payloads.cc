@@ -66,6 +66,10 @@ std::string JsonText(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+bool HasIssues(const nlohmann::json& repo) {
+  return At(repo, "/has_issues") != false && !At(repo, "/external_tracker").is_object();
+}
+
 std::optional<ForgePull> MergedPullOf(const nlohmann::json& pull) {
   const auto number = PositiveInt(IntegerAt(pull, "/number"));
   auto merged_at = TimeAt(pull, "/merged_at");

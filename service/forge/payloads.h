@@ -25,6 +25,9 @@ nlohmann::json JsonOf(const HttpReply& reply);
 // Never throws for text that is not UTF-8.
 std::string JsonText(const nlohmann::json& value);
 
+// False for a repository whose issues are disabled, or are kept in a tracker outside the forge.
+bool HasIssues(const nlohmann::json& repo);
+
 // Empty unless the PR is merged.
 std::optional<ForgePull> MergedPullOf(const nlohmann::json& pull);
 

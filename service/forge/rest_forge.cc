@@ -71,7 +71,7 @@ RepoDescription RestForge::Describe(std::optional<int64_t> known_id) {
   }
   const nlohmann::json repo = JsonOf(reply);
   described_ = {IntegerAt(repo, "/id").value_or(0), TextAt(repo, "/full_name"), At(repo, "/archived") == true,
-                At(repo, "/permissions/admin") == true};
+                At(repo, "/permissions/admin") == true, HasIssues(repo)};
   if (described_.id <= 0 || !IsRepoName(described_.name)) {
     throw ForgeError(ForgeError::Kind::kRefused, "the forge's reply describes no repository; is api_url right?");
   }

@@ -34,7 +34,7 @@ class RestForge : public Forge {
   int64_t CreateComment(int issue, const std::string& body) override;
   void EditComment(int issue, int64_t id, const std::string& body) override;
   void DeleteComment(int issue, int64_t id) override;
-  std::vector<ForgeIssue> OwnIssues(std::string_view marker, Time since) override;
+  std::vector<ForgeIssue> OwnIssues(std::string_view marker, std::optional<Time> since) override;
   std::optional<ForgeIssue> FindIssue(int number) override;
   int CreateIssue(const std::string& title, const std::string& body) override;
   void EditIssue(int number, const std::string& body) override;

@@ -18,11 +18,12 @@ ForgeIssue IssueOf(const nlohmann::json& issue) {
 
 }  // namespace
 
-std::vector<ForgeIssue> RestForge::OwnIssues(std::string_view marker, Time since) {
+std::vector<ForgeIssue> RestForge::OwnIssues(std::string_view marker, std::optional<Time> since) {
   // By number, as a page boundary can show one issue twice.
   std::map<int, ForgeIssue> by_number;
-  const std::string path = fmt::format("issues?state=all&since={}&{}{}", UrlEncode(FormatTime(since)),
-                                       spelling().issues_by, UrlEncode(client_.Identity().login));
+  const std::string path =
+      fmt::format("issues?state=all&{}{}{}", spelling().issues_by, UrlEncode(client_.Identity().login),
+                  since ? "&since=" + UrlEncode(FormatTime(*since)) : "");
   ForEach(path, [&](const nlohmann::json& item) {
     if (At(item, "/pull_request").is_object() || !IsOurs(item, marker)) return;
     const ForgeIssue issue = IssueOf(item);
@@ -35,16 +36,19 @@ std::vector<ForgeIssue> RestForge::OwnIssues(std::string_view marker, Time since
 }
 
 std::optional<ForgeIssue> RestForge::FindIssue(int number) {
+  const auto repo = [&] { return JsonOf(client_.Call(name_, {"GET", "/repos/" + name_})); };
   nlohmann::json found;
-  if (!IgnoringNotFound([&] { found = JsonOf(Call("GET", fmt::format("issues/{}", number))); })) return std::nullopt;
-  ForgeIssue issue = IssueOf(found);
-  // GitHub redirects to where an issue was transferred. Gitea cannot transfer one, and leaves this field out.
-  const std::string home = Lower(TextAt(found, "/repository_url"));
-  if (!home.empty() && !home.ends_with("/" + Lower(name_))) {
-    // It redirects in the same way for a repository that has just been renamed.
-    issue.transferred =
-        !home.ends_with("/" + Lower(TextAt(JsonOf(client_.Call(name_, {"GET", "/repos/" + name_})), "/full_name")));
+  if (!IgnoringNotFound([&] { found = JsonOf(Call("GET", fmt::format("issues/{}", number))); })) {
+    constexpr int kGone = 410;
+    if (HasIssues(repo())) return std::nullopt;
+    throw ForgeError(ForgeError::Kind::kRefused, "the repository's issues are disabled", {}, kGone);
   }
+  ForgeIssue issue = IssueOf(found);
+  // GitHub redirects to where an issue was transferred, but also to a repository that has just been renamed. Gitea
+  // cannot transfer an issue, and leaves this field out.
+  const std::string home = Lower(TextAt(found, "/repository_url"));
+  const auto is_home = [&](const std::string& name) { return home.ends_with("/" + Lower(name)); };
+  issue.transferred = !home.empty() && !is_home(name_) && !is_home(TextAt(repo(), "/full_name"));
   return issue;
 }
 

@@ -35,11 +35,17 @@ void RestForge::SetLabel(PrNumber pr, const std::string& label, const std::vecto
     if (name == label || std::count(ours.begin(), ours.end(), name) == 0) return;
     outdated.push_back(LabelToRemove(one));
   });
-  if (!present && !label.empty()) {
+  const auto add = [&] {
+    if (present || label.empty()) return;
     const nlohmann::json added = LabelToAdd(label);
     Call("POST", path, JsonText({{"labels", nlohmann::json::array({added})}}));
-  }
-  for (const std::string& name : outdated) IgnoringNotFound([&] { Call("DELETE", fmt::format("{}/{}", path, name)); });
+  };
+  const auto remove = [&] {
+    for (const std::string& name : outdated)
+      IgnoringNotFound([&] { Call("DELETE", fmt::format("{}/{}", path, name)); });
+  };
+  // A label that may not be created must not keep a wrong one in place.
+  TryEach({add, remove});
 }
 
 // Only an App can make check runs.

@@ -6,23 +6,17 @@
 namespace nightjar {
 namespace {
 
-constexpr std::array kPostKindNames = {"verdict",
-                                       "regression-alert",
-                                       "failure-alert",
-                                       "label",
-                                       "check",
-                                       "summary",
-                                       "slack",
-                                       "slack-failure",
-                                       "silence",
-                                       "slack-silence",
-                                       "bisect",
-                                       "reply",
-                                       "regression-issue",
-                                       "failure-issue",
-                                       "issue-audience",
-                                       "slack-audience",
-                                       "regression-issues-audience"};
+constexpr std::array kPostKindNames = {"verdict",         "regression-alert",
+                                       "failure-alert",   "label",
+                                       "check",           "alarm",
+                                       "summary",         "slack",
+                                       "slack-failure",   "silence",
+                                       "slack-silence",   "bisect",
+                                       "reply",           "regression-issue",
+                                       "failure-issue",   "issue-state",
+                                       "regression-told", "issue-audience",
+                                       "slack-audience",  "regression-audience"};
+static_assert(kPostKindNames.size() == static_cast<size_t>(PostKind::kRegressionAudience) + 1);
 
 }  // namespace
 

@@ -17,10 +17,11 @@ namespace nightjar {
 enum class PostKind : uint8_t {
   // On a PR.
   kVerdict,
-  kRegressionAlert,
+  kRegressionAlert,  // Follow-ups. The key's `serial` counts those of that kind before it.
   kFailureAlert,
   kLabel,
   kCheck,
+  kAlarm,  // No post, but the memory that these have been red. `announced` is the verdict of the last alarm.
   // For a commit of a branch.
   kSummary,
   kSlackSummary,
@@ -31,14 +32,18 @@ enum class PostKind : uint8_t {
   kProbe,
   // The answer to a command.
   kReply,
-  // The issue that follows a regression or a failure. Its key's `commit` is that one's id.
+  // The issue that follows a regression or a failure. Its key's `commit` is that one's id. One that has
+  // outlasted a change of id has its number in `serial`.
   kRegressionIssue,
   kFailureIssue,
-  // No posts, but the times at which the summaries' issue, Slack and `regression_issues` were first seen in the
-  // configuration.
+  kIssueState,  // Whether the service last left an issue open or closed. Its key's `serial` is the issue's number.
+  // No post, but the mark of a regression that nobody more is to be told of. Its key is like an issue's.
+  kRegressionTold,
+  // No posts, but the times at which the summaries' issue, Slack and the present way of telling of regressions were
+  // first seen in the configuration.
   kIssueAudience,
   kSlackAudience,
-  kRegressionIssuesAudience,
+  kRegressionAudience,
 };
 
 // As the store spells it.

@@ -1,4 +1,4 @@
-"""A real Gitea on loopback, with one user."""
+"""A real Gitea on loopback, with one user at first."""
 import json
 import os
 import pwd
@@ -74,9 +74,9 @@ class Gitea:
     def _run(self, *arguments):
         return subprocess.check_output([*self._command, *arguments], text=True, **self._options)
 
-    def call(self, method, path, body=None):
+    def call(self, method, path, body=None, token=None):
         request = urllib.request.Request(f"{self.url}/api/v1/{path}", body and json.dumps(body).encode(), method=method,
-                                         headers={"Authorization": f"token {self.token}",
+                                         headers={"Authorization": f"token {token or self.token}",
                                                   "Content-Type": "application/json"})
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
             return json.loads(reply.read() or "null")

@@ -71,11 +71,16 @@ def exercise(world, login):
     world.nightly(rps=100)
     wait_for(lambda: world.hosted.dispatches)
     world.say(pull, "/nightjar recheck")
+    world.say(pull, "/nightjar not-mine it only logs", "contributor")
+    wait_for(lambda: world.hosted.issues)
+    for line, state in [("ack intended", "closed"), ("reopen", "open")]:
+        world.say(pull, f"/nightjar {line}")
+        wait_for(lambda: [issue["state"] for issue in world.hosted.issues.values()] == [state])
     world.settle()
     world.service.stop()
     assert world.service.run("doctor").returncode == 0
     world.github.app_permissions["issues"] = "read"
-    world.config["summary_issue"] = None
+    world.config["summary_issue"] = world.config["regression_issues"] = None
     world.service.run("doctor")
 
 
@@ -84,7 +89,7 @@ def test_every_request_fits_the_description(make_world, description):
     for login in (APP_LOGIN, TOKEN_LOGIN):
         world = make_world(app=login == APP_LOGIN, git_over_http=True, config={"public_url": "https://nj.example"},
                            repo={"check": True, "label": True, "summary_issue": SUMMARY_ISSUE,
-                                 "bisect": {"workflow": "bench.yml"}})
+                                 "regression_issues": True, "bisect": {"workflow": "bench.yml"}})
         exercise(world, login)
         distinct = {(request.method, request.target, request.body): request for request in world.github.seen(API)}
         used |= set(map(description.check, distinct.values()))
@@ -94,7 +99,8 @@ def test_every_request_fits_the_description(make_world, description):
         "issues/create-comment", "issues/delete-comment", "issues/list-comments", "issues/list-comments-for-repo",
         "issues/list-events", "issues/list-labels-on-issue", "issues/remove-label", "issues/update-comment",
         "pulls/get", "pulls/list", "repos/create-commit-status", "repos/get", "repos/get-collaborator-permission-level",
-        "users/get-authenticated", "repos/get-branch", "actions/get-workflow", "issues/list-labels-for-repo"}
+        "users/get-authenticated", "repos/get-branch", "actions/get-workflow", "issues/list-labels-for-repo",
+        "issues/list-for-repo", "issues/create", "issues/get", "issues/update"}
 
 
 def test_the_check_refuses_a_wrong_request(description):

@@ -3,14 +3,7 @@
 #include <algorithm>
 
 namespace nightjar {
-namespace {
 
-struct CounterReading {
-  std::optional<Place> place;  // Empty if there is none.
-  double value = 0;
-};
-
-// The counter's last value before `place`, counting the zeros that it implies.
 CounterReading ReadingBefore(const Snapshot& snapshot, SeriesId id, Place place) {
   const auto last_point = [&](SeriesId of) {
     const Column& column = snapshot.timeline()[of];
@@ -31,8 +24,6 @@ CounterReading ReadingBefore(const Snapshot& snapshot, SeriesId id, Place place)
   const TestbedNightly* previous = snapshot.ScheduleOf(id).PreviousOfKind(place, series.kind);
   return previous != nullptr && previous->place > reading.place ? CounterReading{previous->place, 0} : reading;
 }
-
-}  // namespace
 
 std::vector<Failure> FailuresBetween(const Snapshot& snapshot, Place first, Place last) {
   std::vector<std::pair<Place, Failure>> found;

@@ -8,6 +8,14 @@
 // Failure counters. Nothing here consults a band, a confound or an acknowledgement.
 namespace nightjar {
 
+struct CounterReading {
+  std::optional<Place> place;  // Empty if there is none.
+  double value = 0;
+};
+
+// The counter's last value before `place`, counting the zeros that it implies.
+CounterReading ReadingBefore(const Snapshot& snapshot, SeriesId id, Place place);
+
 // The non-zero counters in the nightlies from place `first` through `last`, in the order of the line.
 std::vector<Failure> FailuresBetween(const Snapshot& snapshot, Place first, Place last);
 

@@ -110,6 +110,7 @@ BisectConfig ReadBisectTable(TomlTable& table) {
 
 void ReadPublishingKeys(TomlTable& table, RepoConfig& repo) {
   repo.summary_issue = table.Integer("summary_issue", 1, std::numeric_limits<int>::max());
+  Override(repo.regression_issues, table.Bool("regression_issues"));
   repo.comment_since = table.DateTime("comment_since");
   if (const auto level = table.Choice("comment_on", {"all", "watch", "regression"})) {
     repo.comment_on = ParseVerdict(*level).value_or(Verdict::kClean);

@@ -32,6 +32,7 @@ struct RepoConfig {
   Rules rules;  // With `rules_path`, only until good ones have been read from there. A snapshot has those in force.
   std::string rules_path;  // Of a rules file in the repository; empty for none.
   std::optional<int> summary_issue;
+  bool regression_issues = false;
   std::optional<Time> comment_since;
   bool is_public = false;
   Verdict comment_on = Verdict::kClean;  // The least that earns a comment.

@@ -44,9 +44,13 @@ std::optional<Instant> Outbox::CarryOut(const Plan& plan, Instant now) {
           plan.slack->key, plan.slack->text, [&] { outlets_.slack(*plan.slack); }, now);
     }
   };
+  const auto issues = [&] {
+    for (const WantedIssue& wanted : plan.issues) sure = Publish(wanted, now) && sure;
+  };
   const auto comments = [&] {
-    if (plan.comment) sure = Publish(*plan.comment, now);
+    if (plan.comment) sure = Publish(*plan.comment, now) && sure;
     if (plan.follow_up) sure = FollowUp(*plan.follow_up, now) && sure;
+    for (const WantedComment& wanted : plan.corrections) sure = Publish(wanted, now) && sure;
   };
   const auto label = [&] {
     if (!plan.label) return;
@@ -67,7 +71,7 @@ std::optional<Instant> Outbox::CarryOut(const Plan& plan, Instant now) {
   const auto reruns = [&] {
     for (const WantedProbe& wanted : plan.reruns) Dispatch(wanted, now);
   };
-  const bool all_done = TryEach({slack, comments, label, check, probe, reruns});
+  const bool all_done = TryEach({slack, issues, comments, label, check, probe, reruns});
 
   if (auto post = all_done && plan.evidence ? log_.Find(plan.evidence->first) : std::nullopt) {
     post->evidence_hash = plan.evidence->second;
@@ -88,12 +92,12 @@ Instant Outbox::SureAt(const Post& post) const {
   return InstantOf(post.posted_at.value_or(0) + 1) + 2 * repo_.shared.config.forge.network.timeout;
 }
 
-bool Outbox::Adopt(const WantedComment& wanted, Post& post) {
-  const std::vector<OwnComment> own = forge_.OwnComments(wanted.issue, wanted.marker, wanted.written_after);
+bool Outbox::Adopt(Channel& channel, const WantedComment& wanted, Post& post) {
+  const std::vector<OwnComment> own = channel.ListOwn();
   if (own.empty()) return false;
   for (size_t i = 1; i < own.size(); ++i) {
     RequireLead();
-    forge_.DeleteComment(wanted.issue, own[i].id);
+    channel.Discard(own[i].id, own.front().id);
     Log(LogLevel::kWarning, "duplicate deleted", {{"repo", repo_.config.name}, {"post", Name(wanted.key)}});
   }
   if (own.front().id != post.remote_id) {
@@ -103,7 +107,7 @@ bool Outbox::Adopt(const WantedComment& wanted, Post& post) {
   return true;
 }
 
-void Outbox::Create(const WantedComment& wanted, Post& post, Instant now) {
+void Outbox::Create(Channel& channel, const WantedComment& wanted, Post& post, Instant now) {
   // An earlier request that had no clear outcome may yet take effect, whatever this one does.
   const bool earlier_unsure = post.unsure;
   post = {.content = post.content,
@@ -116,7 +120,7 @@ void Outbox::Create(const WantedComment& wanted, Post& post, Instant now) {
   log_.Save(wanted.key, post);
   RequireLead();
   try {
-    post.remote_id = forge_.CreateComment(wanted.issue, wanted.body);
+    post.remote_id = channel.Create();
   } catch (const ForgeError& error) {
     post.unsure = earlier_unsure || error.kind == ForgeError::Kind::kUnsure;
     log_.Save(wanted.key, post);
@@ -124,17 +128,17 @@ void Outbox::Create(const WantedComment& wanted, Post& post, Instant now) {
   }
   post.content = wanted.content;
   post.unsure = earlier_unsure;
-  Log(LogLevel::kInfo, "comment created",
+  Log(LogLevel::kInfo, fmt::format("{} created", channel.noun()),
       {{"repo", repo_.config.name},
        {"post", Name(wanted.key)},
        {"verdict", std::string(wanted.verdict ? Name(*wanted.verdict) : "")}});
 }
 
-void Outbox::Deliver(const WantedComment& wanted, Post& post, Instant now) {
-  // The second round is for a comment that someone has deleted.
+void Outbox::Deliver(Channel& channel, const WantedComment& wanted, Post& post, Instant now) {
+  // The second round is for a post that someone has deleted.
   for (int round = 0; round < 2; ++round) {
-    if (!post.remote_id && !Adopt(wanted, post)) {
-      if (!wanted.only_edit) return Create(wanted, post, now);
+    if (!post.remote_id && !Adopt(channel, wanted, post)) {
+      if (!wanted.only_edit) return Create(channel, wanted, post, now);
       post.unsure = post.unsure && now < SureAt(post);
       return ForgetContent(post);
     }
@@ -143,23 +147,25 @@ void Outbox::Deliver(const WantedComment& wanted, Post& post, Instant now) {
     ForgetContent(post);
     log_.Save(wanted.key, post);
     RequireLead();
-    if (IgnoringNotFound([&] { forge_.EditComment(wanted.issue, *post.remote_id, wanted.body); })) {
+    if (channel.Edit(*post.remote_id)) {
       post.content = wanted.content;
       post.posted_at = SecondsOf(now);
-      return Log(LogLevel::kInfo, "comment edited", {{"repo", repo_.config.name}, {"post", Name(wanted.key)}});
+      return Log(LogLevel::kInfo, fmt::format("{} edited", channel.noun()),
+                 {{"repo", repo_.config.name}, {"post", Name(wanted.key)}});
     }
     post.remote_id.reset();
   }
-  throw ForgeError(ForgeError::Kind::kRefused, "the forge lists our comment but will not edit it", {}, 404);
+  throw ForgeError(ForgeError::Kind::kRefused,
+                   fmt::format("the forge lists our {} but will not edit it", channel.noun()), {}, 404);
 }
 
-void Outbox::DeliverUnlessLocked(const WantedComment& wanted, Post& post, Instant now) {
+void Outbox::DeliverUnlessLocked(Channel& channel, const WantedComment& wanted, Post& post, Instant now) {
   try {
     if (post.unsure && post.remote_id) {
-      Adopt(wanted, post);
+      Adopt(channel, wanted, post);
       post.unsure = now < SureAt(post);
     }
-    Deliver(wanted, post, now);
+    Deliver(channel, wanted, post, now);
   } catch (const ForgeError& error) {
     if (error.kind != ForgeError::Kind::kLocked) throw;
     // Noted as done, so that only other content brings another try.
@@ -169,11 +175,11 @@ void Outbox::DeliverUnlessLocked(const WantedComment& wanted, Post& post, Instan
   }
 }
 
-bool Outbox::Publish(const WantedComment& wanted, Instant now) {
+bool Outbox::Publish(Channel& channel, const WantedComment& wanted, Instant now) {
   Post post = log_.Find(wanted.key).value_or(Post());
   if (!post.Shows(wanted.content)) {
     refusals_.Attempt(Name(wanted.key), wanted.content.fingerprint, SecondsOf(now),
-                      [&] { DeliverUnlessLocked(wanted, post, now); });
+                      [&] { DeliverUnlessLocked(channel, wanted, post, now); });
     post.settings_hash = SettingsHash();
     if (wanted.news_since) ProcessMetrics().CountComment(SecondsOf(now) - *wanted.news_since);
   } else if (post.announced <= wanted.verdict) {
@@ -183,6 +189,25 @@ bool Outbox::Publish(const WantedComment& wanted, Instant now) {
   post.announced = std::min(post.announced, wanted.verdict);
   log_.Save(wanted.key, post);
   return !post.unsure;
+}
+
+bool Outbox::Publish(const WantedComment& wanted, Instant now) {
+  return Publish(*ChannelFor(forge_, wanted), wanted, now);
+}
+
+bool Outbox::Publish(const WantedIssue& wanted, Instant now) {
+  const bool sure = Publish(*ChannelFor(forge_, wanted), wanted.text, now);
+  const std::optional<int64_t> number = log_.Find(wanted.text.key).value_or(Post()).remote_id;
+  if (!number) return sure;
+  // The forge is looked at only when the service has changed its mind, so a person who closes or reopens it prevails.
+  const PostKey key{.kind = PostKind::kIssueState, .serial = *number};
+  const PostContent open = ContentOf("open");
+  const PostContent state = wanted.state == IssueState::kOpen ? open : ContentOf("closed");
+  if (!log_.Find(key).value_or(Post{.content = open}).Shows(state)) {
+    Set(
+        key, state, [&] { MoveIssueTo(forge_, static_cast<int>(*number), wanted.state); }, now);
+  }
+  return sure;
 }
 
 bool Outbox::FollowUp(const WantedComment& wanted, Instant now) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "bot/publish/channels.h"
 #include "bot/publish/outlets.h"
 #include "bot/publish/refusals.h"
 
@@ -25,8 +26,10 @@ class Outbox {
   std::string SettingsHash() const;
 
  private:
-  // Creates, adopts or edits the comment. False if a duplicate may still turn up.
+  // Creates, adopts or edits the comment or issue. False if a duplicate may still turn up.
+  bool Publish(Channel& channel, const WantedComment& wanted, Instant now);
   bool Publish(const WantedComment& wanted, Instant now);
+  bool Publish(const WantedIssue& wanted, Instant now);
   bool FollowUp(const WantedComment& wanted, Instant now);
   // For what can be set any number of times, such as a label.
   void Set(const PostKey& key, const PostContent& content, const std::function<void()>& set, Instant now);
@@ -36,11 +39,11 @@ class Outbox {
 
   void RequireLead();
   Instant SureAt(const Post& post) const;
-  // Adopts our oldest comment with the marker, and deletes the others. False if there is none.
-  bool Adopt(const WantedComment& wanted, Post& post);
-  void Create(const WantedComment& wanted, Post& post, Instant now);
-  void Deliver(const WantedComment& wanted, Post& post, Instant now);
-  void DeliverUnlessLocked(const WantedComment& wanted, Post& post, Instant now);
+  // Adopts our oldest post with the marker, and discards the others. False if there is none.
+  bool Adopt(Channel& channel, const WantedComment& wanted, Post& post);
+  void Create(Channel& channel, const WantedComment& wanted, Post& post, Instant now);
+  void Deliver(Channel& channel, const WantedComment& wanted, Post& post, Instant now);
+  void DeliverUnlessLocked(Channel& channel, const WantedComment& wanted, Post& post, Instant now);
 
   const WatchedRepo& repo_;
   Outlets& outlets_;

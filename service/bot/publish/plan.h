@@ -1,15 +1,18 @@
 #pragma once
 
 // bot/publish: what to post, and posting it once. A Plan is a pure function of an assessment, the posts so far, the
-// policy and the time (pull_plan.cc, nightly_plan.cc, rerun_plan.cc). The Outbox carries it out through a Forge, and
-// records each step in a PostLog before it takes it, so that a crash or a lost reply repeats nothing. A Publisher joins
-// the two.
+// policy and the time (pull_plan.cc, issue_plan.cc, nightly_plan.cc, rerun_plan.cc). The Outbox carries it out through
+// a Forge, and records each step in a PostLog before it takes it, so that a crash or a lost reply repeats nothing. A
+// Publisher joins the two.
 
+#include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "analysis/assess/failure_episodes.h"
 #include "bot/facts/backoff.h"
 #include "bot/publish/policy.h"
 #include "forge/forge.h"
@@ -29,6 +32,15 @@ struct WantedComment {
   std::optional<Time> written_after;  // Spares reading all of a long thread.
   bool only_edit = false;             // It corrects a comment that may exist, and is not worth a new one.
   std::optional<Time> news_since;     // When the results came that it is the first to report.
+};
+
+// An issue that should exist exactly once.
+struct WantedIssue {
+  WantedComment text;  // Its body, which is on no `issue`.
+  std::string title;   // It is set once, so that a person's own stays.
+  IssueState state = IssueState::kOpen;
+  std::vector<std::string> other_markers;                   // It may have been opened with one of these instead.
+  std::function<std::string(int original)> duplicate_body;  // For one too many, which cannot be deleted.
 };
 
 struct WantedLabel {
@@ -60,9 +72,11 @@ struct WantedMessage {
 struct Plan {
   Posts records;  // Saved before anything is sent.
   std::optional<WantedMessage> slack;
+  std::vector<WantedIssue> issues;  // All are of one subject, and none is sent unless those before it were.
   std::optional<WantedComment> comment;
   // It follows `comment`, unless that had to be created anew and so has notified everyone itself.
   std::optional<WantedComment> follow_up;
+  std::vector<WantedComment> corrections;  // Of earlier follow-ups, once `comment` is right.
   std::optional<WantedLabel> label;
   std::optional<WantedCheck> check;
   std::optional<WantedProbe> probe;
@@ -71,12 +85,30 @@ struct Plan {
   std::optional<std::pair<PostKey, std::string>> evidence;
   std::optional<Instant> again;  // When to plan again, if something has to wait.
 
-  bool Sends() const { return slack || comment || follow_up || label || check || probe || !reruns.empty(); }
+  bool Sends() const {
+    return slack || !issues.empty() || comment || follow_up || !corrections.empty() || label || check || probe ||
+           !reruns.empty();
+  }
 };
 
 // `assessment` may be a summary. `posts` holds the PR's, and for a flagged one those of all probes.
 Plan PlanPull(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
               Instant now);
+
+// The issue of a regression of the nightlies, its probe, and the comment that stands in for an issue. `posts` holds the
+// audience, those of its id and aliases, its newest PR's, and those of all probes.
+Plan PlanRegression(const ReportContext& context, const Regression& regression, const Posts& posts,
+                    const Policy& policy, Instant now);
+
+// `posts` holds the audience, and the issues of every id that the episode has had.
+Plan PlanFailure(const ReportContext& context, const FailureEpisode& episode, const Posts& posts, const Policy& policy);
+
+// For the issue `key`, whose regression or failure is gone.
+Plan PlanWithdrawal(const ReportContext& context, const PostKey& key, const Posts& posts, const Policy& policy,
+                    Instant now);
+
+// Notes from when regressions are news. `posts` holds the audience, all regressions' issues and their marks.
+Plan PlanAudience(std::span<const BranchView> branches, const Posts& posts, const Policy& policy, Instant now);
 
 // `posts` holds the commit's, and the audiences.
 Plan PlanSummary(const ReportContext& context, const std::string& commit, const Posts& posts, const Policy& policy,

@@ -13,6 +13,9 @@
 namespace nightjar {
 namespace {
 
+// For a PR whose alarm has ended, though the regression was real.
+constexpr std::string_view kResolvedLabel = "resolved";
+
 // The nearest nightly of each kind, on either side, and the next after it, which confirms or withdraws a finding.
 // Inherited ones are left out, so that a baseline which comes with an upgrade or with new settings is no news.
 std::vector<Place> PlacesOfEvidence(const Snapshot& snapshot, const Schedule& schedule, Place place) {
@@ -35,6 +38,14 @@ std::vector<Place> PlacesOfEvidence(const Snapshot& snapshot, const Schedule& sc
   return places;
 }
 
+bool BearsOn(const TriageDecision& decision, const Assessment& assessment) {
+  if (decision.kind == TriageDecision::Kind::kMute) return assessment.adjacent->muted > 0;
+  if (decision.pr &&
+      (decision.pr == assessment.pull->number || std::ranges::count(assessment.co_merged, *decision.pr) > 0))
+    return true;
+  return std::ranges::any_of(assessment.regressions, [&](const auto& one) { return one->decision == &decision; });
+}
+
 }  // namespace
 
 std::string ContentHash(std::string_view text) {
@@ -42,14 +53,20 @@ std::string ContentHash(std::string_view text) {
   return Sha256(Trim(text)).substr(0, kDigits);
 }
 
-std::string LabelOf(const RepoConfig& repo, Verdict verdict) { return repo.label_prefix + std::string(Name(verdict)); }
+std::string LabelOf(const RepoConfig& repo, const Assessment& assessment, bool alarmed) {
+  const Regression* leading = assessment.LeadingRegression();
+  const bool ended = leading != nullptr && (leading->state != TriageState::kOpen || assessment.cleared);
+  return repo.label_prefix +
+         std::string(alarmed && !assessment.alarm && ended ? kResolvedLabel : Name(assessment.Loudness()));
+}
 
 std::vector<std::string> VerdictLabels(const RepoConfig& repo) {
   std::vector<std::string> labels;
   for (const Verdict verdict :
        {Verdict::kClean, Verdict::kIncomplete, Verdict::kWatch, Verdict::kRegression, Verdict::kFailure}) {
-    labels.push_back(LabelOf(repo, verdict));
+    labels.push_back(repo.label_prefix + std::string(Name(verdict)));
   }
+  labels.push_back(repo.label_prefix + std::string(kResolvedLabel));
   return labels;
 }
 
@@ -106,8 +123,12 @@ bool NeedsAlert(std::optional<Verdict> announced, Verdict now) {
   return announced && now >= Verdict::kRegression && now > *announced;
 }
 
-std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull) {
+std::string DescribeEvidence(const Snapshot& snapshot, const Assessment& assessment) {
+  const PlacedPull& pull = *assessment.pull;
   std::string text = fmt::format("{} {}", pull.Mapped(), snapshot.FindAcknowledgement(pull.number) != nullptr);
+  for (const TriageDecision& decision : snapshot.decisions()) {
+    if (BearsOn(decision, assessment)) text += fmt::format(" {} {}", decision.subject, decision.at);
+  }
   const auto describe = [&](const std::string& commit, std::span<const SharedRun> runs) {
     Time received_at = 0;
     for (const SharedRun& run : runs) received_at = std::max(received_at, run->received_at);
@@ -127,6 +148,17 @@ std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull) {
     }
   }
   return text;
+}
+
+const PlacedPull* NewestPullOf(const Snapshot& snapshot, const Regression& regression) {
+  const auto overlap = snapshot.pulls().Between(regression.pre, *regression.post);
+  if (!overlap.empty()) return overlap.back();
+  const PlacedPull* newest = nullptr;
+  for (const ClearedPull& cleared : regression.cleared) {
+    const PlacedPull* pull = snapshot.pulls().Find(cleared.pr);
+    if (newest == nullptr || pull->place() > newest->place()) newest = pull;
+  }
+  return newest;
 }
 
 bool TouchesCommentPaths(const Snapshot& snapshot, const PlacedPull& pull) {

@@ -28,8 +28,8 @@ struct Policy {
 std::string ContentHash(std::string_view text);
 inline PostContent ContentOf(std::string_view text) { return {PostContent::State::kCurrent, ContentHash(text)}; }
 
-// The label of a verdict, and every label that one can bring.
-std::string LabelOf(const RepoConfig& repo, Verdict verdict);
+// The label of a PR, and every label that one can get. `alarmed` is true if it has had an alarm.
+std::string LabelOf(const RepoConfig& repo, const Assessment& assessment, bool alarmed);
 std::vector<std::string> VerdictLabels(const RepoConfig& repo);
 
 CommitCheck::Conclusion ConclusionOf(const Assessment& assessment);
@@ -44,14 +44,18 @@ Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, Time settle_sec
 // The same for all the nightlies that a verdict rests on. A failure counter does not wait.
 Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, Time settle_seconds, Time now);
 
-// Whether a settled verdict may start a comment. There is no placeholder, and good news waits until it is final.
+// Whether a settled verdict may be shown. There is no placeholder, and good news waits until it is final.
 bool IsAnnounceable(const Assessment& assessment);
 
-// Whether a comment that people were notified of as `announced` now needs a follow-up.
+// Whether a comment that people were notified of as `announced` now needs a follow-up. Both are an Assessment's
+// Loudness.
 bool NeedsAlert(std::optional<Verdict> announced, Verdict now);
 
 // A text that changes with the facts that a PR's verdict rests on, but not with the bands or the templates.
-std::string DescribeEvidence(const Snapshot& snapshot, const PlacedPull& pull);
+std::string DescribeEvidence(const Snapshot& snapshot, const Assessment& assessment);
+
+// The PR of a regression's windows that landed last; of their overlap, if that has any. Null if there is none.
+const PlacedPull* NewestPullOf(const Snapshot& snapshot, const Regression& regression);
 
 // False if the rules limit comments to paths that the PR is known not to touch.
 bool TouchesCommentPaths(const Snapshot& snapshot, const PlacedPull& pull);

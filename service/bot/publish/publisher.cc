@@ -1,5 +1,10 @@
 #include "bot/publish/publisher.h"
 
+#include <algorithm>
+#include <map>
+
+#include "bot/publish/issue_subjects.h"
+
 namespace nightjar {
 
 Policy Publisher::PolicyInForce(bool mirror_behind) const {
@@ -24,8 +29,94 @@ std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, I
   if (repo_.config.bisect && assessment.verdict >= Verdict::kWatch) {
     posts.merge(outlets_.log->Select({PostKind::kProbe}));
   }
-  return outbox_.CarryOut(
-      PlanPull(repo_.ReportContextFor(assessor), assessment, posts, PolicyInForce(mirror_behind), now), now);
+  ReportContext context = repo_.ReportContextFor(assessor);
+  // A comment is rendered several times over.
+  std::map<std::string, std::optional<int>> issues;
+  context.issue_of = [&](const Regression& regression) {
+    const auto [issue, is_new] = issues.try_emplace(regression.id);
+    if (is_new) issue->second = IssueOf(regression);
+    return issue->second;
+  };
+  return outbox_.CarryOut(PlanPull(context, assessment, posts, PolicyInForce(mirror_behind), now), now);
+}
+
+Posts Publisher::PostsOf(const Regression& regression) {
+  Posts posts = outlets_.log->Select({.commit = regression.id});
+  for (const std::string& alias : regression.aliases) posts.merge(outlets_.log->Select({.commit = alias}));
+  return posts;
+}
+
+std::optional<int> Publisher::IssueOf(const Regression& regression) {
+  std::optional<int> first;
+  for (const auto& [key, post] : PostsOf(regression)) {
+    if (key.kind != PostKind::kRegressionIssue || !post.remote_id) continue;
+    const int number = static_cast<int>(*post.remote_id);
+    first = std::min(number, first.value_or(number));
+  }
+  return first;
+}
+
+std::shared_ptr<const Regression> Publisher::PassIssuesOn(Assessor& assessor, const std::string& id) {
+  std::shared_ptr<const Regression> heir;
+  bool any_left = false;
+  for (const auto& [key, post] : outlets_.log->Select({.kind = PostKind::kRegressionIssue, .commit = id})) {
+    if (key.branch != assessor.snapshot().branch() || !post.remote_id) continue;
+    heir = FindSuccessor(assessor, id, post.evidence_hash.value_or(""));
+    any_left = any_left || heir == nullptr;
+    if (heir == nullptr) continue;
+    // In this order, a crash between the two only has it done again.
+    outlets_.log->Save({.kind = key.kind, .branch = key.branch, .commit = heir->id, .serial = *post.remote_id}, post);
+    outlets_.log->Save(key, {});
+  }
+  return any_left ? nullptr : heir;
+}
+
+std::optional<Instant> Publisher::PublishRegression(const std::string& branch, const std::string& id,
+                                                    bool mirror_behind, Instant now) {
+  Assessor assessor(repo_.facts.Current()->Branch(branch));
+  const ReportContext context = repo_.ReportContextFor(assessor);
+  const Policy policy = PolicyInForce(mirror_behind);
+  auto regression = assessor.FindRegression(id);
+  if (regression == nullptr) regression = PassIssuesOn(assessor, id);
+  if (regression == nullptr) {
+    const PostKey key{.kind = PostKind::kRegressionIssue, .branch = branch, .commit = id};
+    return outbox_.CarryOut(PlanWithdrawal(context, key, outlets_.log->Select({.commit = id}), policy, now), now);
+  }
+  if (regression->own_run) return std::nullopt;
+  Posts posts = PostsOf(*regression);
+  posts.merge(outlets_.log->Select({PostKind::kRegressionAudience}));
+  if (const PlacedPull* newest = NewestPullOf(assessor.snapshot(), *regression)) {
+    posts.merge(outlets_.log->Select({.pr = newest->number}));
+  }
+  if (repo_.config.bisect) posts.merge(outlets_.log->Select({PostKind::kProbe}));
+  return outbox_.CarryOut(PlanRegression(context, *regression, posts, policy, now), now);
+}
+
+std::optional<Instant> Publisher::PublishFailure(const std::string& branch, const std::string& id, bool mirror_behind,
+                                                 Instant now) {
+  Assessor assessor(repo_.facts.Current()->Branch(branch));
+  const Snapshot& snapshot = assessor.snapshot();
+  const ReportContext context = repo_.ReportContextFor(assessor);
+  const Policy policy = PolicyInForce(mirror_behind);
+  const std::vector<FailureEpisode> episodes = FindFailureEpisodes(snapshot);
+  const FailureEpisode* episode = FindFailureEpisode(snapshot, episodes, id);
+  if (episode == nullptr) {
+    const PostKey key{.kind = PostKind::kFailureIssue, .branch = branch, .commit = id};
+    return outbox_.CarryOut(PlanWithdrawal(context, key, outlets_.log->Select({.commit = id}), policy, now), now);
+  }
+  Posts posts = outlets_.log->Select({PostKind::kFailureIssue});
+  std::erase_if(
+      posts, [&](const auto& entry) { return FindFailureEpisode(snapshot, episodes, entry.first.commit) != episode; });
+  posts.merge(outlets_.log->Select({PostKind::kRegressionAudience}));
+  return outbox_.CarryOut(PlanFailure(context, *episode, posts, policy), now);
+}
+
+void Publisher::NoteAudience(const RepoSnapshot& facts, Instant now) {
+  Posts posts;
+  for (const PostKind kind : {PostKind::kRegressionAudience, PostKind::kRegressionIssue, PostKind::kRegressionTold}) {
+    posts.merge(outlets_.log->Select({kind}));
+  }
+  outbox_.CarryOut(PlanAudience(facts.branches, posts, PolicyInForce(false), now), now);
 }
 
 std::optional<Instant> Publisher::PublishSummary(const std::string& branch, const std::string& commit, Instant now) {
@@ -93,6 +184,14 @@ std::vector<Place> Publisher::RetractedSummaries(const Snapshot& snapshot) {
     if (nightly == nullptr || nightly->IsInherited()) places.push_back(*location.place);
   }
   return places;
+}
+
+std::vector<std::string> Publisher::IdsWithIssues(PostKind kind, const std::string& branch) {
+  std::vector<std::string> ids;
+  for (const auto& [key, post] : outlets_.log->Select({kind})) {
+    if (key.branch == branch && post.MayExist()) ids.push_back(key.commit);
+  }
+  return ids;
 }
 
 std::optional<IssueSubject> Publisher::SubjectOfIssue(int number) {

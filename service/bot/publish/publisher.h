@@ -24,9 +24,17 @@ class Publisher {
 
   // Each returns when to call again, if there is something to wait for. For `mirror_behind`, see Policy.
   std::optional<Instant> PublishPull(PrNumber pr, bool mirror_behind, Instant now);
+  // These two withdraw the issue of an id that stands for nothing any more.
+  std::optional<Instant> PublishRegression(const std::string& branch, const std::string& id, bool mirror_behind,
+                                           Instant now);
+  std::optional<Instant> PublishFailure(const std::string& branch, const std::string& id, bool mirror_behind,
+                                        Instant now);
   std::optional<Instant> PublishSummary(const std::string& branch, const std::string& commit, Instant now);
   std::optional<Instant> PublishReruns(const std::string& branch, Instant now);
   std::optional<Instant> PublishSilence(const std::string& branch, bool mirror_behind, Instant now);
+
+  // To be called at the start and after a change of rules, before any regression is published.
+  void NoteAudience(const RepoSnapshot& facts, Instant now);
 
   // Has the PR's comment written anew when it is next published, by the rules in force.
   void RequestComment(PrNumber pr);
@@ -34,6 +42,8 @@ class Publisher {
   std::set<PrNumber> Commented();
   // The places of the commits whose summaries stand for runs that have all been retracted.
   std::vector<Place> RetractedSummaries(const Snapshot& snapshot);
+  // The ids that the branch's issues of this kind were opened under.
+  std::vector<std::string> IdsWithIssues(PostKind kind, const std::string& branch);
   // Empty for an issue that the service did not open.
   std::optional<IssueSubject> SubjectOfIssue(int number);
 
@@ -45,6 +55,12 @@ class Publisher {
 
  private:
   Policy PolicyInForce(bool mirror_behind) const;
+  // Of any branch, under its id or an alias.
+  Posts PostsOf(const Regression& regression);
+  std::optional<int> IssueOf(const Regression& regression);
+  // Files the issues of an id that is gone under the regression that has taken its place, and returns that. Null if
+  // there is none, or if an issue is left to be withdrawn.
+  std::shared_ptr<const Regression> PassIssuesOn(Assessor& assessor, const std::string& id);
   std::optional<Time> LastRetractedArrival(const Snapshot& snapshot, Time now) const;
 
   WatchedRepo& repo_;

@@ -45,8 +45,21 @@ class RerunPlanner {
     if (settles_at > SecondsOf(now_)) return WaitUntil(InstantOf(settles_at));
     const auto adjacent = assessor_.ForGap(index, Detail::kSummary);
     for (const WindowRerun& rerun : SuggestReruns(snapshot_, *adjacent)) {
-      if (rerun.post == nightly.place) PlanRerun(rerun, index);
+      if (rerun.post == nightly.place && !IsSettled(rerun, index)) PlanRerun(rerun, index);
     }
+  }
+
+  // True if the window has regressions, and each has ended or has had its culprit named by a person or a revert.
+  bool IsSettled(const WindowRerun& rerun, NightlyIndex gap) {
+    bool any = false;
+    for (const auto& regression : assessor_.RegressionsAt(gap)) {
+      const auto in_window = [&](const Row& row) { return row.pre_place == rerun.pre && row.post_place == rerun.post; };
+      if (std::ranges::none_of(regression->all_rows, in_window)) continue;
+      const bool named = regression->named_by == NamedBy::kPerson || regression->named_by == NamedBy::kRevert;
+      if (regression->state == TriageState::kOpen && !named) return false;
+      any = true;
+    }
+    return any;
   }
 
   void PlanRerun(const WindowRerun& rerun, NightlyIndex gap) {

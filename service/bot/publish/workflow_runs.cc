@@ -55,4 +55,17 @@ RunsSpent CountRunsSpent(const Posts& posts, Instant now) {
   return spent;
 }
 
+void PlanProbe(const Snapshot& snapshot, const std::optional<NextProbe>& probe, const Posts& posts,
+               const BisectConfig& bisect, Instant now, Plan& plan) {
+  if (!probe) return;
+  const PostKey key = ProbeKey(snapshot, *probe);
+  if (WasSent(posts, key)) return;
+  const RunsSpent spent = CountRunsSpent(posts, now);
+  if (spent.count >= bisect.runs_per_day) {
+    plan.again = spent.falls_at;
+  } else {
+    plan.probe = WantRun(bisect, snapshot, key, probe->scenarios);
+  }
+}
+
 }  // namespace nightjar

@@ -29,6 +29,10 @@ struct RunsSpent {
 
 RunsSpent CountRunsSpent(const Posts& posts, Instant now);
 
+// Adds the probe, unless it has been sent. If the day's runs are spent, has the plan wait for one.
+void PlanProbe(const Snapshot& snapshot, const std::optional<NextProbe>& probe, const Posts& posts,
+               const BisectConfig& bisect, Instant now, Plan& plan);
+
 inline constexpr int kRunsOfRerun = 2;
 
 }  // namespace nightjar

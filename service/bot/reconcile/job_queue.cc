@@ -20,7 +20,8 @@ constexpr int kFailuresInOutage = 3;
 void JobQueue::Add(const Job& job) {
   const auto [entry, is_new] = jobs_.try_emplace(job);
   JobState& state = entry->second;
-  NIGHTJAR_PERF(constexpr std::array kKinds = {"command", "urgent_pull", "summary", "pull", "reruns", "silence"});
+  NIGHTJAR_PERF(constexpr std::array kKinds = {"command", "failure", "regression", "urgent_pull", "summary", "pull",
+                                               "reruns", "silence"});
   NIGHTJAR_PERF(if (is_new) state.trace = std::make_shared<JobTrace>(
                     *pass_.perf, kKinds.at(static_cast<size_t>(job.kind)),
                     fmt::format("{} {} {} {} {}", pass_.repo.id, job.command, job.pr, job.branch, job.commit)));

@@ -15,14 +15,15 @@ class JobTrace;
 
 // Something whose posts may be out of date. Jobs run in the order of these fields.
 struct Job {
-  // Reruns come after the PRs, so that a search which waits for the budget is served first.
-  enum class Kind { kCommand, kUrgentPull, kSummary, kPull, kReruns, kSilence };
+  // Issues come before the comments that link to them. Reruns come after the PRs, so that a search which waits for the
+  // budget is served first.
+  enum class Kind { kCommand, kFailure, kRegression, kUrgentPull, kSummary, kPull, kReruns, kSilence };
 
   Kind kind = Kind::kPull;
   int64_t command = 0;  // Each kind fills in what it needs.
   PrNumber pr;
   Place place;
-  std::string branch, commit;
+  std::string branch, commit;  // For a failure or a regression, `commit` is its id.
 
   auto operator<=>(const Job&) const = default;  // NOLINT(modernize-use-nullptr): its 0 is no pointer.
 };

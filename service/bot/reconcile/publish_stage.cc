@@ -25,6 +25,10 @@ void PublishStage::QueueChanges() {
 }
 
 void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& changes) {
+  if (changes.changed_from.front() == Place(0)) publisher_.NoteAudience(facts, pass_.Now());
+  for (size_t index = 0; index < facts.branches.size(); ++index) {
+    QueueRegressions(facts, facts.branches[index], changes.changed_from[index]);
+  }
   for (const PrNumber number : changes.off_branch) {
     if (const BranchView* branch = facts.FindBranchOf(number)) {
       QueuePull(facts, *branch, *branch->snapshot->pulls().Find(number));
@@ -44,6 +48,7 @@ void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& chan
         QueuePull(facts, branch, *snapshot.pulls().Find(number));
       }
     }
+    if (pass_.repo.config.regression_issues) QueueFailures(snapshot, *from, everything || changes.runs_withdrawn);
     if (pass_.repo.config.bisect) queue_.Add({.kind = Job::Kind::kReruns, .branch = snapshot.branch()});
     if (!pass_.repo.config.HasSummaries()) continue;
     for (const Nightly& nightly : snapshot.timeline().From(snapshot.timeline().IndexFrom(*from))) {
@@ -56,11 +61,47 @@ void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& chan
   }
 }
 
+void PublishStage::QueueRegressions(const RepoSnapshot& facts, const BranchView& branch, std::optional<Place> from) {
+  Assessor assessor(branch);
+  const Snapshot& snapshot = assessor.snapshot();
+  RegressionWatch& watch = watches_[snapshot.branch()];
+  if (from == Place(0)) watch.StartOver(publisher_.IdsWithIssues(PostKind::kRegressionIssue, snapshot.branch()));
+  const RegressionWatch::Changes changes = watch.Update(assessor, from, pass_.repo.comment_since);
+  // Those that are gone sort first, as the issue of one may pass to a regression that would else open its own.
+  for (const auto& [id, post] : changes.ids) {
+    queue_.Add({.kind = Job::Kind::kRegression, .place = post, .branch = snapshot.branch(), .commit = id});
+  }
+  for (const PrNumber number : changes.pulls) {
+    const PlacedPull* pull = snapshot.pulls().Find(number);
+    // Those from `from` on are queued in any case.
+    if (pull != nullptr && pull->Mapped() && (!from || pull->place() < from)) QueuePull(facts, branch, *pull);
+  }
+}
+
+void PublishStage::QueueFailures(const Snapshot& snapshot, Place from, bool all_issues) {
+  std::vector<std::string> ids;
+  if (all_issues) ids = publisher_.IdsWithIssues(PostKind::kFailureIssue, snapshot.branch());
+  for (const FailureEpisode& episode : FindFailureEpisodes(snapshot)) {
+    // One that has ended matters only to an issue that it has.
+    if (!episode.ended_at || (!all_issues && episode.ended_at >= from)) ids.push_back(episode.id);
+  }
+  for (const std::string& id : ids)
+    queue_.Add({.kind = Job::Kind::kFailure, .branch = snapshot.branch(), .commit = id});
+}
+
+bool PublishStage::IsFollowed(const PlacedPull& pull) const {
+  return pull.merged_at >= pass_.repo.comment_since || commented_->contains(pull.number);
+}
+
 void PublishStage::QueuePull(const RepoSnapshot& facts, const BranchView& branch, const PlacedPull& pull) {
   if (facts.FindBranchOf(pull.number) != &branch) return;
   if (!pull.commit_count || pull.merge_commit.empty()) poll_.AskAbout(pull.number);
-  if (pull.merged_at < pass_.repo.comment_since && !commented_->contains(pull.number)) return;
-  const bool urgent = Assessor(branch).Assess(pull, Detail::kSummary).verdict >= Verdict::kRegression;
+  if (!IsFollowed(pull)) return;
+  const Assessment assessment = Assessor(branch).Assess(pull, Detail::kSummary);
+  for (const auto& regression : assessment.regressions) {
+    watches_[branch.snapshot->branch()].Include(*branch.snapshot, *regression);
+  }
+  const bool urgent = assessment.alarm;
   queue_.Drop({.kind = urgent ? Job::Kind::kPull : Job::Kind::kUrgentPull, .pr = pull.number});
   queue_.Add({.kind = urgent ? Job::Kind::kUrgentPull : Job::Kind::kPull, .pr = pull.number});
 }
@@ -92,6 +133,10 @@ std::optional<Instant> PublishStage::RunJob(const Job& job, bool mirror_behind) 
     case Job::Kind::kUrgentPull:
     case Job::Kind::kPull:
       return publisher_.PublishPull(job.pr, mirror_behind, pass_.Now());
+    case Job::Kind::kRegression:
+      return RunRegression(job, mirror_behind);
+    case Job::Kind::kFailure:
+      return publisher_.PublishFailure(job.branch, job.commit, mirror_behind, pass_.Now());
     case Job::Kind::kSummary:
       return publisher_.PublishSummary(job.branch, job.commit, pass_.Now());
     case Job::Kind::kReruns:
@@ -102,6 +147,18 @@ std::optional<Instant> PublishStage::RunJob(const Job& job, bool mirror_behind) 
       RunCommand(job.command);
   }
   return std::nullopt;
+}
+
+std::optional<Instant> PublishStage::RunRegression(const Job& job, bool mirror_behind) {
+  // Its PRs follow it, to link to an issue that was held up, or to get the comment that stands in for one.
+  const auto facts = pass_.repo.facts.Current();
+  for (const PrNumber pr : watches_[job.branch].PullsOf(job.commit)) {
+    const PlacedPull* pull = facts->Branch(job.branch).snapshot->pulls().Find(pr);
+    const Job calm{.kind = Job::Kind::kPull, .pr = pr};
+    const bool queued = queue_.Holds(calm) || queue_.Holds({.kind = Job::Kind::kUrgentPull, .pr = pr});
+    if (pull != nullptr && IsFollowed(*pull) && !queued) queue_.Add(calm);
+  }
+  return publisher_.PublishRegression(job.branch, job.commit, mirror_behind, pass_.Now());
 }
 
 void PublishStage::RunCommand(int64_t id) {

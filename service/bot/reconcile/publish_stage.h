@@ -8,6 +8,7 @@
 #include "bot/publish/publisher.h"
 #include "bot/reconcile/job_queue.h"
 #include "bot/reconcile/poll_stage.h"
+#include "bot/reconcile/regression_watch.h"
 
 namespace nightjar {
 
@@ -32,10 +33,14 @@ class PublishStage {
 
  private:
   void QueueFacts(const RepoSnapshot& facts, const FactChanges& changes);
+  void QueueRegressions(const RepoSnapshot& facts, const BranchView& branch, std::optional<Place> from);
+  void QueueFailures(const Snapshot& snapshot, Place from, bool all_issues);
   void QueuePull(const RepoSnapshot& facts, const BranchView& branch, const PlacedPull& pull);
+  bool IsFollowed(const PlacedPull& pull) const;
   void QueueSummary(const Snapshot& snapshot, Place place);
   void QueueCommands();
   std::optional<Instant> RunJob(const Job& job, bool mirror_behind);
+  std::optional<Instant> RunRegression(const Job& job, bool mirror_behind);
   void RunCommand(int64_t id);
 
   Pass& pass_;
@@ -45,6 +50,7 @@ class PublishStage {
   ChatCommands chat_{pass_.repo, publisher_};
   JobQueue queue_;
   std::optional<std::set<PrNumber>> commented_;  // Their comments are kept right, even if from before `comment_since`.
+  std::map<std::string, RegressionWatch> watches_;  // By branch.
   std::map<int64_t, ChatCommand> commands_;
 };
 

@@ -4,13 +4,25 @@
 
 #include "base/markdown.h"
 #include "base/text.h"
+#include "report/present/presenter.h"
 
 namespace nightjar {
 
-std::string AlertMarker(Verdict verdict) { return fmt::format("<!-- nightjar:alert {} -->", Name(verdict)); }
+std::string AlertMarker(Verdict verdict, int64_t earlier) {
+  return fmt::format("<!-- nightjar:alert {}{} -->", Name(verdict),
+                     earlier == 0 ? "" : fmt::format(" {}", earlier + 1));
+}
 
-std::string RenderAlert(const ReportContext& context, const Assessment& assessment) {
-  return RenderMarked(context, assessment, "alert.md", AlertMarker(assessment.verdict));
+std::string RenderAlert(const ReportContext& context, const Assessment& assessment, int64_t earlier) {
+  return RenderMarked(context, assessment, "alert.md", AlertMarker(assessment.verdict, earlier));
+}
+
+std::string RenderEndedAlert(const ReportContext& context, const Assessment& assessment, const std::string& marker) {
+  const Presenter show{context.snapshot(), context.links};
+  const Regression* leading = context.alarm_withdrawn ? nullptr : assessment.LeadingRegression();
+  View view = leading == nullptr ? View() : show.OfRegression(*leading);
+  view.Flag("withdrawn", leading == nullptr).Flag("is_cleared", assessment.cleared.has_value());
+  return marker + "\n" + context.templates.Render("alert-ended.md", view);
 }
 
 std::string RenderHeadline(const ReportContext& context, const Assessment& assessment) {

@@ -11,9 +11,12 @@
 
 namespace nightjar {
 
-// The follow-up that announces a verdict which has worsened, since an edit notifies nobody.
-std::string AlertMarker(Verdict verdict);
-std::string RenderAlert(const ReportContext& context, const Assessment& assessment);
+// The follow-up that announces an alarm, since an edit notifies nobody. `earlier` counts the PR's follow-ups for that
+// verdict before it.
+std::string AlertMarker(Verdict verdict, int64_t earlier = 0);
+std::string RenderAlert(const ReportContext& context, const Assessment& assessment, int64_t earlier = 0);
+// What takes its place once that alarm has ended. It says how, or else by `context` that it was withdrawn.
+std::string RenderEndedAlert(const ReportContext& context, const Assessment& assessment, const std::string& marker);
 
 // One line of plain text, for a check run or a commit status.
 std::string RenderHeadline(const ReportContext& context, const Assessment& assessment);

@@ -48,19 +48,24 @@ std::string Signed(double delta, int decimals, std::string_view unit) {
 
 }  // namespace
 
-std::string FormatValue(std::optional<double> value, std::string_view unit) {
-  if (!value) return "–";
+ScaledUnit ScaleFor(double value, std::string_view unit) {
   const std::string_view base = unit.substr(0, unit.find('/'));
   for (const auto* scales : {&kTimeScales, &kByteScales}) {
     const auto* given = std::find_if(scales->begin(), scales->end(), [&](const Scale& s) { return s.unit == base; });
-    if (given == scales->end() || *value == 0) continue;
-    const double size = *value * given->size;
+    if (given == scales->end() || value == 0) continue;
+    const double size = value * given->size;
     const auto* best =
         std::find_if(scales->begin(), scales->end() - 1, [&](const Scale& s) { return std::abs(size) >= s.size; });
-    const std::string scaled = std::string(best->unit).append(unit.substr(base.size()));
-    return fmt::format("{}{}{}", Digits(size / best->size), kNoBreakSpace, SafeUnit(scaled));
+    return {std::string(best->unit).append(unit.substr(base.size())), given->size, best->size};
   }
-  return unit.empty() ? Digits(*value) : fmt::format("{}{}{}", Digits(*value), kNoBreakSpace, SafeUnit(unit));
+  return {std::string(unit)};
+}
+
+std::string FormatValue(std::optional<double> value, std::string_view unit) {
+  if (!value) return "–";
+  if (unit.empty()) return Digits(*value);
+  const ScaledUnit scaled = ScaleFor(*value, unit);
+  return fmt::format("{}{}{}", Digits(scaled.Of(*value)), kNoBreakSpace, SafeUnit(scaled.unit));
 }
 
 std::string FormatPercent(double percent) { return Signed(Rounded(percent), 1, "%"); }

@@ -134,7 +134,7 @@ std::string Tidy(std::string text) {
 
 Templates::Templates(const std::map<std::string, std::string>& overrides) {
   // A template goes by its file's name alone, whichever of these holds it.
-  constexpr std::array<std::string_view, 3> kFolders = {"templates/comment/", "templates/nightly/",
+  constexpr std::array<std::string_view, 4> kFolders = {"templates/comment/", "templates/issue/", "templates/nightly/",
                                                         "templates/reports/"};
   TemplateTexts texts;
   std::vector<std::string> names;

@@ -158,11 +158,12 @@ void CheckPlan(World& world, const Assessment& assessment) {
   const RepoConfig repo{.check = true, .label = true, .bisect = BisectConfig{"bench.yml"}};
   const Plan plan = PlanPull(ReportContextOn(world.assessor()), assessment, {}, {repo}, InstantOf(world.now));
   if (!plan.comment) return;
-  CHECK(plan.comment->verdict == assessment.verdict);
-  CHECK(plan.label.value().label == "perf: " + std::string(Name(assessment.verdict)));
+  CHECK(plan.comment->verdict == assessment.Loudness());
+  CHECK(plan.label.value().label == "perf: " + std::string(Name(assessment.Loudness())));
   const CommitCheck& check = plan.check.value().check;
   CHECK_HOLDS(plan.comment->body, check.title);
   CHECK((check.conclusion == CommitCheck::Conclusion::kSuccess) == (assessment.verdict == Verdict::kClean));
+  CHECK((check.conclusion == CommitCheck::Conclusion::kFailure) == assessment.alarm);
   if (assessment.next_step == NextStep::kFixOrRevert) CHECK(check.conclusion == CommitCheck::Conclusion::kFailure);
   if (assessment.next_step == NextStep::kProbablyNotYours) CHECK(check.conclusion == CommitCheck::Conclusion::kWarning);
   const auto bisect = nlohmann::json::parse(

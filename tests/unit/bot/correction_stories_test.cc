@@ -15,13 +15,14 @@ void RestartWithNewSettings(Story& story) {
 
 TEST_CASE_FIXTURE(Story, "an edit whose reply was lost is taken back") {
   const int pr = Judged(1000);
-  const std::string original = Comment(pr);
   hosted.Fail("edit", Fault::kReplyLost, kUntilMended);
   Night({{kCommitsFailed, 3}}, {.id = "bad"});
   CHECK_HOLDS(Comment(pr), kFailure);
   Retract(CommitOf(pr), "bad");
   Mend();
-  CHECK(hosted.Bodies(pr) == std::vector{original});
+  CHECK_HOLDS(Comment(pr), kClean);
+  CHECK_HOLDS(Comment(pr), "withdrawn");
+  CHECK(FollowUps(pr) == 0);
   CHECK(Watched().Health().errors.empty());
 }
 
@@ -36,16 +37,16 @@ TEST_CASE_FIXTURE(Story, "a comment that was never created is not created as a p
   CHECK_HOLDS(Comment(pr), kClean);
 }
 
-TEST_CASE_FIXTURE(Story, "bad news after a retraction gets a follow-up, but only once") {
+TEST_CASE_FIXTURE(Story, "bad news after a retraction gets a follow-up each time") {
   Night(1000);
   const int pr = Merge();
   Night({{"rps", 1000}, {kCommitsFailed, 3}});
-  for (const double rps : {600, 500}) {
+  for (const auto& [rps, follow_ups] : {std::pair{600, 1U}, {500, 2U}}) {
     Retract(CommitOf(pr));
     CHECK_HOLDS(Comment(pr), kWaiting);
     Night(rps);
     CHECK_HOLDS(Comment(pr), kRegression);
-    CHECK(FollowUps(pr) == 1);
+    CHECK(FollowUps(pr) == follow_ups);
   }
 }
 

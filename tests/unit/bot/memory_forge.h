@@ -126,7 +126,7 @@ class MemoryForge : public Forge {
     Write("delete", [&] { std::erase_if(hosted_.comments, [&](const Hosted::Comment& one) { return one.id == id; }); });
   }
 
-  std::vector<ForgeIssue> OwnIssues(std::string_view marker, Time /*since*/) override {
+  std::vector<ForgeIssue> OwnIssues(std::string_view marker, std::optional<Time> /*since*/) override {
     std::vector<ForgeIssue> own;
     hosted_.Call("list issues", [&] {
       for (const auto& [number, issue] : hosted_.issues) {

@@ -79,7 +79,8 @@ TEST_CASE_FIXTURE(Hunt, "bisection finds one culprit among 32, and clears the ot
   while (Answer(22)) REQUIRE(answered <= 6);
   for (int pr = 1; pr <= 32; ++pr) {
     CHECK_HOLDS(Comment(pr), pr == 22 ? "regression, from this PR" : kClean);
-    CHECK(FollowUps(pr) == 0);
+    // The last four suspects were few enough to alarm.
+    CHECK(FollowUps(pr) == (pr >= 21 && pr <= 24 ? 1 : 0));
   }
 }
 
