@@ -170,7 +170,8 @@ def test_flags_decide_as_the_api_does(project, flags, state, suspects, gate):
 def test_flags_that_name_series(project):
     def results(name, values):
         return project.write(name, "commit\ttime\tscenario\tmetric\tvalue\n" + "".join(
-            f"{project.commits[at]}\t2026-05-0{at + 1}T22:00:00Z\t{MIX}\trps\t{rps}\n" for at, rps in enumerate(values)))
+            f"{project.commits[at]}\t2026-05-0{at + 1}T22:00:00Z\t{MIX}\trps\t{rps}\n"
+            for at, rps in enumerate(values)))
 
     declining = results("declining.tsv", [1000, 1000, 1000, 920, 850, 780, 780, 780])
     for flags, gate in [((), "block"), (("--ack-row", f"{MIX} rps"), "ship")]:
