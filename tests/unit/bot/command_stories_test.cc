@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <utility>
+
 #include "bot/publish/chat_commands.h"
 #include "bot/story.h"
 
@@ -14,12 +16,10 @@ constexpr std::string_view kReplyMarker = "<!-- nightjar:reply";
 struct Chat : Story {
   Chat() {
     for (int pr = 1; pr <= 3; ++pr) hosted.authors[PrNumber(pr)] = fmt::format("Author-{}", pr);
+    repo.regression_issues = true;
     Night(Values(1000));
     for (int pr = 1; pr <= 3; ++pr) Merge();
     Night(Values(700));
-    store.SavePost(Watched().id, {PostKind::kRegressionIssue, {}, "master", Now().AllRegressions().at(0)->id},
-                   {kIssue});
-    store.SavePost(Watched().id, {PostKind::kFailureIssue, {}, "master", "x"}, {kIssue + 1});
   }
 
   static Measurements Values(double rps, double failed = 0) {
@@ -161,6 +161,17 @@ TEST_CASE_FIXTURE(Chat, "on the issue, not-mine means the speaker's own PRs, or 
   CHECK(Alarmed() == Prs(2));
   for (int i = 0; i < 3; ++i) CHECK(Tell(kIssue, "not-mine surely", "stranger").empty());
   CHECK(hosted.calls.at("author") == 3);
+}
+
+TEST_CASE_FIXTURE(Chat, "a decision shows on the issue, and a recheck there restores it") {
+  Tell(1, "noise a slow runner");
+  CHECK_FALSE(hosted.issues.at(kIssue).open);
+  Tell(kIssue, "undo noise");
+  CHECK(hosted.issues.at(kIssue).open);
+  const std::string body = std::exchange(hosted.issues.at(kIssue).body, "Overwritten.");
+  CHECK_HOLDS(Tell(kIssue, "recheck"), "changes nothing for the gate");
+  CHECK(hosted.issues.at(kIssue).body == body);
+  CHECK(hosted.issues.size() == 1);
 }
 
 TEST_CASE_FIXTURE(Chat, "on an issue that Nightjar does not follow, a writer gets help and others nothing") {
