@@ -52,7 +52,8 @@ def test_each_call_fails_in_turn(make_world, app, fault):
     assert not app or all(any(map(request.matches, calls)) for request in world.github.requests)
     assert (len(world.comments(pull)), len(world.comments(pull, ALERT))) == (1, 1)
     assert len(world.hosted.bodies(SUMMARY_ISSUE)) == 2
-    assert world.hosted.labels[pull.number] == ["perf: regression"]
+    assert world.hosted.labels[pull.number] == ["perf: resolved"]
+    assert "This alarm has ended" in world.comments(pull, ALERT)[0]
     assert len(world.hosted.check_runs) == (1 if app else 0)
     assert REGRESSION in (world.hosted.check_runs[0]["output"]["title"] if app
                           else world.hosted.statuses[-1]["description"])

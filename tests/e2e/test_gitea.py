@@ -72,6 +72,7 @@ def test_each_way_of_merging_ends_with_one_correct_comment(gitea, service):
         wait_for(lambda: gitea.call("GET", f"{REPO}/commits/{commit}/statuses"), "the commit status")
     gitea.call("POST", f"{REPO}/issues/{number}/comments", {"body": "/nightjar ack intended"})
     wait_for(lambda: "Acknowledged" in comments(gitea, number)[0], "the acknowledgement")
+    acknowledged = number
 
     # With no webhook, the poll at the next start finds this one.
     service.stop()
@@ -83,7 +84,7 @@ def test_each_way_of_merging_ends_with_one_correct_comment(gitea, service):
     for number, words in expected.items():
         [body] = comments(gitea, number)
         assert [word for word in words if word not in body] == []
-        wanted = ["perf: clean" if CLEAN in words else "perf: regression"]
+        wanted = ["perf: " + ("clean" if CLEAN in words else "resolved" if number == acknowledged else "regression")]
         wait_for(lambda: [label["name"] for label in gitea.call("GET", f"{REPO}/issues/{number}/labels")] == wanted)
 
 

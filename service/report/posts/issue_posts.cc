@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <span>
 
 #include "base/markdown.h"
@@ -129,7 +130,8 @@ std::string RenderIssueTitle(const ReportContext& context, const FailureEpisode&
 
 std::string RenderIssue(const ReportContext& context, const Regression& regression,
                         const std::optional<NextProbe>& probe, bool dispatched, const std::string& marker) {
-  return RenderIssueBody(context, "issue-regression.md", marker, [&](const Presenter& show) {
+  return RenderIssueBody(context, "issue-regression.md", marker, [&](Presenter show) {
+    show.red = regression.state == TriageState::kOpen;
     return RegressionIssueView(show, regression, probe).Flag("dispatched", dispatched);
   });
 }
