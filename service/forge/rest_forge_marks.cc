@@ -41,8 +41,9 @@ void RestForge::SetLabel(PrNumber pr, const std::string& label, const std::vecto
     Call("POST", path, JsonText({{"labels", nlohmann::json::array({added})}}));
   };
   const auto remove = [&] {
-    for (const std::string& name : outdated)
+    for (const std::string& name : outdated) {
       IgnoringNotFound([&] { Call("DELETE", fmt::format("{}/{}", path, name)); });
+    }
   };
   // A label that may not be created must not keep a wrong one in place.
   TryEach({add, remove});

@@ -127,22 +127,13 @@ void ChatCommands::PostReply(const ChatCommand& command, const std::string& repl
   publisher_.outbox().CarryOut({.comment = comment}, now);
 }
 
-void ChatCommands::RequestIssue(const IssueSubject& issue) {
-  const PostKey key{issue.failure ? PostKind::kFailureIssue : PostKind::kRegressionIssue, {}, issue.branch, issue.id};
-  Post post = repo_.shared.store.FindPost(repo_.id, key).value_or(Post());
-  post.content = {PostContent::State::kRequested};
-  repo_.shared.store.SavePost(repo_.id, key, post);
-  // No fact has changed that would lead the reconciler to it.
-  repo_.facts.MarkAllChanged();
-}
-
 std::vector<PrNumber> ChatCommands::Recheck(const ChatThread& thread) {
   std::vector<PrNumber> numbers;
   if (thread.pr) {
     numbers.push_back(*thread.pr);
     publisher_.RequestComment(*thread.pr);
   } else if (thread.issue) {
-    RequestIssue(*thread.issue);
+    publisher_.RequestIssue(*thread.issue);
   } else {
     for (const PlacedPull* pull : thread.snapshot().pulls().Merged()) numbers.push_back(pull->number);
     for (const PrNumber commented : publisher_.Commented()) publisher_.RequestComment(commented);

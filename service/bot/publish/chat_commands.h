@@ -38,7 +38,6 @@ class ChatCommands {
   std::optional<std::string> CarryOut(const ChatCommand& command, const ChatLine& line, Time now);
   std::string DescribeDone(const ChatCommand& command, const ChatLine& line, const CommandReceipt& receipt);
   void PostReply(const ChatCommand& command, const std::string& reply, Instant now);
-  void RequestIssue(const IssueSubject& issue);
   std::vector<PrNumber> Recheck(const ChatThread& thread);
 
   WatchedRepo& repo_;

@@ -92,8 +92,9 @@ class FollowUpPlanner {
 std::optional<Verdict> LastAlarm(const Posts& posts, PrNumber pr) {
   const Post* comment = FindPost(posts, {PostKind::kVerdict, pr});
   const bool commented = comment != nullptr && comment->MayExist();
-  if (!commented && !posts.contains({PostKind::kLabel, pr}) && !posts.contains({PostKind::kCheck, pr}))
+  if (!commented && !posts.contains({PostKind::kLabel, pr}) && !posts.contains({PostKind::kCheck, pr})) {
     return std::nullopt;
+  }
   if (const Post* alarm = FindPost(posts, {PostKind::kAlarm, pr})) return alarm->announced;
   // Release 0.1 kept no such memory.
   return commented && comment->announced >= Verdict::kRegression ? comment->announced : std::nullopt;

@@ -128,8 +128,9 @@ void PlanStandIn(const Snapshot& snapshot, const Regression& regression, const P
                  Plan& plan) {
   const PlacedPull* newest = NewestPullOf(snapshot, regression);
   if (regression.state != TriageState::kOpen || regression.alarms || newest == nullptr ||
-      newest->merged_at < policy.comment_since)
+      newest->merged_at < policy.comment_since) {
     return;
+  }
   const PostKey key{PostKind::kVerdict, newest->number};
   Post comment = posts.contains(key) ? posts.at(key) : Post();
   if (!comment.MayExist()) {

@@ -164,6 +164,16 @@ void Publisher::RequestComment(PrNumber pr) {
   outlets_.log->Save(key, post);
 }
 
+void Publisher::RequestIssue(const IssueSubject& issue) {
+  const PostKind kind = issue.failure ? PostKind::kFailureIssue : PostKind::kRegressionIssue;
+  for (auto& [key, post] : outlets_.log->Select({.kind = kind, .commit = issue.id})) {
+    post.content = {PostContent::State::kRequested};
+    outlets_.log->Save(key, post);
+  }
+  // No fact has changed that would lead the reconciler to it.
+  repo_.facts.MarkAllChanged();
+}
+
 std::set<PrNumber> Publisher::Commented() {
   std::set<PrNumber> numbers;
   for (const auto& [key, post] : outlets_.log->Select({PostKind::kVerdict})) {

@@ -38,6 +38,8 @@ class Publisher {
 
   // Has the PR's comment written anew when it is next published, by the rules in force.
   void RequestComment(PrNumber pr);
+  // The same for an issue.
+  void RequestIssue(const IssueSubject& issue);
   // The PRs that have a comment, or for which one was asked.
   std::set<PrNumber> Commented();
   // The places of the commits whose summaries stand for runs that have all been retracted.

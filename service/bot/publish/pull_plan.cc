@@ -59,8 +59,9 @@ class PullPlanner {
     PlanFollowUps(context_, assessment_, posts_, policy_, CommentChanges(), plan);
     if (MovesWithComment(PostKind::kLabel, plan)) PlanLabel(plan);
     if (MovesWithComment(PostKind::kCheck, plan)) PlanCheck(plan);
-    if (policy_.repo.bisect)
+    if (policy_.repo.bisect) {
       PlanProbe(context_.snapshot(), context_.assessor.ProbeFor(assessment_), posts_, *policy_.repo.bisect, now_, plan);
+    }
     if (post_.evidence_hash != evidence) plan.evidence = {key_, evidence};
     return plan;
   }
@@ -104,8 +105,9 @@ class PullPlanner {
   void PlanComment(Plan& plan) const {
     // Once bad news has been taken back, the next is news again. The outbox notes that even if the text is the same.
     if (!CommentChanges() && post_.announced <= assessment_.Loudness()) {
-      if (post_.settings_hash != policy_.settings_hash)
+      if (post_.settings_hash != policy_.settings_hash) {
         (plan.records[key_] = post_).settings_hash = policy_.settings_hash;
+      }
       return;
     }
     const bool earned = post_.Requested() || (announceable_ && assessment_.Loudness() >= policy_.repo.comment_on);

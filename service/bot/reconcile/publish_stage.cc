@@ -85,8 +85,9 @@ void PublishStage::QueueFailures(const Snapshot& snapshot, Place from, bool all_
     // One that has ended matters only to an issue that it has.
     if (!episode.ended_at || (!all_issues && episode.ended_at >= from)) ids.push_back(episode.id);
   }
-  for (const std::string& id : ids)
+  for (const std::string& id : ids) {
     queue_.Add({.kind = Job::Kind::kFailure, .branch = snapshot.branch(), .commit = id});
+  }
 }
 
 bool PublishStage::IsFollowed(const PlacedPull& pull) const {

@@ -14,8 +14,9 @@ std::string EpisodesOf(std::string_view mix, std::string_view reads = "") {
   for (size_t night = 0; night < mix.size(); ++night) {
     Measurements values = {{"rps", 1000}};
     for (const auto& [story, scenario] : {std::pair{mix, kMix}, {reads, kReads}}) {
-      if (night < story.size() && story[night] != '.')
+      if (night < story.size() && story[night] != '.') {
         values.push_back({kCommitsFailed, story[night] == 'x' ? 2.0 : 0, scenario});
+      }
     }
     world.Merge(static_cast<int>(night) + 1);
     world.Night(values);
