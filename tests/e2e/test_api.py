@@ -80,7 +80,7 @@ def test_every_operation_answers_as_documented(own_history):
     for method, path, body in (("POST", f"pulls/{pr}/ack", DEED), ("POST", f"pulls/{pr}/recheck", None),
                                ("POST", "recheck", DEED), ("POST", "retractions", run), ("POST", "restorations", run)):
         world.api(method, path, body).expect_success()
-    regression = "regressions/" + world.get("regressions?state=open")["regressions"][0]["id"]
+    regression = "regressions/" + world.get("regressions?state=acknowledged")["regressions"][0]["id"]
     decisions = {f"{regression}/ack": DEED, f"{regression}/dismiss": DEED, f"pulls/{pr}/not-mine": DEED,
                  f"pulls/{pr}/blame": DEED, "range/ack": {"from": "v1", "to": "v2", "series": MIX, **DEED},
                  "mutes": {"series": READS, **DEED}, "retirements": {"series": MIX, **DEED}}
@@ -212,7 +212,7 @@ def test_each_operation_needs_the_token_that_the_document_says(history):
     for (method, pattern), operation in history.contract.operations.items():
         if pattern in ("/webhook", "/api/v1/access", "/api/v1/repos"):
             continue
-        path = pattern.format(owner="acme", name="keeper", number=2, commit="latest", file="style.css")
+        path = pattern.format(owner="acme", name="keeper", number=2, commit="latest", file="style.css", id="pr-2")
         anonymous, wrong, reader = (service.request(method, path, token=token).status
                                     for token in ("", "wrong", service.read_token))
         security = operation.get("security")

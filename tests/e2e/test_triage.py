@@ -1,7 +1,7 @@
 """Chat commands, retraction and bisection, as they show on GitHub."""
 import pytest
 
-from sim.github_repo import refusal
+from sim.github_repo import ALERT, VERDICT, refusal
 from sim.world import CLEAN, REGRESSION, SCENARIO
 
 REPLY = "<!-- nightjar:reply"
@@ -16,20 +16,20 @@ def test_ack_and_reopen_edit_the_comment_and_are_audited_once(world):
     pull = world.judged()
     world.wait_for_comment(pull)
     world.say(pull, "/nightjar ack the price of checksums\r\nMore words.")  # Polling finds it as well.
-    assert "the price of checksums" in world.wait_for_comment(pull, "Acknowledged")
+    assert "the price of checksums" in world.wait_for_comment(pull, "accepted its cost")
     world.settle()
     assert audit(world) == [("maintainer", "the price of checksums")]
     world.say(pull, "/nightjar reopen")
     world.wait_for_comment(pull, "**Next:**")
     world.settle()
-    assert (len(world.comments(pull)), len(world.comments(pull, REPLY)), len(world.comments(pull, "<!--"))) == (1, 2, 3)
+    assert [len(world.comments(pull, marker)) for marker in (VERDICT, REPLY, ALERT, "<!--")] == [1, 2, 1, 4]
 
 
 def test_a_command_whose_webhook_was_lost_is_polled(world):
     pull = world.judged()
     world.wait_for_comment(pull)
     world.hosted.add_comment(pull.number, "maintainer", "/nightjar ack intended")
-    world.wait_for_comment(pull, "Acknowledged")
+    world.wait_for_comment(pull, "accepted its cost")
 
 
 def test_a_strangers_command_gets_no_answer(world):

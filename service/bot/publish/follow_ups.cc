@@ -49,7 +49,8 @@ class FollowUpPlanner {
       ended.content = ContentOf(ended.body);
       ended.only_edit = true;
       if (post.Shows(ended.content)) continue;
-      (plan.records[ended.key] = post).content = {};
+      // One that is only unsure is not edited again, as each edit puts off the time when it is sure.
+      if (post.content != ended.content) (plan.records[ended.key] = post).content = {};
       plan.corrections.push_back(std::move(ended));
     }
   }
