@@ -43,6 +43,18 @@ def test_a_label_that_the_app_cannot_make(make_world, remedy):
     assert world.hosted.labels[pull.number] == ["perf: regression"] and world.get()["errors"] == []
 
 
+def test_an_ended_alarm_makes_do_with_the_labels_that_there_are(make_world):
+    world = make_world(app=True, repo={"label": True})
+    world.github.app_permissions["issues"] = "read"
+    world.hosted.known_labels |= {"perf: regression", "perf: watch"}
+    pull = world.judged()
+    wait_for(lambda: world.hosted.labels[pull.number] == ["perf: regression"])
+    world.say(pull, "/nightjar ack intended")
+    wait_for(lambda: world.hosted.labels[pull.number] == ["perf: watch"])
+    world.settle()
+    assert world.get()["errors"] == []
+
+
 def test_a_failed_validation_names_its_causes_and_new_content_is_tried(world):
     causes = [{"resource": "IssueComment", "field": "body", "code": "missing_field"}, {"message": "Body is odd"},
               "Text"]

@@ -16,6 +16,15 @@ void ForgetContent(Post& post) {
   if (!post.Requested()) post.content = {};
 }
 
+void PutLabel(Forge& forge, const WantedLabel& wanted) {
+  try {
+    forge.SetLabel(wanted.pr, wanted.label, wanted.instead_of);
+  } catch (const ForgeError& error) {
+    if (!error.IsPermanent() || wanted.fallback == wanted.label) throw;
+    forge.SetLabel(wanted.pr, wanted.fallback, wanted.instead_of);
+  }
+}
+
 }  // namespace
 
 Outbox::Outbox(const WatchedRepo& repo, Outlets& outlets)
@@ -56,8 +65,7 @@ std::optional<Instant> Outbox::CarryOut(const Plan& plan, Instant now) {
     if (!plan.label) return;
     const WantedLabel& wanted = *plan.label;
     Set(
-        {PostKind::kLabel, wanted.pr}, wanted.content,
-        [&] { forge_.SetLabel(wanted.pr, wanted.label, wanted.instead_of); }, now);
+        {PostKind::kLabel, wanted.pr}, wanted.content, [&] { PutLabel(forge_, wanted); }, now);
   };
   const auto check = [&] {
     if (!plan.check) return;

@@ -48,6 +48,7 @@ struct WantedLabel {
   std::string label;  // Empty for none.
   std::vector<std::string> instead_of;
   PostContent content;
+  std::string fallback;  // For a repository that lacks `label`, where the service may create none.
 };
 
 struct WantedCheck {

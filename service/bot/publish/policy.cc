@@ -67,6 +67,11 @@ std::vector<std::string> VerdictLabels(const RepoConfig& repo) {
        {Verdict::kClean, Verdict::kIncomplete, Verdict::kWatch, Verdict::kRegression, Verdict::kFailure}) {
     labels.push_back(repo.label_prefix + std::string(Name(verdict)));
   }
+  return labels;
+}
+
+std::vector<std::string> AllLabels(const RepoConfig& repo) {
+  std::vector<std::string> labels = VerdictLabels(repo);
   labels.push_back(repo.label_prefix + std::string(kResolvedLabel));
   return labels;
 }

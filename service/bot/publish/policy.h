@@ -28,9 +28,11 @@ struct Policy {
 std::string ContentHash(std::string_view text);
 inline PostContent ContentOf(std::string_view text) { return {PostContent::State::kCurrent, ContentHash(text)}; }
 
-// The label of a PR, and every label that one can get. `alarmed` is true if it has had an alarm.
+// The label of a PR. `alarmed` is true if it has had an alarm.
 std::string LabelOf(const RepoConfig& repo, const Assessment& assessment, bool alarmed);
+// Those that a repository needs; and those with the one for an ended alarm, which it can do without.
 std::vector<std::string> VerdictLabels(const RepoConfig& repo);
+std::vector<std::string> AllLabels(const RepoConfig& repo);
 
 CommitCheck::Conclusion ConclusionOf(const Assessment& assessment);
 

@@ -145,7 +145,8 @@ class PullPlanner {
     if (!policy_.repo.label || !IsDue(PostKind::kLabel)) return;
     const std::string label = announceable_ ? LabelOf(policy_.repo, assessment_, alarmed_.has_value()) : "";
     if (!Shows(PostKind::kLabel, ContentOf(label))) {
-      plan.label = {pr(), label, VerdictLabels(policy_.repo), ContentOf(label)};
+      plan.label = {pr(), label, AllLabels(policy_.repo), ContentOf(label),
+                    announceable_ ? LabelOf(policy_.repo, assessment_, false) : ""};
     }
   }
 
