@@ -1,4 +1,4 @@
-"""Shows Nightjar's main job on six simulated weeks: the real service, a real git repository and signed webhooks."""
+"""Follows one regression of a simulated project to its end: the real service, a git repository and signed webhooks."""
 import argparse
 import contextlib
 import signal
@@ -9,13 +9,20 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from .github_repo import SUMMARY
-from .keeper_story import BREAKAGE, HARNESS, SLOWDOWN, WEEKS, KeeperStory
+from .keeper_story import P99_NOISE, RPS_NOISE, KeeperStory
 from .loopback import Json
 from .ports import reserve_port
-from .project import Pull
+from .project import START, Pull
 from .service import BINARY, wait_for
 from .terminal import for_terminal
 from .world import SUMMARY_ISSUE, World
+
+RULES = 'extends = "keeper"\njudge = "learned"\n'
+QUIET_DAYS = 33  # The story starts on a Saturday, whose nightly is of the same kind as the next.
+STORY_DAYS = QUIET_DAYS + 4
+RELEASE = "v1.0"
+STORAGE = "src/Coordination/KeeperStorage.cpp"
+RED = "🔴"
 
 
 class Demo:
@@ -26,69 +33,104 @@ class Demo:
         self.surprises: list[str] = []
 
     def play(self) -> None:
-        for day in range(WEEKS * 7):
-            self._nightly(day)
-            self.story.merge_pulls(day)
-            if day % 7 == 6:
-                print(f"  week {day // 7 + 1}: {len(self.world.project.pulls)} PRs merged so far", flush=True)
-        for day in (WEEKS * 7, WEEKS * 7 + 1):  # A nightly of each kind, so that every verdict is final.
-            self._nightly(day)
-            self.world.project.push("Update the changelog")
-        for pull in self.world.project.pulls.values():
-            self.world.wait_for_comment(pull)
+        self._quiet_weeks()
+        docs = self.story.merge("Document the snapshot settings", "docs/snapshots.md")
+        bystander = self.story.merge("Log slow session closes", "src/Coordination/SessionTracker.cpp")
+        culprit = self.story.merge("Check ACLs while holding the storage lock", STORAGE)
+        self.story.slowed = True
+        self._nightly()
+        issue = self._regression_is_shared(docs, bystander, culprit)
+        self._bystander_speaks(bystander, culprit)
+        self._revert_ends_it(culprit, issue)
         wait_for(lambda: not self.world.get()["waiting"], "the last edits")
+        for pull in self.world.project.pulls.values():
+            comments = self.world.comments(pull)
+            self._expect(f"#{pull.number} has one comment, which is not red",
+                         len(comments) == 1 and RED not in comments[0])
 
-    def show(self) -> None:
-        pulls, planted = self.world.project.pulls, self.story.planted
-        self._show_comment("A quiet week", pulls[12], verdict="clean")
-        harness = self._show_comment("Memory fell by 30 %, but only in the harness", planted[HARNESS], verdict="clean")
-        self._expect("the memory drop earns no credit",
-                     any("not-corroborated" in row["notes"] for row in harness["adjacent"]["rows"]))
-        self._show_comment("A failure counter overrides everything", planted[BREAKAGE], verdict="failure")
-        culprit = self._show_comment("Several PRs share a regression; its own branch run points to this one",
-                                     planted[SLOWDOWN], verdict="regression", attribution="likely")
-        self._expect("the regression is shared", len(culprit["co_merged"]) > 1)
-        self._show_comment("Another PR of the same window", pulls[culprit["co_merged"][0]],
-                           verdict="regression", attribution="unlikely")
-        self._print(f"The summary of the night of the regression, on issue #{SUMMARY_ISSUE}",
-                    self.world.hosted.bodies(SUMMARY_ISSUE, SUMMARY)[SLOWDOWN.day + 1])
-        self._show_range("Can we ship the first two weeks?", 0, 13, "ship")
-        self._show_range("Can we ship the last two?", 28, 43, "block")
-        self._expect("each PR has one verdict comment", all(len(self.world.comments(p)) == 1 for p in pulls.values()))
+    def _quiet_weeks(self) -> None:
+        for day in range(QUIET_DAYS):
+            self._nightly()
+            if day == QUIET_DAYS - 14:
+                self.world.project.tag(RELEASE)
+            self.story.merge_harmless_pulls()
+        self._nightly()
+        pulls = self.world.get("pulls?per_page=1000")["pulls"]
+        print(f"\n{QUIET_DAYS + 1} nightlies and {len(pulls)} harmless PRs go by, and "
+              f"{sum(pull['alarm'] for pull in pulls)} of those PRs are alarmed.", flush=True)
+        self._expect("noise alarms nobody", not any(pull["alarm"] for pull in pulls))
 
-    def _nightly(self, day: int) -> None:
-        marker = f"{SUMMARY} {self.story.run_nightly(day)}"
+    def _regression_is_shared(self, docs: Pull, bystander: Pull, culprit: Pull) -> int:
+        issue = wait_for(lambda: self._issues(), "the regression's issue")[0]["number"]
+        self._show_issue("1. Three PRs land on one day, and the next nightly is slower. The regression gets an issue.",
+                         issue, "open")
+        self._show_comment("2. The two that changed code are alarmed.", bystander, f"#{issue}", alarm=True)
+        self._expect_of(culprit, alarm=True)
+        self._show_comment("3. The one that changed documentation is not.", docs, f"#{issue}", cleared="inert-paths")
+        return int(issue)
+
+    def _bystander_speaks(self, bystander: Pull, culprit: Pull) -> None:
+        command = "/nightjar not-mine It only adds a log line"
+        self.world.say(bystander, command, login=self.world.hosted.authors[bystander.number])
+        self._show_comment(f"4. The author of #{bystander.number} comments: {command}", bystander, "ruled it out",
+                           cleared="not-mine")
+        self._show_comment("5. That leaves one suspect.", culprit, "Fix or revert", alarm=True)
+        self._show_gate("6. The gate stays shut.", "block")
+
+    def _revert_ends_it(self, culprit: Pull, issue: int) -> None:
+        revert = self.story.merge(f'Revert "{culprit.title} (#{culprit.number})"', STORAGE)
+        self.story.slowed = False
+        self._nightly()
+        self.world.project.push("Update the changelog")
+        self._nightly()
+        self._show_issue(f"7. #{revert.number} reverts it, and the nightlies are back. The issue closes.", issue, "closed")
+        self._show_comment("8. The alarm ends.", culprit, "recovered", alarm=False, reverted_by=revert.number)
+        self._show_comment("9. The revert gets the credit.", revert, "fixed a regression", alarm=False)
+        self._show_gate("10. The gate opens.", "ship")
+
+    def _nightly(self) -> None:
+        marker = f"{SUMMARY} {self.story.run_nightly()}"
         wait_for(lambda: self.world.hosted.bodies(SUMMARY_ISSUE, marker), "the nightly's summary")
 
+    def _issues(self) -> list[Json]:
+        return [issue for number, issue in self.world.hosted.issues.items() if number != SUMMARY_ISSUE]
+
     def _print(self, heading: str, text: str) -> None:
-        print(f"\n{'=' * 100}\n{heading}\n{'-' * 100}\n{text.strip() if self.raw else for_terminal(text)}")
+        print(f"\n{'=' * 100}\n{heading}\n{'-' * 100}\n{text.strip() if self.raw else for_terminal(text)}", flush=True)
 
     def _expect(self, what: str, holds: bool) -> None:
         if not holds:
             self.surprises.append(f"expected that {what}")
 
-    def _show_comment(self, heading: str, pull: Pull, **expected: str) -> Json:
-        self._print(f"{heading}\nThe comment on #{pull.number}, {pull.title}:", self.world.wait_for_comment(pull))
+    def _expect_of(self, pull: Pull, **expected: object) -> None:
         verdict = self.world.get(f"pulls/{pull.number}")
         for key, value in expected.items():
             self._expect(f"the {key} of #{pull.number} is {value}, not {verdict[key]}", verdict[key] == value)
-        return verdict
 
-    def _show_range(self, heading: str, first_day: int, last_day: int, gate: str) -> None:
-        first, last = ((self.story.first_monday + timedelta(days=day)).date() for day in (first_day, last_day))
-        path = f"range?from={first}&to={last}"
-        report = self.world.api("GET", f"{path}&format=markdown&length=short")
-        self._print(f"{heading}\nGET {path}", report.body.decode())
-        self._expect(f"the gate of {path} is {gate}", self.world.get(path)["gate"] == gate)
+    def _show_comment(self, heading: str, pull: Pull, holding: str, **expected: object) -> None:
+        self._print(f"{heading}\nThe comment on #{pull.number}, {pull.title}:",
+                    self.world.wait_for_comment(pull, holding))
+        self._expect_of(pull, **expected)
+
+    def _show_issue(self, heading: str, number: int, state: str) -> None:
+        wait_for(lambda: self.world.hosted.issues[number]["state"] == state, f"issue #{number} to be {state}")
+        issue = self.world.hosted.issues[number]
+        self._print(f"{heading}\nIssue #{number}, {state}: {issue['title']}", issue["body"])
+
+    def _show_gate(self, heading: str, gate: str) -> None:
+        path = f"range?from={RELEASE}"
+        self._print(f"{heading}\nGET {path}", self.world.api("GET", f"{path}&format=markdown&length=line").body.decode())
+        self._expect(f"the gate is {gate}", self.world.get(path)["gate"] == gate)
 
 
 def _run(world: World, first_monday: datetime, options: argparse.Namespace) -> list[str]:
     print("All of this is simulated: the project, its PRs and its benchmark results. GitHub is a local stand-in.\n"
-          "The service, the git repository and the signed webhooks are real.", flush=True)
+          "The service, the git repository and the signed webhooks are real. The results have noise like ClickHouse\n"
+          f"Keeper's, {RPS_NOISE} % on throughput and {P99_NOISE} % on latency, and the learned judge weighs them.",
+          flush=True)
     world.service.start()
     demo = Demo(world, first_monday, options.raw)
     demo.play()
-    demo.show()
     if options.serve and not demo.surprises:
         with contextlib.suppress(KeyboardInterrupt):
             print(f"\nThe dashboard is at {world.service.url}/ until you press Ctrl-C.", flush=True)
@@ -108,15 +150,19 @@ def main() -> int:
         parser.error(f"{BINARY} is missing; `./run build` makes it")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
-    midnight = datetime.now(timezone.utc).replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=2)
-    first_monday = midnight - timedelta(days=midnight.weekday(), weeks=WEEKS)
+    # Fixed dates give the README's commits. The dashboard would call those nightlies stale, so it gets recent ones.
+    day = datetime.now(timezone.utc) - timedelta(days=STORY_DAYS) if options.serve else START
+    first_monday = day.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=day.weekday())
     config: Json = {"poll_seconds": 60}
     if options.serve:
         address = f"127.0.0.1:{options.port or reserve_port(options)}"
         config |= {"listen": address, "public_url": f"http://{address}"}
     with tempfile.TemporaryDirectory(prefix="nightjar-demo-") as folder:
+        rules = Path(folder) / "keeper-learned.toml"
+        rules.write_text(RULES)
         world = World(Path(folder), config, first_commit_at=first_monday - timedelta(days=1),
-                      repo={"summary_issue": SUMMARY_ISSUE, "public": options.serve})
+                      repo={"summary_issue": SUMMARY_ISSUE, "public": options.serve, "rules": rules,
+                            "regression_issues": True})
         try:
             problems = _run(world, first_monday, options)
         except KeyboardInterrupt:

@@ -6,6 +6,7 @@ def for_terminal(markdown: str) -> str:
     """Of a closed fold, only its summary and its caveats are kept. The deeper metrics stay open."""
     text = re.sub(r"<!--.*?-->|</?sub>", "", markdown).replace("<br>", ": ")
     text = re.sub(r"\[([^\[\]]*)\]\(http[^)]*\)", r"\1", text)
+    text = re.sub(r"```mermaid.*?```", "[A chart of the series, which the forge draws]", text, flags=re.S)
     lines: list[str] = []
     folds: list[bool] = []  # Whether each is open.
     in_caveats = False
