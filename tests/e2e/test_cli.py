@@ -70,7 +70,7 @@ def project(tmp_path):
 
 # The command; words of its markdown; a path into its JSON and the value there; cells of one line of its TSV.
 QUESTIONS = [
-    ("verdict --pr 6", "Performance regression, shared with 1 other PR", "pulls.0.adjacent.rows.0.delta_pct", -30,
+    ("verdict --pr 6", "Performance regression: this PR is one of 2 suspects", "pulls.0.adjacent.rows.0.delta_pct", -30,
      dict(pr="6", co_merged="7", delta_pct="-30")),
     ("verdict --summary", "🔴 regression", "pulls.7.verdict", "pending", dict(pr="7", attribution="joint")),
     ("pulls --numbers 7,1", "`Change 7`", "pulls.1.co_merged", [6], dict(pr="1", verdict="clean")),

@@ -91,7 +91,7 @@ def test_polling_alone_finds_every_merge_across_pages(make_world):
     late.updated_at = pulls[-2].updated_at  # It shows up in the list behind the cursor.
     world.nightly({"read": {"rps": 700}})
     for pull in [*pulls, late]:
-        world.wait_for_comment(pull, "shared with 9 other PRs")
+        world.wait_for_comment(pull, "The joint change, and 9 co-merged PRs")
     assert world.get(f"pulls/{late.number}")["adjacent"]["windows"][0]["other_commits"] == 0
     assert world.service.webhook("ping", {}).status == 404
 

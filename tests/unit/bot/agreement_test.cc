@@ -37,7 +37,8 @@ const std::map<std::string, std::pair<std::string, std::string>> kBlames = {
     {"earlier-change", {"before this PR", "before this PR"}},
     {"later-change", {"later change", "later change"}}};
 
-const Words kAdvice = {{"cleared", "probably not from this PR.** Nothing to do: "},
+const Words kAdvice = {{"acknowledged", "Acknowledged"},
+                       {"cleared", "probably not from this PR.** Nothing to do: "},
                        {"one-of-many", "it is one of too many suspects"},
                        {"dismissed", "put it down to noise"},
                        {"await-revert", "the alarm ends once"},
@@ -72,7 +73,7 @@ std::pair<std::string, std::string> WordsOfCause(const Assessment& assessment) {
   if (step == NextStep::kOneOfMany) return {"probably not from this PR", "one of many"};
   if (step == NextStep::kDismissed) return {"dismissed", "dismissed"};
   if (step == NextStep::kRecovered) return kBlames.at("recovered");
-  if (IsCalm(assessment)) return {"acknowledged", "acknowledged"};
+  if (IsCalm(assessment)) return {"accepted", "acknowledged"};
   if (!IsAmongSuspects(assessment)) return kBlames.at(std::string(Name(*assessment.blame)));
   return step == NextStep::kFixOrRevert ? kBlames.at("likely") : decltype(kBlames)::mapped_type("this PR", "suspects");
 }
@@ -135,9 +136,6 @@ void CheckTexts(World& world, const Assessment& assessment) {
   }
   INFO(comment);
   CHECK(advised == std::vector<std::string>(kAdvice.count(expected.at("next_step")), expected.at("next_step")));
-  if (assessment.next_step == NextStep::kAcknowledged) {
-    CHECK_HOLDS(comment, IsCalm(assessment) ? " accepted its cost" : "**Acknowledged**");
-  }
   if (!assessment.blame) return;
   const auto [in_headline, in_table] = WordsOfCause(assessment);
   CHECK_HOLDS(headline, in_headline);

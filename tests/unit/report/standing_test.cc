@@ -89,7 +89,7 @@ TEST_CASE("a regression that was acknowledged on its issue says so on its PRs") 
   World world;
   SlowDown(world, 2);
   SayOfRegression(world, 1, TriageDecision::Kind::kAcknowledge, "Worth @it");
-  CHECK_HOLDS(Unfolded(CommentOn(world, 2)), "`maintainer` accepted its cost (`Worth @it`)");
+  CHECK_HOLDS(Unfolded(CommentOn(world, 2)), "Acknowledged by `maintainer`: `Worth @it`");
   CHECK_HOLDS(Ask(world.assessor(), AnswerRegressions, {}, Format::kTsv), "\tmaintainer\tWorth @it\t");
 }
 
