@@ -19,7 +19,7 @@ from .world import SUMMARY_ISSUE, World
 
 RULES = 'extends = "keeper"\njudge = "learned"\n'
 QUIET_DAYS = 33  # The story starts on a Saturday, whose nightly is of the same kind as the next.
-STORY_DAYS = QUIET_DAYS + 4
+STORY_DAYS = QUIET_DAYS + 5
 RELEASE = "v1.0"
 STORAGE = "src/Coordination/KeeperStorage.cpp"
 RED = "🔴"
@@ -38,7 +38,7 @@ class Demo:
         bystander = self.story.merge("Log slow session closes", "src/Coordination/SessionTracker.cpp")
         culprit = self.story.merge("Check ACLs while holding the storage lock", STORAGE)
         self.story.slowed = True
-        self._nightly()
+        self._nightlies_of_both_kinds()
         issue = self._regression_is_shared(docs, bystander, culprit)
         self._bystander_speaks(bystander, culprit)
         self._revert_ends_it(culprit, issue)
@@ -61,7 +61,7 @@ class Demo:
         self._expect("noise alarms nobody", not any(pull["alarm"] for pull in pulls))
 
     def _regression_is_shared(self, docs: Pull, bystander: Pull, culprit: Pull) -> int:
-        issue = wait_for(lambda: self._issues(), "the regression's issue")[0]["number"]
+        issue = wait_for(self._issues, "the regression's issue")[0]["number"]
         self._show_issue("1. Three PRs land on one day, and the next nightly is slower. The regression gets an issue.",
                          issue, "open")
         self._show_comment("2. The two that changed code are alarmed.", bystander, f"#{issue}", alarm=True)
@@ -80,9 +80,7 @@ class Demo:
     def _revert_ends_it(self, culprit: Pull, issue: int) -> None:
         revert = self.story.merge(f'Revert "{culprit.title} (#{culprit.number})"', STORAGE)
         self.story.slowed = False
-        self._nightly()
-        self.world.project.push("Update the changelog")
-        self._nightly()
+        self._nightlies_of_both_kinds()
         self._show_issue(f"7. #{revert.number} reverts it, and the nightlies are back. The issue closes.", issue, "closed")
         self._show_comment("8. The alarm ends.", culprit, "recovered", alarm=False, reverted_by=revert.number)
         self._show_comment("9. The revert gets the credit.", revert, "fixed a regression", alarm=False)
@@ -91,6 +89,12 @@ class Demo:
     def _nightly(self) -> None:
         marker = f"{SUMMARY} {self.story.run_nightly()}"
         wait_for(lambda: self.world.hosted.bodies(SUMMARY_ISSUE, marker), "the nightly's summary")
+
+    def _nightlies_of_both_kinds(self) -> None:
+        """Only an alarm is posted before each kind has measured the PR."""
+        self._nightly()
+        self.world.project.push("Update the changelog", {"CHANGELOG.md": f"Day {self.story.day}\n"})
+        self._nightly()
 
     def _issues(self) -> list[Json]:
         return [issue for number, issue in self.world.hosted.issues.items() if number != SUMMARY_ISSUE]
