@@ -81,7 +81,8 @@ class Demo:
         revert = self.story.merge(f'Revert "{culprit.title} (#{culprit.number})"', STORAGE)
         self.story.slowed = False
         self._nightlies_of_both_kinds()
-        self._show_issue(f"7. #{revert.number} reverts it, and the nightlies are back. The issue closes.", issue, "closed")
+        self._show_issue(f"7. #{revert.number} reverts it, and the nightlies are back. The issue closes.",
+                         issue, "closed")
         self._show_comment("8. The alarm ends.", culprit, "recovered", alarm=False, reverted_by=revert.number)
         self._show_comment("9. The revert gets the credit.", revert, "fixed a regression", alarm=False)
         self._show_gate("10. The gate opens.", "ship")
@@ -123,7 +124,8 @@ class Demo:
 
     def _show_gate(self, heading: str, gate: str) -> None:
         path = f"range?from={RELEASE}"
-        self._print(f"{heading}\nGET {path}", self.world.api("GET", f"{path}&format=markdown&length=line").body.decode())
+        report = self.world.api("GET", f"{path}&format=markdown&length=line")
+        self._print(f"{heading}\nGET {path}", report.body.decode())
         self._expect(f"the gate is {gate}", self.world.get(path)["gate"] == gate)
 
 

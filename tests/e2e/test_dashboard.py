@@ -84,7 +84,7 @@ def test_only_an_alarmed_pr_is_red_and_its_regression_has_an_address(browser, hi
     assert "cleared: clean in a branch run" in browser.text(".banner")
     assert [mark.text for mark in browser.find_all("main .bad")] == ["◆ regression"]  # That of #8, in the last table.
     [regression] = history.world.get("regressions")["regressions"]
-    browser.click_link(regression["id"])
+    browser.follow(browser.find(".finding a[href*='id=']").click)
     assert browser.text("h1") == f"Regression {regression['id']}"
     assert "Suspect: #8." in browser.text() and "Cleared: #9 (clean in a branch run)" in browser.text()
 
@@ -129,7 +129,8 @@ def test_a_pr_s_page_and_its_comment_name_the_same_sharers_and_next_step(browser
 
 
 def test_the_pages_have_words_for_every_blame_and_every_step_that_asks_for_something(browser, history):
-    schema = history.world.service.request("GET", "/api/v1/openapi.json").json()["components"]["schemas"]["Pull"]
+    schemas = history.world.service.request("GET", "/api/v1/openapi.json").json()["components"]["schemas"]
+    schema = schemas["Pull"]
     browser.visit()
     script = "return import('/dashboard/conclusions.js').then((module) => Object.keys(module.{}))"
     assert {*browser.driver.execute_script(script.format("BLAMES")), None} == set(schema["properties"]["blame"]["enum"])
@@ -137,7 +138,7 @@ def test_the_pages_have_words_for_every_blame_and_every_step_that_asks_for_somet
     assert steps ^ set(browser.driver.execute_script(script.format("NEXT_STEPS"))) == {
         "nothing", "acknowledged", "await-nightly", "no-baseline", "harness-changed", "recovered", "cleared",
         "dismissed"}
-    assert {*browser.driver.execute_script(script.format("CLEARED")), None} == set(schema["properties"]["cleared"]["enum"])
+    assert browser.driver.execute_script(script.format("CLEARED")) == schemas["Cleared"]["enum"]
 
 
 def test_markup_shows_as_text(browser, history):
