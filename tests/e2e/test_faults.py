@@ -44,7 +44,7 @@ def test_each_call_fails_in_turn(make_world, app, fault):
     world.nightly(rps=100)
     world.wait_for_comment(pull, marker=ALERT)
     world.say(pull, "/nightjar ack intended")
-    world.wait_for_comment(pull, "accepted its cost")
+    world.wait_for_comment(pull, "`intended`")
     world.settle()
 
     for call in calls:

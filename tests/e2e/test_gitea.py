@@ -70,8 +70,9 @@ def test_each_way_of_merging_ends_with_one_correct_comment(gitea, service):
         commit = nightly(gitea, service, rps)
         expected[number] = [*words, before, commit]
         wait_for(lambda: gitea.call("GET", f"{REPO}/commits/{commit}/statuses"), "the commit status")
+    assert expected[number].pop(0) in comments(gitea, number)[0]  # The acknowledgement changes that headline.
     gitea.call("POST", f"{REPO}/issues/{number}/comments", {"body": "/nightjar ack intended"})
-    wait_for(lambda: "Acknowledged" in comments(gitea, number)[0], "the acknowledgement")
+    wait_for(lambda: "`intended`" in comments(gitea, number)[0], "the acknowledgement")
     acknowledged = number
 
     # With no webhook, the poll at the next start finds this one.

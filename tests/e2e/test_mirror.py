@@ -250,7 +250,7 @@ def test_no_answer_is_given_while_a_lost_mirror_is_cloned_again(make_world):
     assert world.api("GET", f"pulls/{pull.number}").status == world.api("GET", "regressions").status == 503
     assert world.service.request("GET", "/readyz").status == 200
     mend()
-    world.wait_for_comment(pull, "accepted its cost")
+    world.wait_for_comment(pull, "`intended`")
     assert world.get(f"pulls/{pull.number}")["verdict"] == "regression"
 
 

@@ -85,7 +85,7 @@ def test_a_command_whose_author_cannot_be_checked_gets_a_reply_and_lets_the_next
     assert world.get("audit")["entries"] == [] and world.get()["errors"] == []
     world.github.token_permission = "write"
     world.say(pull, "/nightjar ack intended")
-    world.wait_for_comment(pull, "accepted its cost")
+    world.wait_for_comment(pull, "`intended`")
     world.settle()
     assert world.get()["errors"] == []
 
@@ -143,7 +143,7 @@ def test_commands_are_polled_again_after_a_404(world):
     world.github.fail("/issues/comments$", refusal(404, "Not Found"))
     world.wait_for_polls()
     world.hosted.add_comment(pull.number, "maintainer", "/nightjar ack intended")
-    world.wait_for_comment(pull, "accepted its cost")
+    world.wait_for_comment(pull, "`intended`")
 
 
 def test_one_pr_that_cannot_be_looked_up_holds_up_no_other(world):

@@ -16,7 +16,7 @@ def test_ack_and_reopen_edit_the_comment_and_are_audited_once(world):
     pull = world.judged()
     world.wait_for_comment(pull)
     world.say(pull, "/nightjar ack the price of checksums\r\nMore words.")  # Polling finds it as well.
-    assert "the price of checksums" in world.wait_for_comment(pull, "accepted its cost")
+    world.wait_for_comment(pull, "`the price of checksums`")
     world.settle()
     assert audit(world) == [("maintainer", "the price of checksums")]
     world.say(pull, "/nightjar reopen")
@@ -29,7 +29,7 @@ def test_a_command_whose_webhook_was_lost_is_polled(world):
     pull = world.judged()
     world.wait_for_comment(pull)
     world.hosted.add_comment(pull.number, "maintainer", "/nightjar ack intended")
-    world.wait_for_comment(pull, "accepted its cost")
+    world.wait_for_comment(pull, "`intended`")
 
 
 def test_a_strangers_command_gets_no_answer(world):
