@@ -14,7 +14,8 @@ struct LandedChange {
   Place place;
   std::optional<PrNumber> pr;
 
-  friend auto operator<=>(const LandedChange&, const LandedChange&) = default;
+  friend auto operator<=>(const LandedChange&,
+                          const LandedChange&) = default;  // NOLINT(modernize-use-nullptr): its 0 is no pointer.
 };
 
 // Those at `from` or later, ascending.

@@ -28,7 +28,7 @@ class RevertIndex {
     LandedChange later;
     LandedChange earlier;
 
-    friend auto operator<=>(const Link&, const Link&) = default;
+    friend auto operator<=>(const Link&, const Link&) = default;  // NOLINT(modernize-use-nullptr): its 0 is no pointer.
   };
 
   // Reads the line from `from` on. Returns the first place of a change of which something else is now known.

@@ -124,7 +124,9 @@ TEST_CASE("one broken run does not make the next one believable") {
 
 TEST_CASE("a reland is a new regression, and leaves the first one ended") {
   for (const std::string rules : kBothJudges) {
-    for (const auto& [slow, back] : {std::pair(1, 1), {3, 1}, {3, 3}, {12, 1}, {12, 3}, {12, 12}}) {
+    for (const auto& nights : {std::pair(1, 1), {3, 1}, {3, 3}, {12, 1}, {12, 3}, {12, 12}}) {
+      const int slow = nights.first;
+      const int back = nights.second;
       INFO(rules, " ", slow, " ", back);
       Nightlies story(rules);
       const int culprit = story.Run(slow, 1.5);
