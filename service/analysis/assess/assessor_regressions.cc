@@ -15,7 +15,7 @@ Regressions Assessor::RegressionsAt(NightlyIndex gap) {
   if (gap >= timeline.End() || ForGap(gap, Detail::kSummary)->worst != Status::kRegression) return {};
   const GapReader read_gap = SummaryReader();
   std::map<NightlyIndex, Regressions> by_gap;
-  for (const Regression& step : FindStepsAround(snapshot(), read_gap, gap).steps) {
+  for (const Regression& step : FindStepsAround(snapshot(), read_gap, gap)) {
     const auto followed =
         std::make_shared<const Regression>(FollowRegression(snapshot(), read_gap, step, *snapshot().line().Tip()));
     const auto [after, through] = WidestWindow(step);

@@ -33,6 +33,7 @@ NextStep StepForAlarm(const Assessment& assessment) {
 NextStep StepForCalmRegression(const Assessment& assessment) {
   const Regression* leading = assessment.LeadingRegression();
   if (leading == nullptr) {
+    if (assessment.revert) return NextStep::kRecovered;
     if (assessment.own_run_leads == OwnRunLeads::kNightliesClean) return NextStep::kCheckOwnRun;
     return assessment.cleared ? NextStep::kCleared : NextStep::kRecovered;
   }

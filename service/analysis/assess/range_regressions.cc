@@ -17,25 +17,35 @@ bool BelongsTo(const Snapshot& snapshot, const RangeReport& report, const Regres
     return place && std::ranges::binary_search(report.nightlies, *place);
   };
   if (measured(regression.pre) && measured(regression.post)) return true;
-  // What shows only after the range's end is not held against its documentation.
+  // What shows only after the range's end is not held against its documentation, nor against it if a later PR did it.
+  const bool culprit_known =
+      regression.named_by == NamedBy::kPerson || (regression.named_by == NamedBy::kRevert && regression.recovery);
   const auto holds_pull = [&](PrNumber number) {
     const ClearedPull* cleared = regression.FindCleared(number);
     const bool inert = !regression.own_run && cleared != nullptr && cleared->why == Cleared::kInertPaths;
-    return (!inert || measured(regression.post)) &&
+    const bool spared = inert || (culprit_known && !std::ranges::binary_search(regression.named, number));
+    return (!spared || measured(regression.post)) &&
            HoldsPull(snapshot, report.from, report.to, *snapshot.pulls().Find(number));
   };
   if (std::ranges::any_of(regression.landed.pulls, holds_pull)) return true;
   if (regression.own_run) return false;
-  return std::ranges::any_of(snapshot.pulls().OtherCommitsBetween(regression.pre, *regression.post), [&](Place place) {
+  const std::vector<Place> commits = culprit_known && !measured(regression.post)
+                                         ? regression.suspect_commits
+                                         : snapshot.pulls().OtherCommitsBetween(regression.pre, *regression.post);
+  return std::ranges::any_of(commits, [&](Place place) {
     return place != report.from.place && IsWithin(report.from, report.to, place, snapshot.line().At(place).time);
   });
 }
 
-// The place of the range's last PR or nightly, or of its end if that is a commit. Empty if it has none of them.
-std::optional<Place> LastPlaceOf(const RangeReport& report) {
+// The place of the range's last commit, PR or nightly. Empty if it has none of them.
+std::optional<Place> LastPlaceOf(const CommitLine& line, const RangeReport& report) {
   std::optional<Place> last = report.to.time ? std::nullopt : report.to.place;
   if (!report.nightlies.empty()) last = std::max(last, std::optional(report.nightlies.back()));
   for (const Assessment& assessment : report.pulls) last = std::max(last, assessment.pull->location.place);
+  if (!report.to.time) return last;
+  for (Place next = last ? *last + 1 : Place(0); next < line.End() && line.At(next).time <= report.to.time; ++next) {
+    last = next;
+  }
   return last;
 }
 
@@ -72,9 +82,7 @@ bool IsAccountedFor(Assessor& assessor, const RangeReport& report, const Row& ro
     if (step->post_place <= from || step->post_place > to) continue;
     if (AcceptanceOf(snapshot, *step).State() == TriageState::kOpen) continue;
     if (FindComeback(snapshot, assessor.SummaryReader(), *step, to)) continue;
-    const auto [before, after] = LevelsOf(*step);
-    const bool is_ratio = !series.band->in_points && before > 0 && after > 0;
-    without = is_ratio ? without * before / after : without + before - after;
+    without = LevelsOf(*step).TakenFrom(without);
   }
   return without != *row.post && CompareValues(row.series, series, *row.pre, without).status != Status::kRegression;
 }
@@ -111,7 +119,7 @@ std::vector<Regression> RegressionsIn(Assessor& assessor, const RangeBound& from
 }
 
 void FindRangeRegressions(Assessor& assessor, RangeReport& report) {
-  const std::optional<Place> last = LastPlaceOf(report);
+  const std::optional<Place> last = LastPlaceOf(assessor.snapshot().line(), report);
   if (!last) return;
   for (const auto& found : RegressionsThrough(assessor, report, *last)) {
     const bool belongs = BelongsTo(assessor.snapshot(), report, *found);

@@ -42,9 +42,11 @@ ScheduledWindow ScheduledWindowOf(const Snapshot& snapshot, const Row& row) {
 // By post, then pre.
 using RowsByWindow = std::map<std::pair<Place, Place>, std::vector<Row>>;
 
-// Widens the cluster until it holds the scheduled window of each of its rows. Windows that overlap share a gap, so
-// that finds all of them.
-RowsByWindow GatherRows(const Snapshot& snapshot, const GapReader& read_gap, StepCluster& cluster) {
+// Widens a stretch of gaps until it holds the scheduled window of each of its rows. Windows that overlap share a gap,
+// so that finds all of them.
+RowsByWindow GatherRows(const Snapshot& snapshot, const GapReader& read_gap, NightlyIndex start) {
+  NightlyIndex first = start;
+  NightlyIndex last = start;
   const Timeline& timeline = snapshot.timeline();
   RowsByWindow rows;
   const auto read = [&](NightlyIndex gap) {
@@ -52,16 +54,16 @@ RowsByWindow GatherRows(const Snapshot& snapshot, const GapReader& read_gap, Ste
     for (const Row& row : adjacent->flagged) {
       if (row.status != Status::kRegression) break;
       const ScheduledWindow window = ScheduledWindowOf(snapshot, row);
-      cluster.first = std::min(cluster.first, timeline.IndexFrom(window.pre + 1));
-      cluster.last = std::max(cluster.last, timeline.IndexFrom(window.post));
+      first = std::min(first, timeline.IndexFrom(window.pre + 1));
+      last = std::max(last, timeline.IndexFrom(window.post));
       if (row.post_place == timeline.At(gap).place) rows[{*row.post_place, *row.pre_place}].push_back(row);
     }
   };
-  NightlyIndex first_read = cluster.first;
-  NightlyIndex last_read = cluster.first;
-  read(cluster.first);
-  while (cluster.first < first_read || last_read < cluster.last) {
-    read(cluster.first < first_read ? --first_read : ++last_read);
+  NightlyIndex first_read = first;
+  NightlyIndex last_read = first;
+  read(first);
+  while (first < first_read || last_read < last) {
+    read(first < first_read ? --first_read : ++last_read);
   }
   return rows;
 }
@@ -132,15 +134,11 @@ std::pair<Place, Place> WidestWindow(const Regression& step) {
           *std::ranges::max_element(step.all_rows, {}, &Row::post_place)->post_place};
 }
 
-StepCluster FindStepsAround(const Snapshot& snapshot, const GapReader& read_gap, NightlyIndex gap) {
-  StepCluster cluster{gap, gap};
-  cluster.steps = JoinTwins(snapshot, GatherRows(snapshot, read_gap, cluster));
-  NameSteps(snapshot, cluster.steps);
-  for (Regression& step : cluster.steps) {
-    SortWorstFirst(step.all_rows, snapshot.catalog());
-    step.landed = snapshot.pulls().LandedBetween(step.pre, *step.post);
-  }
-  return cluster;
+std::vector<Regression> FindStepsAround(const Snapshot& snapshot, const GapReader& read_gap, NightlyIndex gap) {
+  std::vector<Regression> steps = JoinTwins(snapshot, GatherRows(snapshot, read_gap, gap));
+  NameSteps(snapshot, steps);
+  for (Regression& step : steps) SortWorstFirst(step.all_rows, snapshot.catalog());
+  return steps;
 }
 
 }  // namespace nightjar

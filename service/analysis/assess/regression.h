@@ -46,7 +46,7 @@ struct Recovery {
   Place post;
   std::vector<PrNumber> fixed_by;  // The suspects of that window, or the revert alone.
   int other_commits = 0;           // Outside any PR, that share the credit.
-  std::optional<Revert> revert;    // Of one of the regression's PRs, if that is what ended it.
+  std::optional<Revert> revert;    // The last, if reverts of its changes alone ended it.
 };
 
 // One step for the worse: the regressed rows of a window, with those of twin scenarios and other testbeds whose windows

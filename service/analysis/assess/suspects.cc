@@ -22,11 +22,6 @@ const TriageDecision* LastWordOn(const Snapshot& snapshot, PrNumber pr) {
   return last;
 }
 
-bool IsBlamed(const Snapshot& snapshot, PrNumber pr) {
-  const TriageDecision* word = LastWordOn(snapshot, pr);
-  return word != nullptr && word->kind == TriageDecision::Kind::kBlame;
-}
-
 // Clears PRs in the order of Cleared, so that the first reason that applies is the one that stays.
 class SuspectSearch {
  public:
@@ -36,7 +31,7 @@ class SuspectSearch {
     ClearByWindowAndDiff();
     NameByPersonOrRevert();
     ClearByBranchRuns();
-    if (!regression_.named_by) Name(NamedBy::kBranchRun, [&](PrNumber pr) { return IsLeft(pr) && IsLikely(pr); });
+    NameByBranchRuns();
     FindSuspectCommits();
     for (auto& [pr, cleared] : pulls_) {
       if (!cleared && regression_.named_by && !IsNamed(pr)) cleared = {pr, Cleared::kBlamedOther};
@@ -50,7 +45,6 @@ class SuspectSearch {
 
  private:
   bool IsLeft(PrNumber pr) const { return !pulls_.at(pr); }
-  bool IsLikely(PrNumber pr) const { return std::ranges::binary_search(regression_.likely, pr); }
   bool IsNamed(PrNumber pr) const { return std::ranges::binary_search(regression_.named, pr); }
   bool IsInOverlap(PrNumber pr) const { return std::ranges::binary_search(regression_.landed.pulls, pr); }
 
@@ -74,7 +68,9 @@ class SuspectSearch {
   }
 
   bool EndedIt(const std::optional<Revert>& revert) const {
-    return revert && regression_.recovery && regression_.recovery->revert == revert;
+    const std::optional<Recovery>& recovery = regression_.recovery;
+    if (!revert || !recovery || !recovery->revert) return false;
+    return recovery->revert == revert || (revert->by && std::ranges::binary_search(recovery->fixed_by, *revert->by));
   }
 
   void NameByPersonOrRevert() {
@@ -87,13 +83,25 @@ class SuspectSearch {
     });
   }
 
-  bool IsBranchRunClean(PrNumber pr) const {
-    const Isolated own = CompareIsolated(snapshot_, *snapshot_.pulls().Find(pr), Detail::kSummary);
-    Status worst = Status::kNoData;
-    for (const Row& row : regression_.rows) {
-      if (const Row* same = own.Find(row.series, snapshot_.catalog())) worst = std::max(worst, same->status);
+  // What the branch runs of these PRs say of each regressed row, at their worst.
+  std::vector<Status> BranchRunStatuses(const std::vector<PrNumber>& numbers) const {
+    std::vector<Status> statuses(regression_.rows.size(), Status::kNoData);
+    for (const PrNumber pr : numbers) {
+      const Isolated own = CompareIsolated(snapshot_, *snapshot_.pulls().Find(pr), Detail::kSummary);
+      for (size_t i = 0; i < statuses.size(); ++i) {
+        const Row* same = own.Find(regression_.rows[i].series, snapshot_.catalog());
+        if (same != nullptr) statuses[i] = std::max(statuses[i], same->status);
+      }
     }
-    return worst == Status::kClean;
+    return statuses;
+  }
+
+  void NameByBranchRuns() {
+    std::vector<PrNumber> likely = regression_.likely;
+    std::erase_if(likely, [&](PrNumber pr) { return !IsLeft(pr); });
+    // A series that all of them are clean on has another culprit.
+    if (regression_.named_by || std::ranges::count(BranchRunStatuses(likely), Status::kClean) > 0) return;
+    Name(NamedBy::kBranchRun, [&](PrNumber pr) { return std::ranges::binary_search(likely, pr); });
   }
 
   void ClearByBranchRuns() {
@@ -102,7 +110,7 @@ class SuspectSearch {
     for (const auto& [pr, cleared] : pulls_) {
       if (cleared) continue;
       ++left;
-      if (!IsNamed(pr) && IsBranchRunClean(pr)) clean.push_back(pr);
+      if (!IsNamed(pr) && std::ranges::max(BranchRunStatuses({pr})) == Status::kClean) clean.push_back(pr);
     }
     // Then the branch runs miss what the nightlies see, and clear nobody.
     if (clean.size() == left) return;
@@ -111,8 +119,10 @@ class SuspectSearch {
 
   void FindSuspectCommits() {
     std::vector<Place> commits = snapshot_.pulls().OtherCommitsBetween(regression_.pre, *regression_.post);
-    const auto reverted =
-        std::ranges::find_if(commits, [&](Place place) { return EndedIt(snapshot_.RevertOf(place)); });
+    const auto reverted = std::ranges::find_if(commits, [&](Place place) {
+      const std::optional<Revert> revert = snapshot_.RevertOf(place);
+      return EndedIt(revert) || AwaitsRevert(snapshot_, regression_, revert);
+    });
     if (reverted != commits.end()) {
       regression_.suspect_commits = {*reverted};
       regression_.named_by = regression_.named_by.value_or(NamedBy::kRevert);
@@ -130,6 +140,11 @@ class SuspectSearch {
 };
 
 }  // namespace
+
+bool IsBlamed(const Snapshot& snapshot, PrNumber pr) {
+  const TriageDecision* word = LastWordOn(snapshot, pr);
+  return word != nullptr && word->kind == TriageDecision::Kind::kBlame;
+}
 
 std::optional<ClearedPull> ClearedByItself(const Snapshot& snapshot, const PlacedPull& pull) {
   if (const TriageDecision* word = LastWordOn(snapshot, pull.number)) {

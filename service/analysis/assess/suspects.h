@@ -8,6 +8,9 @@ namespace nightjar {
 // window, rows, state and recovery must be set.
 void FindSuspects(const Snapshot& snapshot, Regression& regression);
 
+// True if a person named the PR as a culprit, and nobody has said "not mine" since.
+bool IsBlamed(const Snapshot& snapshot, PrNumber pr);
+
 // What clears a PR of anything that was measured around it: a person's word, or its diff. A later blame undoes both.
 std::optional<ClearedPull> ClearedByItself(const Snapshot& snapshot, const PlacedPull& pull);
 

@@ -24,10 +24,18 @@ void AddRowInState(Regression& regression, const Row& row, TriageState state, co
   regression.rows.push_back(row);
 }
 
+// True if people blame a PR of the row's window, and none at `place`.
+bool IsBlameElsewhere(const Snapshot& snapshot, const Row& row, Place place) {
+  const auto is_blamed = [&](const PlacedPull* pull) { return IsBlamed(snapshot, pull->number); };
+  return std::ranges::any_of(snapshot.pulls().Between(row.pre_place, *row.post_place), is_blamed) &&
+         std::ranges::none_of(snapshot.pulls().Between(place - 1, place), is_blamed);
+}
+
 void FollowNightlies(const Snapshot& snapshot, const GapReader& read_gap, Regression& regression, Place last) {
   std::vector<Comeback> comebacks;
   for (const Row& row : regression.all_rows) {
-    if (const auto comeback = FindComeback(snapshot, read_gap, row, last)) {
+    if (auto comeback = FindComeback(snapshot, read_gap, row, last)) {
+      if (comeback->reverted && IsBlameElsewhere(snapshot, row, *comeback->reverted)) comeback->reverted.reset();
       comebacks.push_back(*comeback);
       AddRowInState(regression, row, TriageState::kRecovered, {});
     } else {
@@ -35,6 +43,10 @@ void FollowNightlies(const Snapshot& snapshot, const GapReader& read_gap, Regres
       AddRowInState(regression, row, acceptance.State(), acceptance);
     }
   }
+  // A twin that has ended says nothing more of where the rest began.
+  regression.pre = std::ranges::max(regression.rows, {}, &Row::pre_place).pre_place;
+  regression.post = std::ranges::min(regression.rows, {}, &Row::post_place).post_place;
+  regression.landed = snapshot.pulls().LandedBetween(regression.pre, *regression.post);
   if (regression.state == TriageState::kRecovered) regression.recovery = CreditRecovery(snapshot, comebacks);
 }
 
@@ -66,8 +78,6 @@ Regression FollowRegression(const Snapshot& snapshot, const GapReader& read_gap,
   Regression regression{.id = step.id,
                         .aliases = step.aliases,
                         .own_run = step.own_run,
-                        .pre = step.pre,
-                        .post = step.post,
                         .first_shown = step.first_shown,
                         .landed = step.landed,
                         .all_rows = step.all_rows,

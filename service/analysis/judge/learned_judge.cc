@@ -122,6 +122,11 @@ void ApplyFindings(const NightFindings& night, const AlarmBar& bar, Row& row) {
   if (!row.improved) HeedBandsWhileYoung(row);
 }
 
+double ToleratedRestPct(const Row& row, const SeriesInfo& series) {
+  constexpr double kUsualChanges = 2;
+  return std::max({series.band->clean, series.min_change_pct.value_or(0), kUsualChanges * row.usual_pct.value_or(0)});
+}
+
 std::optional<bool> HasFallenBack(const Snapshot& snapshot, const Row& row, Place place) {
   // A step of less than this many times the usual nightly change can seem gone on one lucky night.
   constexpr double kClearOfNoise = 3;
@@ -135,9 +140,10 @@ std::optional<bool> HasFallenBack(const Snapshot& snapshot, const Row& row, Plac
   if (since.size() < 2) return false;
   const double rise = series.scale.CostOf(*row.level) - series.scale.CostOf(*row.baseline);
   const auto stepped = since.first(std::min(since.size() - 1, kNightsOfStep));
-  const double halfway = Median({stepped.begin(), stepped.end()}) - rise / 2;
+  const double left = std::min(rise / 2, std::log1p(ToleratedRestPct(row, snapshot.catalog()[row.series]) / 100));
+  const double back_below = Median({stepped.begin(), stepped.end()}) - rise + left;
   const size_t nights = 100 * rise < kClearOfNoise * row.usual_pct.value_or(0) ? 2 : 1;
-  return std::ranges::max(since.last(nights)) < halfway;
+  return std::ranges::max(since.last(nights)) < back_below;
 }
 
 void LearnedJudge::Weigh(SuiteRecord& record, std::span<Row* const> rows) const {

@@ -7,8 +7,11 @@ namespace nightjar {
 // Sets the status of a learned series' row from the findings of its post.
 void ApplyFindings(const NightFindings& night, const AlarmBar& bar, Row& row);
 
-// True if the series of a row that this judge flagged is halfway back at a later nightly, on whatever machine. Empty
-// for any other row, and where values are not positive.
+// How much of a flagged row's step may be left when it counts as gone: what its band or its noise would not notice.
+double ToleratedRestPct(const Row& row, const SeriesInfo& series);
+
+// True if, at a later nightly and on whatever machine, no more than that is left of a step that this judge flagged, and
+// under half of it. Empty for any other row, and where values are not positive.
 std::optional<bool> HasFallenBack(const Snapshot& snapshot, const Row& row, Place place);
 
 // Holds each step against the noise of its own series, and against the suite's record of findings that faded.

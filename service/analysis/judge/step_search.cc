@@ -90,6 +90,8 @@ class SuiteSearch {
 
   std::optional<Finding> Find(const SeriesStep& step, const LevelledSeries& series, const CostHistory& net,
                               bool improves, Notes& notes) const {
+    // Dead runs are left out of the baseline, so each further one would look like the first.
+    if (!series.scale.around_zero() && step.Pre() <= 0 && step.Post() <= 0) return {};
     const CostScale scale = improves ? series.scale.Mirrored() : series.scale;
     const double usual = series.scale.ValueOf(RecentMedian(series.history.Before()));
     Finding finding{.series = step.series,

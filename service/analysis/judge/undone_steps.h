@@ -15,8 +15,14 @@ struct StepLevels {
   double after = 0;
 
   bool IsHalfwayBack(double value) const { return (value - (before + after) / 2) * (after - before) < 0; }
+  // What `value` would be without this step, and with it once more. Steps multiply, where the values allow that.
+  double TakenFrom(double value) const { return IsRatio(value) ? value * before / after : value + before - after; }
+  double AddedTo(double value) const { return StepLevels{after, before}.TakenFrom(value); }
   // True for a move from one night to the next that takes most of the step off, whatever other steps lie on top.
-  bool IsUndoneBy(double from, double to) const { return IsHalfwayBack(after + to - from); }
+  bool IsUndoneBy(double from, double to) const { return IsHalfwayBack(StepLevels{from, to}.AddedTo(after)); }
+
+ private:
+  bool IsRatio(double value) const { return before > 0 && after > 0 && value > 0; }
 };
 
 // Of a compared row: the judge's levels, else its two values.

@@ -104,7 +104,7 @@ std::string Presenter::RevertLink(const Revert& revert) const {
 }
 
 std::string Presenter::FixLinks(const Recovery& recovery) const {
-  if (recovery.revert) return RevertLink(*recovery.revert);
+  if (recovery.revert && recovery.fixed_by.size() < 2) return RevertLink(*recovery.revert);
   return Both(PullLinks(recovery.fixed_by, kPullsOfRegression), CountLanded(0, recovery.other_commits));
 }
 

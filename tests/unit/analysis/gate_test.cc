@@ -91,6 +91,29 @@ TEST_CASE("a regression blocks the range that it landed in, and is inherited by 
   CHECK(Since(world, 2, 6).gate == Gate::kShip);
 }
 
+TEST_CASE("a range of dates holds a direct push that only a later nightly has measured") {
+  World world;
+  world.Nights({1000, 1000});
+  world.now += 60;
+  world.Push();
+  const Time end = world.now;
+  world.Night({{"rps", 700}});
+  CHECK(JudgeRange(world.assessor(), {"from", 0}, {"to", end}, false).gate == Gate::kBlock);
+  CHECK(JudgeRange(world.assessor(), {"from", 0}, {"to", end - 1}, false).gate == Gate::kShip);
+}
+
+TEST_CASE("a range is not held for a culprit that is known to lie after its end") {
+  World world;
+  world.Night({{"rps", 1000}});
+  world.Merge(1);
+  world.Merge(2);
+  world.Night({{"rps", 700}});
+  CHECK(Since(world, 0, 1).gate == Gate::kBlock);
+  world.facts().Decide({.kind = TriageDecision::Kind::kBlame, .subject = "PR 2", .pr = PrNumber(2)});
+  CHECK(Since(world, 0, 1).gate == Gate::kShip);
+  CHECK(Since(world, 0, 2).gate == Gate::kBlock);
+}
+
 TEST_CASE("not-mine from everyone leaves the gate shut") {
   World world;
   world.Nights({1000, 700});

@@ -158,6 +158,97 @@ TEST_CASE("the revert of one step leaves the step on top of it open") {
   }
 }
 
+TEST_CASE("steps multiply, so a revert is seen under a larger one, and so is a fix after a larger revert") {
+  for (const std::string rules : kBothJudges) {
+    for (const double first_factor : {1.5, 4.0}) {
+      INFO(rules, " ", first_factor);
+      Nightlies story(rules);
+      const int first = story.Run(12, first_factor);
+      const int second = story.Run(12, 6);
+      story.Revert(first);
+      story.Run(4, 6 / first_factor);
+      CHECK(story.RegressionOf(first).state == TriageState::kRecovered);
+      CHECK(story.RegressionOf(second).state == TriageState::kOpen);
+      story.Run(3, 1);
+      CHECK(story.RegressionOf(second).state == TriageState::kRecovered);
+    }
+  }
+}
+
+TEST_CASE("a regression stays open while a good part of it is left") {
+  for (const std::string rules : kBothJudges) {
+    for (const bool by_revert : {false, true}) {
+      INFO(rules, " ", by_revert);
+      Nightlies story(rules);
+      const int other = story.Merge();
+      const int culprit = story.Run(12, 4);
+      if (by_revert) story.Revert(culprit);
+      story.Run(4, 1.45);
+      CHECK(story.RegressionOf(culprit).state == TriageState::kOpen);
+      CHECK(story.world.Of(other).alarm);
+    }
+  }
+}
+
+TEST_CASE("one fall does not end two steps") {
+  for (const std::string rules : kBothJudges) {
+    INFO(rules);
+    Nightlies story(rules);
+    const int first = story.Run(12, 1.4);
+    const int bystander = story.Merge();
+    const int second = story.Run(12, 1.96);
+    story.Revert(first);
+    story.Revert(bystander);
+    story.Run(4, 1.4);
+    CHECK(story.RegressionOf(first).state == TriageState::kRecovered);
+    CHECK(story.world.Of(second).alarm);
+  }
+}
+
+TEST_CASE("a dead run or a lucky night is no fix") {
+  World world;
+  SUBCASE("a dead run") {
+    world.Step({{"read_p99_ms", 100}}, {{"read_p99_ms", 150}});
+    world.Push();
+    world.Night({{"read_p99_ms", 0}});
+  }
+  SUBCASE("a lucky night") { world.Nights({1000, 700, 700, 700, 1000, 700}); }
+  CHECK(world.Of(1).alarm);
+}
+
+TEST_CASE("a series that dies and stays dead has one regression") {
+  World world("generic");
+  std::vector<double> rps = SimulatedNoise(5).Around(std::vector<double>(28, 1000), 1);
+  rps.resize(34, 0);
+  for (size_t night = 0; night < rps.size(); ++night) {
+    world.Merge(static_cast<int>(night) + 1);
+    Results results = ResultsOf({{"rate", rps[night]}}, {.commit = world.Tip(), .time = world.now});
+    results.series.at(0).direction = Direction::kHigher;
+    world.Add(results);
+  }
+  REQUIRE(world.assessor().AllRegressions().size() == 1);
+  CHECK(world.assessor().AllRegressions().front()->suspects == Prs(29));
+}
+
+TEST_CASE("two culprits of one window are both named, and both reverts are credited") {
+  World world;
+  world.Night({{"rps", 1000}, {"rps", 1000, kReads}});
+  for (const int pr : {1, 2, 3}) world.Merge(pr, fmt::format("Change {}", pr));
+  world.Night({{"rps", 700}, {"rps", 700, kReads}});
+  world.MergeRevert(4, 1);
+  world.Night({{"rps", 1000}, {"rps", 700, kReads}});
+  std::vector<PrNumber> suspects = Prs(1, 2);
+  SUBCASE("by a second revert") { world.MergeRevert(5, 2); }
+  SUBCASE("but a plain fix names nobody") {
+    world.Merge(5);
+    suspects = Prs(1, 2, 3);
+  }
+  world.Night({{"rps", 1000}, {"rps", 1000, kReads}});
+  const Regression regression = *world.Of(1).regressions.at(0);
+  CHECK(regression.suspects == suspects);
+  CHECK(regression.recovery.value().fixed_by == Prs(4, 5));
+}
+
 TEST_CASE("after one good night has misled, a series must stay back") {
   World world;
   const auto state_after = [&](std::initializer_list<double> nights) {

@@ -119,6 +119,17 @@ TEST_CASE("branch runs clear and name suspects") {
   }
 }
 
+TEST_CASE("a branch run that is clean on part of a regression clears no other PR") {
+  World world;
+  world.Night({{"rps", 1000}, {"rps", 1000, kReads}});
+  world.Merge(1);
+  world.Merge(2);
+  world.Night({{"rps", 700}, {"rps", 700, kReads}});
+  world.Pool({{"rps", 1000}, {"rps", 1000, kReads}});
+  world.BranchRun(1, {{"rps", 700}, {"rps", 1000, kReads}});
+  CHECK(Alarmed(world) == Prs(1, 2));
+}
+
 TEST_CASE("a branch run's regression alarms until the nightlies find it clean") {
   World world;
   world.Night({{"rps", 1000}});
