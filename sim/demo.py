@@ -118,7 +118,8 @@ class Demo:
         self._expect_of(pull, **expected)
 
     def _show_issue(self, heading: str, number: int, state: str) -> None:
-        wait_for(lambda: self.world.hosted.issues[number]["state"] == state, f"issue #{number} to be {state}")
+        wait_for(lambda: bool(self.world.hosted.issues[number]["state"] == state),
+                 f"issue #{number} to be {state}")
         issue = self.world.hosted.issues[number]
         self._print(f"{heading}\nIssue #{number}, {state}: {issue['title']}", issue["body"])
 

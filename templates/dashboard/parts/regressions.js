@@ -74,7 +74,7 @@ export function regressionCard(view, one, rows = FIRST_ROWS, calm = one.state !=
   const joint = isJoint(one);
   const since =
     one.post_commit && !one.own_run
-      ? span(" since ", nightlyLink(view, one.post_commit, one.since))
+      ? span(one.state === "recovered" ? ". It began at " : " since ", nightlyLink(view, one.post_commit, one.since))
       : " in a branch run";
   const titles = one.own_run ? { before: "Pool", after: "This PR", calm } : { joint, calm };
   return element(
