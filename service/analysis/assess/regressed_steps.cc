@@ -92,7 +92,8 @@ std::vector<Regression> JoinTwins(const Snapshot& snapshot, const RowsByWindow& 
 std::string IdOf(const Snapshot& snapshot, const ScheduledWindow& window) {
   const Timeline& timeline = snapshot.timeline();
   NightlyIndex before = timeline.IndexFrom(window.post) - 1;
-  while (timeline.At(before).place > window.pre && timeline.IsProbe(before)) --before;
+  // What was measured since, as a probe or by another kind or testbed, must not change the id.
+  while (timeline.At(before).place > window.pre && timeline.At(before).time > window.first_run) --before;
   std::string id = snapshot.CommitAt(window.post).substr(0, kPostDigitsInId);
   if (timeline.At(before).place != window.pre) id += "-" + snapshot.CommitAt(window.pre).substr(0, kPreDigitsInId);
   return id;

@@ -213,6 +213,14 @@ TEST_CASE("an id outlasts probes, and a second step in the window gets another")
   }
 }
 
+TEST_CASE("an id outlasts a later nightly of another kind inside its window") {
+  World world;
+  ShareFall(world, 2);
+  const std::string id = OnlyRegression(world).id;
+  world.Night({{"rps", 1000, kMixFault}}, world.CommitAt(1));
+  CHECK(OnlyRegression(world).id == id);
+}
+
 TEST_CASE("a search leaves cleared PRs out") {
   World world;
   ShareFall(world, 3, {"README.md"});
