@@ -70,8 +70,9 @@ void DecisionFlags::AddTo(CLI::App& command) {
 
 BranchView DecisionFlags::Publish(Project& project) const {
   for (const int pr : not_mine) {
-    if (std::ranges::count(blamed, pr) > 0)
+    if (std::ranges::count(blamed, pr) > 0) {
       throw InputError(fmt::format("PR {} has both --not-mine and --blame; drop one", pr));
+    }
   }
   for (const int pr : acknowledged) {
     project.history().Acknowledge({.pr = PrNumber(pr), .who = kCommandLine, .why = "--ack", .covers_all = true});

@@ -7,7 +7,7 @@ namespace {
 
 std::string TrunkOf(const Repository& repository) {
   // A clone of a clone names whatever that had checked out as origin's default, so the usual names come first.
-  const std::string named = repository.OriginDefaultBranch().value_or(repository.HeadBranch());
+  std::string named = repository.OriginDefaultBranch().value_or(repository.HeadBranch());
   if (named == "main" || named == "master") return named;
   for (const char* usual : {"main", "master"}) {
     if (repository.BranchTip(usual)) return usual;

@@ -112,8 +112,9 @@ std::set<std::string> SubjectsAbout(const LocatedRegression& located) {
 std::vector<TriageDecision> DecisionsWithin(const Snapshot& snapshot, std::string_view pattern,
                                             const std::function<bool(const TriageDecision&)>& eligible) {
   std::set<std::string> keys;
-  for (const SeriesId id : RequireSeries(snapshot.catalog(), pattern))
+  for (const SeriesId id : RequireSeries(snapshot.catalog(), pattern)) {
     keys.insert(KeyWithTestbed(snapshot.catalog()[id]));
+  }
   const auto matches = [&](const AcceptedChange& change) { return keys.contains(change.series); };
   std::vector<TriageDecision> within;
   std::vector<std::string> wider;

@@ -39,8 +39,9 @@ void AppendInherited(Nightly& nightly, const Catalog& catalog) {
 }  // namespace
 
 void Timeline::Unplace() {
-  for (const Nightly& nightly : nightlies_)
+  for (const Nightly& nightly : nightlies_) {
     std::copy_n(nightly.runs.begin(), nightly.own_runs, std::back_inserter(waiting_));
+  }
   offered_.clear();
   nightlies_.clear();
   columns_.clear();

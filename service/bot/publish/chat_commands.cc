@@ -25,8 +25,9 @@ std::vector<PrNumber> ChatCommands::Run(const ChatCommand& command, Instant now)
   }
   if (IsFromComment(command)) {
     if (progress.receipt && !progress.reply) progress.reply = DescribeDone(command, line, *progress.receipt);
-    if (progress.reply)
+    if (progress.reply) {
       PostReply(command, store.SettleReply(repo_.id, command.id, *progress.reply, SecondsOf(now)), now);
+    }
   }
   std::vector<PrNumber> changed;
   if (progress.receipt) {

@@ -114,7 +114,7 @@ std::optional<Time> TakeUntil(std::string& text) {
     std::string date = TakeWord(after);
     if (date.ends_with('.')) date.pop_back();
     if (const auto until = ParseIsoTime(date)) {
-      text = std::string(Trim(text.substr(0, at) + after));
+      text = std::string(Trim(text.substr(0, at).append(after)));
       return until;
     }
     const bool meant_as_date = at == 0 || (!date.empty() && date.front() >= '0' && date.front() <= '9');

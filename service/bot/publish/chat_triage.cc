@@ -72,8 +72,9 @@ class Interpreter {
 
   std::vector<PrNumber> PullsOfRegressions() const {
     std::vector<PrNumber> numbers;
-    for (const auto& regression : thread_.regressions)
+    for (const auto& regression : thread_.regressions) {
       std::ranges::copy(PullsAround(*regression), std::back_inserter(numbers));
+    }
     std::ranges::sort(numbers);
     numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
     return numbers;
@@ -87,8 +88,9 @@ class Interpreter {
   }
 
   TriageChange Recheck() const {
-    if (thread_.issue)
+    if (thread_.issue) {
       return {"recheck", fmt::format("{} {}", thread_.issue->failure ? "failure" : "regression", thread_.issue->id)};
+    }
     return {"recheck", thread_.pr ? fmt::format("PR {}", *thread_.pr) : "every comment"};
   }
 
@@ -222,7 +224,8 @@ ChatThread::ChatThread(std::shared_ptr<const RepoSnapshot> of_facts, const ChatC
   const BranchView* of_pull = pr ? facts->FindBranchOf(*pr) : nullptr;
   merged = of_pull != nullptr;
   const std::string own = merged ? of_pull->snapshot->branch() : issue ? issue->branch : "";
-  std::ranges::stable_partition(branches, [&](const BranchView& branch) { return branch.snapshot->branch() == own; });
+  std::stable_partition(branches.begin(), branches.end(),
+                        [&](const BranchView& branch) { return branch.snapshot->branch() == own; });
   Assessor assessor(branches.front());
   if (merged) regressions = assessor.Assess(*pr, Detail::kSummary).regressions;
   if (!issue || issue->failure) return;

@@ -17,8 +17,9 @@ constexpr size_t kPullsInReason = 6;
 std::string ListOfPulls(const std::vector<PrNumber>& numbers, std::span<const PrNumber> foremost = {}) {
   std::vector<std::string> names;
   names.reserve(numbers.size());
-  for (const PrNumber number : Shortlist(numbers, kPullsInReason, foremost))
+  for (const PrNumber number : Shortlist(numbers, kPullsInReason, foremost)) {
     names.push_back(fmt::format("#{}", number));
+  }
   // The rest are only counted.
   names.resize(numbers.size());
   return ListOfNames(names, kPullsInReason);

@@ -36,7 +36,7 @@ TEST_CASE_FIXTURE(WithRelease, "a release branch's summary is retracted, though 
   Reset(Tip(), "release");
   Night(1000);
   Retract(Night({{"rps", 1000}}, {.id = "own", .branch = "release"}), "own");
-  const std::vector<std::string> summaries = hosted.Bodies(kSummaryIssue, "");
+  std::vector<std::string> summaries = hosted.Bodies(kSummaryIssue, "");
   REQUIRE(summaries.size() == 2);
   CHECK_LACKS(summaries[0], "was retracted");
   CHECK_HOLDS(summaries[1], "was retracted");

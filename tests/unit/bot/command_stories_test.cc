@@ -270,7 +270,7 @@ TEST_CASE_FIXTURE(Chat, "a command that is cut off at any step is stored once, a
   Mend();
   CHECK(store.OpenCommands(Watched().id).empty());
   CHECK(store.AuditLog(Watched().id).size() == 2);
-  const std::vector<std::string> replies = hosted.Bodies(1, kReplyMarker);
+  std::vector<std::string> replies = hosted.Bodies(1, kReplyMarker);
   REQUIRE(replies.size() == 1);
   CHECK_HOLDS(replies.front(), "Marked " + Named(1));
   CHECK_HOLDS(replies.front(), reply_settled ? "as its suspects" : "as its only suspect");
