@@ -16,7 +16,7 @@ nightjar_folder(model USES base)
 nightjar_folder(formats USES model SUBFOLDERS text table,json tools,rules
                 LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::re2 PkgConfig::pugixml ZLIB::ZLIB
                           ICU::uc ICU::i18n)
-nightjar_folder(analysis USES model SUBFOLDERS history judge compare assess tuning)
+nightjar_folder(analysis USES model SUBFOLDERS history judge compare regress assess review tuning)
 nightjar_folder(report USES analysis SUBFOLDERS present posts,answers LIBRARIES mustache)
 nightjar_folder(git USES model LIBRARIES PkgConfig::git2)
 nightjar_folder(store USES model LIBRARIES SQLite::SQLite3 PkgConfig::pq)

@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "analysis/assess/decisions.h"
+#include "analysis/review/decisions.h"
 #include "base/error.h"
 
 namespace nightjar {

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "analysis/assess/acknowledgements.h"
-#include "analysis/assess/decisions.h"
+#include "analysis/review/decisions.h"
 #include "base/error.h"
 #include "base/json_writer.h"
 #include "base/text.h"

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <set>
 
-#include "analysis/assess/decisions.h"
+#include "analysis/review/decisions.h"
 #include "base/error.h"
 #include "base/stages.h"
 #include "base/text.h"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "analysis/assess/recovery.h"
-#include "analysis/assess/suspects.h"
 #include "analysis/judge/bands.h"
+#include "analysis/regress/recovery.h"
+#include "analysis/regress/suspects.h"
 
 namespace nightjar {
 namespace {

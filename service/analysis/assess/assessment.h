@@ -2,17 +2,16 @@
 
 // analysis/assess: what the measurements mean, and for whom. An Assessment is all that Nightjar concludes about one PR,
 // and is decided here only: a comment, a check, a JSON object or the gate reads it and decides nothing again. It is a
-// pure function of a snapshot. An Assessor (assessor.h) makes them; regression.h has what its PRs share,
-// and range.h and gate.h sum many PRs up for a release.
+// pure function of a snapshot. An Assessor (assessor.h) makes them, and alarm.h decides whether the author should act.
 
 #include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "analysis/assess/regressed_steps.h"
 #include "analysis/compare/adjacent.h"
 #include "analysis/compare/isolated.h"
+#include "analysis/regress/regressed_steps.h"
 
 namespace nightjar {
 

@@ -5,10 +5,10 @@
 #include <optional>
 
 #include "analysis/assess/assessment.h"
-#include "analysis/assess/bisection.h"
 #include "analysis/assess/gap_cache.h"
 #include "analysis/assess/regression_cache.h"
-#include "analysis/assess/triage.h"
+#include "analysis/regress/bisection.h"
+#include "analysis/regress/triage.h"
 
 namespace nightjar {
 

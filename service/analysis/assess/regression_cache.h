@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "analysis/assess/regression.h"
+#include "analysis/regress/regression.h"
 
 namespace nightjar {
 

@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "analysis/assess/series_patterns.h"
+#include "analysis/review/series_patterns.h"
 #include "base/markdown.h"
 #include "base/text.h"
 #include "report/posts/replies.h"

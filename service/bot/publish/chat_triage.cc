@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "analysis/assess/acknowledgements.h"
-#include "analysis/assess/series_patterns.h"
+#include "analysis/review/series_patterns.h"
 #include "base/text.h"
 #include "report/posts/replies.h"
 

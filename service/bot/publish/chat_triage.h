@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/assess/decisions.h"
+#include "analysis/review/decisions.h"
 #include "bot/facts/repo_snapshot.h"
 #include "bot/publish/chat_line.h"
 #include "bot/publish/publisher.h"

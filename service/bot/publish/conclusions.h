@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/assess/failure_episodes.h"
+#include "analysis/regress/failure_episodes.h"
 #include "report/present/report_context.h"
 
 // Texts that change when a conclusion does, and not with its wording or the figures around it. A post is edited only

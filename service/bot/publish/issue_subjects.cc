@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/assess/probes.h"
+#include "analysis/regress/probes.h"
 #include "bot/publish/policy.h"
 #include "report/present/wording.h"
 

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/assess/failure_episodes.h"
+#include "analysis/regress/failure_episodes.h"
 #include "bot/facts/backoff.h"
 #include "bot/publish/policy.h"
 #include "forge/forge.h"

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "analysis/assess/nightly_summary.h"
+#include "analysis/review/nightly_summary.h"
 #include "base/crypto.h"
 #include "base/text.h"
 

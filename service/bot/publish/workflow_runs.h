@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/assess/rerun.h"
+#include "analysis/regress/rerun.h"
 #include "bot/publish/plan.h"
 
 // The runs that are asked of a repository's workflow: what each is recorded as, and the budget that they share.

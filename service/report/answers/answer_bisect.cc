@@ -1,5 +1,5 @@
-#include "analysis/assess/bisection.h"
-#include "analysis/assess/rerun.h"
+#include "analysis/regress/bisection.h"
+#include "analysis/regress/rerun.h"
 #include "base/markdown.h"
 #include "report/answers/json.h"
 #include "report/answers/questions.h"

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "analysis/assess/explanation.h"
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/diff.h"
 #include "analysis/compare/noise.h"
+#include "analysis/review/explanation.h"
 #include "base/markdown.h"
 #include "report/answers/json.h"
 #include "report/answers/questions.h"

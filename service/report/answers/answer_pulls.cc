@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "analysis/assess/triage.h"
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/counters.h"
+#include "analysis/regress/triage.h"
 #include "base/error.h"
 #include "base/markdown.h"
 #include "base/text.h"

@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "analysis/assess/range_regressions.h"
+#include "analysis/review/range_regressions.h"
 #include "base/error.h"
 #include "base/markdown.h"
 #include "base/text.h"

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <tuple>
 
-#include "analysis/assess/range.h"
 #include "analysis/compare/series_drift.h"
+#include "analysis/review/range.h"
 #include "base/json_writer.h"
 #include "report/present/wording.h"
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/assess/explanation.h"
-#include "analysis/assess/range.h"
+#include "analysis/review/explanation.h"
+#include "analysis/review/range.h"
 #include "report/present/report_context.h"
 
 namespace nightjar {

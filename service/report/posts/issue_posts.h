@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/assess/failure_episodes.h"
+#include "analysis/regress/failure_episodes.h"
 #include "report/present/report_context.h"
 
 // The issue that follows a regression or a failure. Each body starts with `marker`. It mentions the series' owners and

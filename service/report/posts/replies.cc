@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/assess/series_patterns.h"
+#include "analysis/review/series_patterns.h"
 #include "base/markdown.h"
 #include "base/text.h"
 #include "report/present/presenter.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/assess/gate_effect.h"
+#include "analysis/review/gate_effect.h"
 #include "base/error.h"
 #include "report/present/report_context.h"
 

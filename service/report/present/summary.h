@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "analysis/assess/nightly_summary.h"
+#include "analysis/review/nightly_summary.h"
 #include "report/present/presenter.h"
 #include "report/present/report_context.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/assess/range.h"
 #include "analysis/compare/caveats.h"
+#include "analysis/review/range.h"
 
 // The sentences for what `analysis` reports as values. They also go into JSON and TSV, so they are not in templates.
 // Users' text stands in code spans, so each is safe as markdown.

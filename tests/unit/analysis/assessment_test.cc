@@ -2,8 +2,8 @@
 
 #include <doctest/doctest.h>
 
-#include "analysis/assess/nightly_summary.h"
-#include "analysis/assess/range.h"
+#include "analysis/review/nightly_summary.h"
+#include "analysis/review/range.h"
 #include "support/world.h"
 
 namespace nightjar {

@@ -1,4 +1,4 @@
-#include "analysis/assess/bisection.h"
+#include "analysis/regress/bisection.h"
 
 #include <doctest/doctest.h>
 

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "analysis/assess/nightly_summary.h"
+#include "analysis/review/nightly_summary.h"
 #include "support/world.h"
 
 namespace nightjar {

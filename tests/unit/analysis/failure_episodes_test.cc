@@ -1,4 +1,4 @@
-#include "analysis/assess/failure_episodes.h"
+#include "analysis/regress/failure_episodes.h"
 
 #include <doctest/doctest.h>
 

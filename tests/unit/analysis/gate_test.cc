@@ -1,4 +1,4 @@
-#include "analysis/assess/range.h"
+#include "analysis/review/range.h"
 #include "support/world.h"
 
 namespace nightjar {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "analysis/assess/bisection.h"
 #include "analysis/judge/bands.h"
+#include "analysis/regress/bisection.h"
 #include "analysis/simulated_series.h"
 #include "support/random_story.h"
 #include "support/world.h"

@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "analysis/assess/explanation.h"
-#include "analysis/assess/nightly_summary.h"
 #include "analysis/compare/diff.h"
 #include "analysis/compare/noise.h"
+#include "analysis/review/explanation.h"
+#include "analysis/review/nightly_summary.h"
 #include "support/world.h"
 
 namespace nightjar {

@@ -1,8 +1,8 @@
-#include "analysis/assess/range.h"
+#include "analysis/review/range.h"
 
 #include <doctest/doctest.h>
 
-#include "analysis/assess/triage.h"
+#include "analysis/regress/triage.h"
 #include "support/world.h"
 
 namespace nightjar {

@@ -1,4 +1,4 @@
-#include "analysis/assess/rerun.h"
+#include "analysis/regress/rerun.h"
 
 #include <doctest/doctest.h>
 

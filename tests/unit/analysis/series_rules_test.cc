@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "analysis/assess/nightly_summary.h"
-#include "analysis/assess/range.h"
 #include "analysis/compare/diff.h"
+#include "analysis/review/nightly_summary.h"
+#include "analysis/review/range.h"
 #include "base/embedded.h"
 #include "support/world.h"
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "analysis/assess/range.h"
+#include "analysis/review/range.h"
 #include "analysis/simulated_suite.h"
 
 namespace nightjar {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "analysis/assess/nightly_summary.h"
 #include "analysis/compare/diff.h"
+#include "analysis/review/nightly_summary.h"
 #include "support/world.h"
 
 namespace nightjar {

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "analysis/assess/series_patterns.h"
+#include "analysis/review/series_patterns.h"
 #include "report/posts/replies.h"
 #include "support/world.h"
 

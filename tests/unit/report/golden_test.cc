@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "analysis/assess/triage.h"
+#include "analysis/regress/triage.h"
 #include "report/asking.h"
 #include "report/posts/notices.h"
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "analysis/assess/triage.h"
+#include "analysis/regress/triage.h"
 #include "report/asking.h"
 #include "report/golden.h"
 #include "report/present/summary.h"
