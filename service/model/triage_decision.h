@@ -36,8 +36,9 @@ struct TriageDecision {
   // and ids of series do not. Both are empty for a PR's own run, which has `pr`, and for rows of any range.
   std::string pre_commit;
   std::string post_commit;
-  std::vector<AcceptedChange> changes;  // The series, for all kinds that have no `pr`, and for an own run.
-  std::optional<Time> since, until;     // Of a mute.
+  // The series. For kNotMine and kBlame, none stands for every regression of the PR.
+  std::vector<AcceptedChange> changes;
+  std::optional<Time> since, until;  // Of a mute.
 
   friend bool operator==(const TriageDecision&, const TriageDecision&) = default;
 };

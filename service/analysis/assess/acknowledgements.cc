@@ -33,6 +33,18 @@ const Acknowledgement* CoveringEveryRegression(const Snapshot& snapshot, const A
   return standing;
 }
 
+// Where the PR is a suspect of one regression and cleared of another, it speaks only for the first.
+std::set<SeriesId> SeriesOfOthers(const Assessment& assessment) {
+  const auto suspects_it = [&](const auto& one) { return one->Suspects(assessment.pull->number); };
+  std::set<SeriesId> series;
+  if (std::ranges::none_of(assessment.regressions, suspects_it)) return series;
+  for (const auto& regression : assessment.regressions) {
+    if (suspects_it(regression)) continue;
+    for (const Row& row : regression->all_rows) series.insert(row.series);
+  }
+  return series;
+}
+
 }  // namespace
 
 const Acknowledgement* StandingAcknowledgement(const Snapshot& snapshot, const Assessment& assessment) {
@@ -56,7 +68,7 @@ Acknowledgement MakeAcknowledgement(const Snapshot& snapshot, const Assessment& 
   }
   Acknowledgement made{number, std::move(who), std::move(why), now, assessment.verdict};
   // A series has one size. The nightlies' goes first, so that a worse own run does not widen what they may show.
-  std::set<SeriesId> listed;
+  std::set<SeriesId> listed = SeriesOfOthers(assessment);
   for (const auto* rows : {&assessment.adjacent->flagged, &assessment.isolated.rows}) {
     for (const Row& row : *rows) {
       const SeriesInfo& series = snapshot.catalog()[row.series];

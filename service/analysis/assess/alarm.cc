@@ -23,7 +23,7 @@ void SortByConcern(const Catalog& catalog, Assessment& assessment) {
 bool StandsAgainstPull(const Snapshot& snapshot, const GapReader& read_gap, const Assessment& assessment,
                        const Row& nightly_row) {
   if (nightly_row.status != Status::kRegression) {
-    return assessment.acknowledgement == nullptr && !ClearedByItself(snapshot, *assessment.pull) &&
+    return assessment.acknowledgement == nullptr && !ClearedByItself(snapshot, *assessment.pull, {&nightly_row, 1}) &&
            !assessment.revert && !FindComeback(snapshot, read_gap, nightly_row, *snapshot.line().Tip());
   }
   return std::ranges::any_of(assessment.regressions, [&](const auto& one) {
@@ -54,7 +54,8 @@ void DecideAlarm(const Snapshot& snapshot, const GapReader& read_gap, Assessment
   SortByConcern(snapshot.catalog(), assessment);
   const Regression* leading = assessment.LeadingRegression();
   if (leading == nullptr) {
-    const auto cleared = assessment.alarm ? std::nullopt : ClearedByItself(snapshot, *assessment.pull);
+    const auto cleared =
+        assessment.alarm ? std::nullopt : ClearedByItself(snapshot, *assessment.pull, assessment.isolated.rows);
     if (cleared) assessment.cleared = cleared->why;
   } else {
     if (const ClearedPull* cleared = leading->FindCleared(pr)) assessment.cleared = cleared->why;

@@ -12,12 +12,17 @@ namespace {
 // Past this many commits outside any PR, their diffs are not read, and so clear none of them.
 constexpr size_t kMostCommitDiffs = 200;
 
-// The later of "not mine" and "blame". Null if neither was said.
-const TriageDecision* LastWordOn(const Snapshot& snapshot, PrNumber pr) {
+// The later of "not mine" and "blame" that was said of any of these rows. Null if neither was.
+const TriageDecision* LastWordOn(const Snapshot& snapshot, PrNumber pr, std::span<const Row> rows) {
   using Kind = TriageDecision::Kind;
   const TriageDecision* last = nullptr;
   for (const TriageDecision& one : snapshot.decisions()) {
-    if (one.pr == pr && (one.kind == Kind::kNotMine || one.kind == Kind::kBlame)) last = &one;
+    if (one.pr != pr || (one.kind != Kind::kNotMine && one.kind != Kind::kBlame)) continue;
+    const auto is_meant = [&](const Row& row) {
+      return std::ranges::count(one.changes, KeyWithTestbed(snapshot.catalog()[row.series]), &AcceptedChange::series) >
+             0;
+    };
+    if (one.changes.empty() || std::ranges::any_of(rows, is_meant)) last = &one;
   }
   return last;
 }
@@ -59,9 +64,10 @@ class SuspectSearch {
   void ClearByWindowAndDiff() {
     const auto [after, through] = WidestWindow(regression_);
     for (const PlacedPull* pull : snapshot_.pulls().Between(after, through)) {
-      std::optional<ClearedPull>& cleared = pulls_[pull->number] = ClearedByItself(snapshot_, *pull);
+      std::optional<ClearedPull>& cleared = pulls_[pull->number] =
+          ClearedByItself(snapshot_, *pull, regression_.all_rows);
       const bool by_word = cleared && cleared->why == Cleared::kNotMine;
-      if (!by_word && !IsInOverlap(pull->number) && !IsBlamed(snapshot_, pull->number)) {
+      if (!by_word && !IsInOverlap(pull->number) && !IsBlamed(snapshot_, pull->number, regression_.all_rows)) {
         cleared = {pull->number, Cleared::kOtherWindow};
       }
     }
@@ -74,13 +80,15 @@ class SuspectSearch {
   }
 
   void NameByPersonOrRevert() {
-    Name(NamedBy::kPerson, [&](PrNumber pr) { return IsBlamed(snapshot_, pr); });
+    Name(NamedBy::kPerson, [&](PrNumber pr) { return IsBlamed(snapshot_, pr, regression_.all_rows); });
     if (regression_.named_by) return;
     Name(NamedBy::kRevert, [&](PrNumber pr) {
       const std::optional<Revert> revert = snapshot_.RevertOf(pr);
       // A revert names its PR until the nightlies show that it did not help.
       return EndedIt(revert) || (IsLeft(pr) && AwaitsRevert(snapshot_, regression_, revert));
     });
+    // What its revert has shown outweighs anything that spoke for it.
+    for (const PrNumber pr : regression_.named) pulls_[pr].reset();
   }
 
   // What the branch runs of these PRs say of each regressed row, at their worst.
@@ -141,13 +149,14 @@ class SuspectSearch {
 
 }  // namespace
 
-bool IsBlamed(const Snapshot& snapshot, PrNumber pr) {
-  const TriageDecision* word = LastWordOn(snapshot, pr);
+bool IsBlamed(const Snapshot& snapshot, PrNumber pr, std::span<const Row> rows) {
+  const TriageDecision* word = LastWordOn(snapshot, pr, rows);
   return word != nullptr && word->kind == TriageDecision::Kind::kBlame;
 }
 
-std::optional<ClearedPull> ClearedByItself(const Snapshot& snapshot, const PlacedPull& pull) {
-  if (const TriageDecision* word = LastWordOn(snapshot, pull.number)) {
+std::optional<ClearedPull> ClearedByItself(const Snapshot& snapshot, const PlacedPull& pull,
+                                           std::span<const Row> rows) {
+  if (const TriageDecision* word = LastWordOn(snapshot, pull.number, rows)) {
     if (word->kind == TriageDecision::Kind::kBlame) return std::nullopt;
     return ClearedPull{pull.number, Cleared::kNotMine, word};
   }
@@ -165,7 +174,8 @@ void FindSuspects(const Snapshot& snapshot, Regression& regression) {
   if (!regression.own_run) {
     regression.likely = LikelyAmong(snapshot, regression.landed.pulls, regression.rows);
     SuspectSearch(snapshot, regression).Run();
-  } else if (const auto cleared = ClearedByItself(snapshot, *snapshot.pulls().Find(regression.landed.pulls.front()))) {
+  } else if (const auto cleared = ClearedByItself(snapshot, *snapshot.pulls().Find(regression.landed.pulls.front()),
+                                                  regression.all_rows)) {
     regression.cleared = {*cleared};
   } else {
     regression.suspects = regression.landed.pulls;

@@ -26,7 +26,7 @@ void AddRowInState(Regression& regression, const Row& row, TriageState state, co
 
 // True if people blame a PR of the row's window, and none at `place`.
 bool IsBlameElsewhere(const Snapshot& snapshot, const Row& row, Place place) {
-  const auto is_blamed = [&](const PlacedPull* pull) { return IsBlamed(snapshot, pull->number); };
+  const auto is_blamed = [&](const PlacedPull* pull) { return IsBlamed(snapshot, pull->number, {&row, 1}); };
   return std::ranges::any_of(snapshot.pulls().Between(row.pre_place, *row.post_place), is_blamed) &&
          std::ranges::none_of(snapshot.pulls().Between(place - 1, place), is_blamed);
 }

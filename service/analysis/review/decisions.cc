@@ -186,15 +186,29 @@ TriageDecision DecideOnRegression(const LocatedRegression& located, DecisionKind
 
 TriageDecision DecideOnPull(const Assessment& assessment, DecisionKind kind) {
   const PrNumber pr = assessment.pull->number;
-  if (assessment.verdict == Verdict::kFailure) {
+  if (assessment.verdict == Verdict::kFailure && assessment.regressions.empty()) {
     throw ConflictError(fmt::format(
-        "PR {} has a non-zero failure counter, which nobody's word changes; if the run was wrong, retract it", pr));
+        "PR {} has a non-zero failure counter, which nobody's word changes; if the run was wrong, an operator "
+        "can retract it",
+        pr));
   }
   // Its own run can alarm a PR where the nightlies show only a watch.
   if (assessment.regressions.empty() && !assessment.alarm) {
     throw ConflictError(fmt::format("PR {} is in no regression; its verdict is {}", pr, Name(assessment.verdict)));
   }
   return {.kind = kind, .subject = SubjectOfPull(pr), .pr = pr};
+}
+
+TriageDecision LimitedTo(const Snapshot& snapshot, const Regression& regression, TriageDecision decision) {
+  if (const TriageDecision* earlier = FindDecisionOn(snapshot, decision.kind, *decision.pr)) {
+    if (earlier->changes.empty()) return decision;
+    decision.changes = earlier->changes;
+  }
+  for (const Row& row : regression.all_rows) {
+    const AcceptedChange named{KeyWithTestbed(snapshot.catalog()[row.series])};
+    if (std::ranges::count(decision.changes, named) == 0) decision.changes.push_back(named);
+  }
+  return decision;
 }
 
 TriageDecision AcknowledgeRows(const Snapshot& snapshot, const RangeReport& report, std::string_view pattern) {

@@ -36,6 +36,8 @@ std::vector<PrNumber> PullsAround(const Regression& regression);
 TriageDecision DecideOnRegression(const LocatedRegression& located, TriageDecision::Kind kind);
 // `kind` is kNotMine or kBlame.
 TriageDecision DecideOnPull(const Assessment& assessment, TriageDecision::Kind kind);
+// The same decision, for the series of one regression, and for those of the earlier one that it replaces.
+TriageDecision LimitedTo(const Snapshot& snapshot, const Regression& regression, TriageDecision decision);
 // The rows of method B that match and have regressed, at their present size.
 TriageDecision AcknowledgeRows(const Snapshot& snapshot, const RangeReport& report, std::string_view pattern);
 TriageDecision AcknowledgeRowsOfAnyRange(const Catalog& catalog, std::string_view pattern);

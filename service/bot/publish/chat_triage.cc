@@ -112,11 +112,18 @@ class Interpreter {
     return UndoOnRegression(thread_.branches, acknowledged->id, Kind::kAcknowledge);
   }
 
-  // A PR may be in several regressions. An id picks one; else it is the first that the command can change.
+  // A PR may be in several regressions. An id picks one; else it is the only one that the command can change.
   std::shared_ptr<const Regression> TakeRegression(TriageState wanted) {
     std::string rest = why_;
     const auto named = std::ranges::find(thread_.regressions, TakeWord(rest), &Regression::id);
-    if (named == thread_.regressions.end()) return FirstIn(wanted);
+    if (named == thread_.regressions.end()) {
+      std::vector<std::string> ids;
+      for (const auto& regression : thread_.regressions) {
+        if (regression->state == wanted) ids.push_back(regression->id);
+      }
+      if (ids.size() > 1) throw Objection(Why::kSeveralRegressions, line_.Command(), std::nullopt, std::move(ids));
+      return FirstIn(wanted);
+    }
     why_ = std::move(rest);
     return *named;
   }
@@ -127,6 +134,7 @@ class Interpreter {
     }
     auto regression = TakeRegression(line_.undo ? TriageState::kDismissed : TriageState::kOpen);
     if (regression == nullptr) regression = thread_.regressions.front();
+    if (!line_.undo && DisownsRegression(why_)) Object(Why::kAckDisowns);
     receipt_.regressions = {regression->id};
     if (line_.undo) return UndoOnRegression(thread_.branches, regression->id, Kind::kDismiss);
     return Deciding({DecideOnRegression({thread_.branches.front(), regression}, Kind::kDismiss)});
@@ -155,13 +163,21 @@ class Interpreter {
   void RequireAuthorsSay(PrNumber pr) const {
     const TriageDecision* said = FindDecisionOn(thread_.snapshot(), Kind::kNotMine, pr);
     const TriageDecision* blame = FindDecisionOn(thread_.snapshot(), Kind::kBlame, pr);
+    const auto suspects_it = [&](const auto& regression) { return regression->Suspects(pr); };
     if (line_.undo) {
       if (said != nullptr && Lower(said->who) != Lower(speaker_.login)) Object(Why::kOthersWord, pr);
     } else if (blame != nullptr && (said == nullptr || said->order < blame->order)) {
       Object(Why::kBlamed, pr);
-    } else if (said != nullptr) {
+    } else if (said != nullptr && std::ranges::none_of(thread_.regressions, suspects_it)) {
       Object(Why::kSaidAlready, pr);
     }
+  }
+
+  // What is said on an issue is about that regression alone.
+  TriageDecision DecideHere(PrNumber pr, Kind kind) const {
+    TriageDecision decision = DecideOnPull(AssessHere(pr), kind);
+    if (!thread_.issue) return decision;
+    return LimitedTo(thread_.snapshot(), *thread_.regressions.front(), std::move(decision));
   }
 
   TriageChange NotMine() {
@@ -169,7 +185,7 @@ class Interpreter {
     for (const PrNumber pr : TakeDisownedPulls()) {
       if (!speaker_.writer) RequireAuthorsSay(pr);
       decisions.push_back(line_.undo ? UndoOnPull(thread_.snapshot(), pr, Kind::kNotMine).withdrawn.front()
-                                     : DecideOnPull(AssessHere(pr), Kind::kNotMine));
+                                     : DecideHere(pr, Kind::kNotMine));
     }
     return line_.undo ? Withdrawing(std::move(decisions)) : Deciding(std::move(decisions));
   }
@@ -178,7 +194,7 @@ class Interpreter {
     const auto pr = TakePull(why_, false);
     if (!pr) Object(Why::kNoPull);
     RequireInWindow(*pr);
-    return Deciding({DecideOnPull(AssessHere(*pr), Kind::kBlame)});
+    return Deciding({DecideHere(*pr, Kind::kBlame)});
   }
 
   TriageChange UndoBlame() {

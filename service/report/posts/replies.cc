@@ -16,10 +16,25 @@ namespace {
 constexpr size_t kRegressionsInReply = 3;
 
 // By Objection::Kind.
-constexpr std::array kObjectionNames = {
-    "unknown_command", "no_reason",      "ack_disowns",  "nothing_to_undo", "no_acknowledgement", "no_regression",
-    "regression_gone", "counter_failed", "no_pull",      "pull_elsewhere",  "no_own_pull",        "no_series",
-    "bad_date",        "access_unknown", "writers_only", "blamed",          "said_already",       "others_word"};
+constexpr std::array kObjectionNames = {"unknown_command",
+                                        "no_reason",
+                                        "ack_disowns",
+                                        "nothing_to_undo",
+                                        "no_acknowledgement",
+                                        "no_regression",
+                                        "several_regressions",
+                                        "regression_gone",
+                                        "counter_failed",
+                                        "no_pull",
+                                        "pull_elsewhere",
+                                        "no_own_pull",
+                                        "no_series",
+                                        "bad_date",
+                                        "access_unknown",
+                                        "writers_only",
+                                        "blamed",
+                                        "said_already",
+                                        "others_word"};
 static_assert(kObjectionNames.size() == static_cast<size_t>(Objection::Kind::kOthersWord) + 1);
 
 // "not-mine" as a template's name.
@@ -33,6 +48,7 @@ std::string GroundsOfRefusal(const ReportContext& context, const InputError& err
   if (const auto* objection = dynamic_cast<const Objection*>(&error)) {
     view.Flag(objection->what(), true).Set("command", objection->command);
     view.Flag("for_" + WithUnderscores(objection->command), true);
+    view.Set("ids", ListOfNames(objection->ids, objection->ids.size()));
     view.Set("pull", objection->pr ? context.links.Pull(*objection->pr) : "");
   } else if (const auto* unmatched = dynamic_cast<const PatternError*>(&error)) {
     view.Flag(unmatched->kind == PatternError::Kind::kNoSeries ? "unknown_series" : "series_undecided", true);
@@ -56,10 +72,12 @@ void SetRegressionsOfReply(const Links& links, const std::string& key,
 
 }  // namespace
 
-Objection::Objection(Kind of_kind, std::string of_command, std::optional<PrNumber> of_pr)
+Objection::Objection(Kind of_kind, std::string of_command, std::optional<PrNumber> of_pr,
+                     std::vector<std::string> of_ids)
     : InputError(kObjectionNames.at(static_cast<size_t>(of_kind))),
       kind(of_kind),
       command(std::move(of_command)),
+      ids(std::move(of_ids)),
       pr(of_pr) {}
 
 std::string ReplyMarker(int64_t id) { return fmt::format("<!-- nightjar:reply {} -->", id); }
@@ -77,7 +95,9 @@ std::string RenderDeed(const ReportContext& context, const TriageChange& change)
   std::vector<std::string> subjects;
   size_t series = 0;
   for (const TriageDecision& decision : change.decided.empty() ? change.withdrawn : change.decided) {
-    if (decision.pr && decision.changes.empty()) pulls.push_back(*decision.pr);
+    const bool on_pull =
+        decision.kind == TriageDecision::Kind::kNotMine || decision.kind == TriageDecision::Kind::kBlame;
+    if (on_pull) pulls.push_back(*decision.pr);
     subjects.push_back(decision.subject);
     series += decision.changes.size();
   }
@@ -87,6 +107,7 @@ std::string RenderDeed(const ReportContext& context, const TriageChange& change)
   view.Set("verdict", change.acknowledged ? std::string(Name(change.acknowledged->verdict)) : "");
   view.Flag("sized", !change.acknowledged || change.acknowledged->verdict == Verdict::kRegression);
   view.Set("pulls", Presenter{context.snapshot(), context.links}.PullLinks(pulls));
+  view.Set("number", pulls.size() == 1 ? fmt::format(" #{}", pulls.front()) : "");
   view.Set("subjects", ListOfNames(subjects)).Set("series_count", Counted(series, "series", "series"));
   view.Set("until", !until ? "" : *until % kSecondsPerDay == 0 ? FormatDate(*until) : FormatTime(*until));
   return std::string(Trim(context.templates.Render("reply-deed.md", view)));

@@ -22,6 +22,7 @@ class Objection : public InputError {
     kNothingToUndo,
     kNoAcknowledgement,
     kNoRegression,
+    kSeveralRegressions,
     kRegressionGone,
     kCounterFailed,
     kNoPull,
@@ -38,10 +39,12 @@ class Objection : public InputError {
   };
 
   // `of_command` is as it should be typed, such as "not-mine".
-  explicit Objection(Kind of_kind, std::string of_command = "", std::optional<PrNumber> of_pr = std::nullopt);
+  explicit Objection(Kind of_kind, std::string of_command = "", std::optional<PrNumber> of_pr = std::nullopt,
+                     std::vector<std::string> of_ids = {});
 
   Kind kind;
   std::string command;
+  std::vector<std::string> ids;  // Of the regressions to choose from.
   std::optional<PrNumber> pr;
 };
 

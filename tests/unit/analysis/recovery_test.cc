@@ -83,6 +83,17 @@ TEST_CASE("a revert names the culprit and ends its regression, however short or 
   }
 }
 
+TEST_CASE("a revert that ends a regression outweighs its author's not-mine") {
+  Nightlies story("keeper");
+  story.Merge();
+  const int culprit = story.Run(1, 1.5);
+  story.world.facts().Decide({.kind = TriageDecision::Kind::kNotMine, .pr = PrNumber(culprit)});
+  story.Revert(culprit);
+  CHECK(story.world.Of(culprit).cleared == Cleared::kNotMine);
+  story.Measure(1);
+  CHECK(story.RegressionOf(culprit).suspects == Prs(culprit));
+}
+
 TEST_CASE("a revert that does not help names nobody") {
   for (const std::string rules : kBothJudges) {
     Nightlies story(rules);

@@ -14,10 +14,12 @@ constexpr std::string_view kReplyMarker = "<!-- nightjar:reply";
 
 // PRs 1 to 3 share a regression. "author-N" opened PR N.
 struct Chat : Story {
-  Chat() {
+  explicit Chat(const Measurements& earlier = {}) {
     for (int pr = 1; pr <= 3; ++pr) hosted.authors[PrNumber(pr)] = fmt::format("Author-{}", pr);
     repo.regression_issues = true;
-    Night(Values(1000));
+    Measurements first = Values(1000);
+    first.insert(first.end(), earlier.begin(), earlier.end());
+    Night(first);
     for (int pr = 1; pr <= 3; ++pr) Merge();
     Night(Values(700));
   }
@@ -183,10 +185,14 @@ TEST_CASE_FIXTURE(Chat, "on an issue that Nightjar does not follow, a writer get
 TEST_CASE_FIXTURE(Chat, "nobody's word hides a failure counter, and the reply says that it still blocks") {
   Night(Values(700, 2));
   for (const char* line : {"ack flaky", "not-mine surely", "blame #2 surely"}) {
-    CHECK_HOLDS(Tell(1, line), "failure counter");
     CHECK_HOLDS(Tell(kIssue + 1, line), "hides a failure counter");
   }
+  CHECK_HOLDS(Tell(1, "ack flaky"), "failure counter");
   CHECK(Audited().empty());
+  // These speak of the regression beside the failure.
+  CHECK_HOLDS(Tell(1, "not-mine surely"), "failure counter still blocks");
+  CHECK_HOLDS(Tell(1, "blame #2 surely"), "failure counter still blocks");
+  CHECK(Alarmed() == Prs(1, 2, 3));
   CHECK_HOLDS(Tell(1, "noise a slow runner"), "failure counter still blocks");
   CHECK_HOLDS(Tell(1, "mute * flaky"), "failure counter still blocks");
   CHECK(GateNow() == "block");
@@ -196,9 +202,47 @@ TEST_CASE_FIXTURE(Chat, "a PR's other regression still blocks when one is dismis
   Night({{"rps", 1000, kReads}}, {.commit = Git("rev-list --max-parents=0 master")});
   Merge();
   Night({{"rps", 700}, {"rps", 600, kReads}});
-  CHECK_HOLDS(Tell(1, "noise a slow runner"), "This PR is also in the regression of");
+  const std::string id = Now().AllRegressions().at(0)->id;
+  CHECK_HOLDS(Tell(1, "noise " + id + " a slow runner"), "This PR is also in the regression of");
   CHECK(GateNow() == "block");
   CHECK_LACKS(Tell(1, "noise that too"), "still blocks");
+}
+
+// The same three PRs, and PR 4, also share a regression under faults, which has the next issue.
+struct TwoIssues : Chat {
+  TwoIssues() : Chat({{"rps", 1000, "read-fault"}}) {
+    Merge();
+    Night({{"rps", 500, "read-fault"}});
+  }
+
+  // Newest first.
+  std::vector<std::vector<PrNumber>> Suspects() {
+    Assessor assessor = Now();
+    const Regressions all = assessor.AllRegressions();
+    return {all.at(0)->suspects, all.at(1)->suspects};
+  }
+};
+
+TEST_CASE_FIXTURE(TwoIssues, "what is said on one issue leaves the other regression as it is") {
+  CHECK_HOLDS(Tell(kIssue, "not-mine only tests", "author-1"), "`/nightjar undo not-mine #1`");
+  CHECK(Suspects() == std::vector{Prs(1, 2, 3, 4), Prs(2, 3)});
+  Tell(kIssue + 1, "not-mine only tests", "author-1");
+  Tell(kIssue, "blame #2 it adds a lock");
+  CHECK(Suspects() == std::vector{Prs(2, 3, 4), Prs(2)});
+}
+
+TEST_CASE_FIXTURE(TwoIssues, "a PR's ack leaves out the regression that it is cleared of") {
+  Tell(kIssue + 1, "blame #4 it retries too often");
+  Tell(2, "ack the price of checksums");
+  CHECK(Now().AllRegressions().at(1)->state == TriageState::kAcknowledged);
+  CHECK(Now().Assess(PrNumber(4), Detail::kSummary).alarm);
+  CHECK(GateNow() == "block");
+}
+
+TEST_CASE_FIXTURE(TwoIssues, "noise does not guess between two regressions, nor take not-mine for a reason") {
+  CHECK_HOLDS(Tell(2, "noise bad disk"), Now().AllRegressions().at(1)->id);
+  CHECK_HOLDS(Tell(kIssue, "noise not mine"), "did nothing");
+  CHECK(Audited().empty());
 }
 
 TEST_CASE_FIXTURE(Chat, "a mute withdraws the open regression, leaves older history judged, and ends") {

@@ -68,96 +68,93 @@ class Story {
     return pr;
   }
   int MergeRevert(int pr) { return Merge("master", fmt::format("Revert \"A change (#{})\"", pr)); }
-  const std::string& CommitOf(int pr) const {
-      return merges_.at(pr - 1); }
+  const std::string& CommitOf(int pr) const { return merges_.at(pr - 1); }
 
   // Uploads a run, by default of the branch's tip. Returns its commit.
   std::string Upload(const Measurements& values, Run run = {}) {
-      if (run.commit.empty()) run.commit = Tip(run.branch.empty() ? "master" : run.branch);
-      run.time = ++now;
-      store.AddResults(Watched().id, ResultsOf(values, run), now);
-      return run.commit;
+    if (run.commit.empty()) run.commit = Tip(run.branch.empty() ? "master" : run.branch);
+    run.time = ++now;
+    store.AddResults(Watched().id, ResultsOf(values, run), now);
+    return run.commit;
   }
   // The same, and lets the service act on it.
   std::string Night(const Measurements& values, Run run = {}) {
-      std::string commit = Upload(values, std::move(run));
-      Reconcile();
-      return commit;
+    std::string commit = Upload(values, std::move(run));
+    Reconcile();
+    return commit;
   }
-  std::string Night(double rps) {
-      return Night({{"rps", rps}}); }
+  std::string Night(double rps) { return Night({{"rps", rps}}); }
 
   // A PR between a nightly of 1,000 requests a second and one of `rps`.
   int Judged(double rps = 700) {
-      Night(1000);
-      const int pr = Merge();
-      Night(rps);
-      return pr;
+    Night(1000);
+    const int pr = Merge();
+    Night(rps);
+    return pr;
   }
 
   void Retract(const std::string& commit, const std::string& run = "", bool retracted = true) {
-      REQUIRE(store.SetRetracted(Watched().id, commit, run, retracted, {"ops", "a bad run", now}) > 0);
-      Reconcile();
+    REQUIRE(store.SetRetracted(Watched().id, commit, run, retracted, {"ops", "a bad run", now}) > 0);
+    Reconcile();
   }
   void Say(int pr, const std::string& line, const std::string& who = "maintainer") {
-      store.AddCommand(Watched().id, {++hosted.last_id, PrNumber(pr), who, line});
-      Reconcile();
+    store.AddCommand(Watched().id, {++hosted.last_id, PrNumber(pr), who, line});
+    Reconcile();
   }
 
   // A few passes, a second apart: enough to fetch, to post, and to retry once.
   void Reconcile() {
-      Watched();
-      for (int pass = 0; pass < 3; ++pass) reconciler_->Reconcile(InstantOf(++now));
+    Watched();
+    for (int pass = 0; pass < 3; ++pass) reconciler_->Reconcile(InstantOf(++now));
   }
   void Wait(Time seconds) {
-      now += seconds;
-      Reconcile();
+    now += seconds;
+    Reconcile();
   }
   // Ends every fault, and waits out the back-off.
   void Mend() {
-      hosted.faults.clear();
-      Wait(kHour);
+    hosted.faults.clear();
+    Wait(kHour);
   }
   void Stop() {
-      reconciler_.reset();
-      watched_.reset();
+    reconciler_.reset();
+    watched_.reset();
   }
   void Restart() {
-      Stop();
-      Reconcile();
+    Stop();
+    Reconcile();
   }
 
   // The PR's one verdict comment, or nothing.
   std::string Comment(int pr) const {
-      const std::vector<std::string> bodies = hosted.Bodies(pr, kVerdictMarker);
-      REQUIRE(bodies.size() <= 1);
-      return bodies.empty() ? "" : bodies.front();
+    const std::vector<std::string> bodies = hosted.Bodies(pr, kVerdictMarker);
+    REQUIRE(bodies.size() <= 1);
+    return bodies.empty() ? "" : bodies.front();
   }
-  size_t FollowUps(int pr) const {
-      return hosted.Bodies(pr, "<!-- nightjar:alert").size(); }
+  size_t FollowUps(int pr) const { return hosted.Bodies(pr, "<!-- nightjar:alert").size(); }
   Verdict VerdictOf(int pr) {
-      return Assessor(Watched().facts.Latest()->BranchOf(PrNumber(pr))).Assess(PrNumber(pr), Detail::kSummary).verdict;
+    return Assessor(Watched().facts.Latest()->BranchOf(PrNumber(pr))).Assess(PrNumber(pr), Detail::kSummary).verdict;
   }
   // Newest first.
   std::string Audited() {
-      std::vector<std::string> lines;
-      for (const AuditEntry& entry : store.AuditLog(Watched().id)) {
-        lines.push_back(fmt::format("{} by {}: {}", entry.action, entry.who, entry.why));
-      }
-      return Joined(lines);
+    std::vector<std::string> lines;
+    for (const AuditEntry& entry : store.AuditLog(Watched().id)) {
+      lines.push_back(fmt::format("{} by {}: {}", entry.action, entry.who, entry.why));
+    }
+    return Joined(lines);
   }
 
   // Starts the service if it is not running.
   WatchedRepo& Watched() {
-      if (watched_) return *watched_;
-      watched_.emplace(shared_, repo, now);
-      const auto slack = [this](const WantedMessage& message) {
-        hosted.Call("slack", [&] { hosted.slack.push_back(message.text); });
-      };
-      reconciler_.emplace(*watched_,
-                          Outlets{std::make_unique<MemoryForge>(hosted), StoredPostLog(store, watched_->id), slack},
-                          PassHost{[] { return std::chrono::nanoseconds(0); }});
-      return *watched_;
+    if (watched_) return *watched_;
+    watched_.emplace(shared_, repo, now);
+    const auto slack = [this](const WantedMessage& message) {
+      hosted.Call("slack", [&] { hosted.slack.push_back(message.text); });
+    };
+    reconciler_.emplace(*watched_,
+                        Outlets{std::make_unique<MemoryForge>(hosted), StoredPostLog(store, watched_->id), slack},
+                        PassHost{[] { return std::chrono::nanoseconds(0); }});
+    return *watched_;
   }
 
  private:
@@ -177,6 +174,6 @@ class Story {
   std::map<std::string, std::string> tips_;
   std::vector<std::string> merges_;
   std::string tree_ = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";  // The empty one.
-  };
+};
 
 }  // namespace nightjar
