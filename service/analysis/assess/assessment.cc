@@ -91,6 +91,20 @@ void BlameFailure(Assessment& assessment) {
   }
 }
 
+const FailureEpisode* FindZeroAgain(const Assessment& assessment) {
+  // Later nightlies do not speak for a counter that only the PR's own run failed.
+  const std::vector<Failure>& nightly = assessment.adjacent->failures;
+  for (const Failure& own : assessment.isolated.failures) {
+    if (std::ranges::count(nightly, own.series, &Failure::series) == 0) return nullptr;
+  }
+  const FailureEpisode* last = nullptr;
+  for (const auto& episode : assessment.episodes) {
+    if (!episode->ended_at) return nullptr;
+    if (last == nullptr || episode->ended_at > last->ended_at) last = episode.get();
+  }
+  return last;
+}
+
 Blame BlameOfNightlies(const Assessment& assessment) {
   if (EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kConfound); })) {
     return Blame::kHarness;
@@ -173,6 +187,7 @@ void Conclude(const Snapshot& snapshot, const GapReader& read_gap, Assessment& a
   DecideAlarm(snapshot, read_gap, assessment);
   if (changed) BlameChange(assessment);
   if (assessment.verdict == Verdict::kFailure) BlameFailure(assessment);
+  assessment.zero_again = FindZeroAgain(assessment);
   assessment.next_step = ChooseNextStep(assessment);
   assessment.own_caveats = OwnCaveats(assessment);
 }

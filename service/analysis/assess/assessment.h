@@ -11,6 +11,7 @@
 
 #include "analysis/compare/adjacent.h"
 #include "analysis/compare/isolated.h"
+#include "analysis/regress/failure_episodes.h"
 #include "analysis/regress/regressed_steps.h"
 
 namespace nightjar {
@@ -55,6 +56,7 @@ enum class NextStep : uint8_t {
   kMendEarlierChange,
   kLookAtLaterChanges,
   kLookAtOwnRegression,
+  kZeroAgain,
   // For a regression or a watch that is in doubt.
   kHarnessChanged,
   kCheckRunner,
@@ -89,6 +91,7 @@ struct Assessment {
   std::shared_ptr<const Adjacent> adjacent;
   Isolated isolated;
   std::vector<Failure> failures;
+  FailureEpisodes episodes;         // Those that hold its nightlies' failures.
   std::vector<PrNumber> co_merged;  // In any of its windows.
   std::vector<Caveat> own_caveats;  // They follow those of `adjacent`.
 
@@ -109,6 +112,8 @@ struct Assessment {
   NextStep next_step = NextStep::kNothing;
 
   // What tempers them.
+  // If every counter of `failures` is zero again, the episode that ended last. The verdict and the alarm stand.
+  const FailureEpisode* zero_again = nullptr;
   bool revert_awaited = false;       // It has been reverted, and no nightly has measured that on what it regressed.
   bool own_regression_open = false;  // Its own run regressed on a series that no nightly has judged.
   bool machine_slow = false;         // A watch may come from a slow machine.
@@ -130,7 +135,7 @@ struct Assessment {
   Verdict Outstanding() const;
 };
 
-// Fills in the rest from `pull`, `adjacent`, `isolated` and `regressions`.
+// Fills in the rest from `pull`, `adjacent`, `isolated`, `episodes` and `regressions`.
 void Conclude(const Snapshot& snapshot, const GapReader& read_gap, Assessment& assessment);
 
 }  // namespace nightjar

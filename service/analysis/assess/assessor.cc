@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/stages.h"
 
@@ -32,6 +34,12 @@ Assessment Assessor::Assess(const PlacedPull& pull, Detail detail) {
       .pull = &pull, .adjacent = ForGap(gap, detail), .isolated = CompareIsolated(snapshot(), pull, detail)};
   if (assessment.adjacent->worst == Status::kRegression) assessment.regressions = RegressionsAt(gap);
   if (auto own = RegressionOfOwnRun(pull, assessment.isolated)) assessment.regressions.push_back(std::move(own));
+  if (const std::vector<Failure>& failures = assessment.adjacent->failures; !failures.empty()) {
+    for (const auto& episode : AllFailureEpisodes()) {
+      const auto held = [&](const Failure& failure) { return episode->Holds(snapshot(), failure); };
+      if (std::ranges::any_of(failures, held)) assessment.episodes.push_back(episode);
+    }
+  }
   Conclude(snapshot(), SummaryReader(), assessment);
   return assessment;
 }

@@ -54,6 +54,7 @@ class Assessor {
   std::shared_ptr<const Regression> FindRegression(std::string_view id);
   // The regressions whose `fixed_by` has this PR.
   Regressions FixesOf(const PlacedPull& pull);
+  const FailureEpisodes& AllFailureEpisodes() { return view_.regressions->Episodes(snapshot()); }
   // For an open regression with more than one suspect.
   std::optional<NextProbe> ProbeFor(const Regression& regression);
 

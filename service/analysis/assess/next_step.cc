@@ -12,6 +12,9 @@ NextStep StepForIncomplete(const Adjacent& adjacent) {
 }
 
 NextStep StepForFailure(const Assessment& assessment) {
+  if (assessment.zero_again != nullptr) {
+    return assessment.own_regression_open ? NextStep::kLookAtOwnRegression : NextStep::kZeroAgain;
+  }
   if (assessment.blame == Blame::kOwnRun) return NextStep::kReadOwnRunLogs;
   if (assessment.blame == Blame::kSole) return NextStep::kReadNightlyLogs;
   if (assessment.blame == Blame::kJoint) return NextStep::kSearchNightlyLogs;
@@ -94,6 +97,7 @@ std::string_view Name(NextStep step) {
                                         "mend-earlier-change",
                                         "look-at-later-changes",
                                         "look-at-own-regression",
+                                        "zero-again",
                                         "harness-changed",
                                         "check-runner",
                                         "await-evidence",

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "analysis/regress/failure_episodes.h"
 #include "analysis/regress/regression.h"
 
 namespace nightjar {
@@ -25,7 +26,15 @@ class RegressionCache {
     by_gap_.try_emplace(gap, std::move(kept));
   }
 
+  // The snapshot's failure episodes, for which the same holds.
+  const FailureEpisodes& Episodes(const Snapshot& snapshot) {
+    std::call_once(episodes_found_, [&] { episodes_ = FindFailureEpisodes(snapshot); });
+    return episodes_;
+  }
+
  private:
+  std::once_flag episodes_found_;
+  FailureEpisodes episodes_;
   std::mutex mutex_;
   std::map<NightlyIndex, std::shared_ptr<const Regressions>> by_gap_;
 };

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "analysis/history/snapshot.h"
+#include "analysis/judge/row.h"
 
 namespace nightjar {
 
@@ -32,14 +33,21 @@ struct FailureEpisode {
   std::vector<FailingCounter> counters;
   std::vector<std::string> owners;
   std::optional<Place> ended_at;  // Where the last of its counters was zero again.
+  std::optional<Revert> revert;   // The last revert of a change of `landed` that came in time to end it.
+  Landed ended_with;              // What landed between its last failure and `ended_at`.
+
+  // True if it holds that failure of a nightly.
+  bool Holds(const Snapshot& snapshot, const Failure& failure) const;
 };
 
+using FailureEpisodes = std::vector<std::shared_ptr<const FailureEpisode>>;
+
 // Oldest first.
-std::vector<FailureEpisode> FindFailureEpisodes(const Snapshot& snapshot);
+FailureEpisodes FindFailureEpisodes(const Snapshot& snapshot);
 
 // The one that has this id or may once have had it, as a retraction or a late nightly moves an episode's start. Null if
 // there is none, as when its runs were retracted.
-const FailureEpisode* FindFailureEpisode(const Snapshot& snapshot, std::span<const FailureEpisode> episodes,
+const FailureEpisode* FindFailureEpisode(const Snapshot& snapshot, const FailureEpisodes& episodes,
                                          std::string_view id);
 
 }  // namespace nightjar

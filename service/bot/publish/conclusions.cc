@@ -39,6 +39,8 @@ class ConclusionWriter {
     }
   }
 
+  void AddEnd(const FailureEpisode& episode) { Add(episode.ended_at, episode.revert, episode.ended_with); }
+
   std::string Text() && { return std::move(text_); }
 
  private:
@@ -90,6 +92,10 @@ std::string DescribeConclusion(const ReportContext& context, const Assessment& a
   for (const Failure& failure : assessment.failures) {
     writer.Add(writer.Label(failure.series), failure.commit, failure.value, failure.preexisting, failure.zero_at);
   }
+  if (assessment.zero_again != nullptr) writer.AddEnd(*assessment.zero_again);
+  for (const auto& episode : assessment.episodes) {
+    writer.Add(context.issue_of_failure ? context.issue_of_failure(*episode) : std::nullopt);
+  }
   for (const auto& regression : assessment.regressions) {
     writer.AddStanding(*regression);
     writer.Add(context.issue_of ? context.issue_of(*regression) : std::nullopt);
@@ -114,6 +120,7 @@ std::string DescribeConclusion(const Snapshot& snapshot, const Regression& regre
 std::string DescribeConclusion(const Snapshot& snapshot, const FailureEpisode& episode) {
   ConclusionWriter writer(snapshot);
   writer.Add(episode.pre, episode.post, episode.landed, episode.owners);
+  writer.AddEnd(episode);
   for (const FailingCounter& counter : episode.counters) {
     writer.Add(writer.Label(counter.series), counter.value, counter.again_at, counter.zero_at);
   }

@@ -1,5 +1,7 @@
 #include "bot/publish/follow_ups.h"
 
+#include <algorithm>
+
 #include "report/posts/pull_posts.h"
 
 namespace nightjar {
@@ -18,19 +20,22 @@ class FollowUpPlanner {
     while (posts.contains(Key(count_))) ++count_;
   }
 
-  void PlanStanding(const Post& comment, Plan& plan) const {
+  void PlanStanding(const Post& comment, Instant now, Plan& plan) const {
     const Post* last = count_ == 0 ? nullptr : &posts_.at(Key(count_ - 1));
     const bool news = NeedsAlert(comment.announced, verdict_);
     if (last != nullptr && !TellsOfEnd(*last)) {
       if (news || last->unsure) plan.follow_up = Alert(count_ - 1);
     } else if (news && comment.MayExist() && comment_changes_) {
+      if (last != nullptr && ReturnsWithoutNews(*last, now)) {
+        (plan.records[{PostKind::kVerdict, assessment_.pull->number}] = comment).announced = verdict_;
+        return EditBack(plan);
+      }
       // It is marked as owed before the edit, so that a crash between the two cannot lose it.
       plan.records[Key(count_)] = {};
       plan.follow_up = Alert(count_);
     } else if (!news && last != nullptr) {
-      // The alarm came back before its end had been told in full.
-      plan.corrections.push_back(Alert(count_ - 1));
-      plan.corrections.back().only_edit = true;
+      // The alarm came back before its end had been told in full, or a failure counter did.
+      EditBack(plan);
     }
   }
 
@@ -60,6 +65,18 @@ class FollowUpPlanner {
   static bool TellsOfEnd(const Post& post) {
     return post.content.state == PostContent::State::kCurrent ||
            (post.remote_id && post.content.state != PostContent::State::kFixed);
+  }
+
+  // True if the alarm is back within a day, and the PR's nightly has no newer results: someone undid a command, say.
+  bool ReturnsWithoutNews(const Post& last, Instant now) const {
+    const std::optional<Place> place = assessment_.adjacent->last_place;
+    const Time arrival = place ? context_.snapshot().timeline().Find(*place)->received_at : 0;
+    return last.posted_at >= std::max(arrival, SecondsOf(now) - kSecondsPerDay + 1);
+  }
+
+  void EditBack(Plan& plan) const {
+    plan.corrections.push_back(Alert(count_ - 1));
+    plan.corrections.back().only_edit = true;
   }
 
   PostKey Key(int64_t serial) const {
@@ -107,15 +124,17 @@ bool IsWithdrawn(std::optional<Verdict> alarmed, const Assessment& assessment) {
 }
 
 void PlanFollowUps(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
-                   bool comment_changes, Plan& plan) {
+                   bool comment_changes, Instant now, Plan& plan) {
   const Post* comment = FindPost(posts, {PostKind::kVerdict, assessment.pull->number});
   if (comment == nullptr) return;
   for (const Verdict verdict : {Verdict::kRegression, Verdict::kFailure}) {
     const FollowUpPlanner planner(context, assessment, posts, verdict, comment_changes);
-    if (assessment.Loudness() < verdict) {
+    const bool zero_again =
+        verdict == Verdict::kFailure && assessment.zero_again != nullptr && !NeedsAlert(comment->announced, verdict);
+    if (assessment.Loudness() < verdict || zero_again) {
       planner.PlanEnded(policy, plan);
     } else if (assessment.Loudness() == verdict && (comment->MayExist() || comment->Requested())) {
-      planner.PlanStanding(*comment, plan);
+      planner.PlanStanding(*comment, now, plan);
     }
   }
 }

@@ -16,6 +16,6 @@ bool IsWithdrawn(std::optional<Verdict> alarmed, const Assessment& assessment);
 // Adds a follow-up for an alarm that is news, and corrects those whose alarm has ended. `comment_changes` is false
 // while the PR's comment is left as it was.
 void PlanFollowUps(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
-                   bool comment_changes, Plan& plan);
+                   bool comment_changes, Instant now, Plan& plan);
 
 }  // namespace nightjar

@@ -27,11 +27,26 @@ Time FirstArrival(const Nightly& nightly) {
   return first;
 }
 
+PostKey AudienceOf(const Snapshot& snapshot) {
+  return {.kind = PostKind::kRegressionAudience, .branch = snapshot.branch()};
+}
+
 bool IsNewsOfBranch(const Snapshot& snapshot, const Nightly& nightly, Time arrival, const Posts& posts,
                     const Policy& policy) {
-  const Post* audience = FindPost(posts, {PostKind::kRegressionAudience});
+  const Post* audience = FindPost(posts, AudienceOf(snapshot));
   return audience != nullptr && arrival >= audience->posted_at && nightly.time >= policy.comment_since &&
          !snapshot.IsInherited(nightly.place);
+}
+
+// An old failure is news once it returns. A counter may fail in any upload of a nightly, so the last one counts.
+bool IsNewsOfBranch(const Snapshot& snapshot, const FailureEpisode& episode, const Posts& posts, const Policy& policy) {
+  const auto is_news = [&](Place place) {
+    const Nightly& nightly = *snapshot.timeline().Find(place);
+    return IsNewsOfBranch(snapshot, nightly, nightly.received_at, posts, policy);
+  };
+  return is_news(episode.post) || std::ranges::any_of(episode.counters, [&](const FailingCounter& counter) {
+           return counter.again_at && is_news(*counter.again_at);
+         });
 }
 
 bool HoldsKind(const Posts& posts, PostKind kind) {
@@ -202,8 +217,7 @@ Plan PlanFailure(const ReportContext& context, const FailureEpisode& episode, co
   const Nightly& nightly = *snapshot.timeline().Find(episode.post);
   IssueDraft draft{.key = {.kind = PostKind::kFailureIssue, .branch = snapshot.branch(), .commit = episode.id},
                    .state = episode.ended_at ? IssueState::kCompleted : IssueState::kOpen,
-                   // A counter may fail in any later upload.
-                   .may_open = IsNewsOfBranch(snapshot, nightly, nightly.received_at, posts, policy),
+                   .may_open = IsNewsOfBranch(snapshot, episode, posts, policy),
                    .written_after = EarliestWriting(snapshot, nightly),
                    .conclusion = DescribeConclusion(snapshot, episode),
                    .title = RenderIssueTitle(context, episode),
@@ -232,20 +246,26 @@ Plan PlanWithdrawal(const ReportContext& context, const PostKey& key, const Post
 }
 
 Plan PlanAudience(std::span<const BranchView> branches, const Posts& posts, const Policy& policy, Instant now) {
-  const PostKey key{PostKind::kRegressionAudience};
-  const Post* known = FindPost(posts, key);
-  // Results can arrive before the first pass, so they count from the start of the process.
-  Post audience{.content = ContentOf(OutletOf(policy.repo)),
-                .settings_hash = branches.front().snapshot->rules().hash,
-                .posted_at = policy.started_at};
   Plan plan;
-  if (known != nullptr && known->content == audience.content) {
-    if (known->settings_hash == audience.settings_hash) return plan;
-    audience.posted_at = known->posted_at;
-    for (const BranchView& branch : branches) PassOverThePast(branch, posts, *known->posted_at, now, plan);
+  // A branch that has left the configuration starts anew if it returns.
+  for (const auto& [key, post] : posts) {
+    if (key.kind == PostKind::kRegressionAudience && post.posted_at) plan.records[key] = {};
   }
-  // It sorts last, and so is saved last.
-  plan.records[key] = audience;
+  for (const BranchView& branch : branches) {
+    const PostKey key = AudienceOf(*branch.snapshot);
+    const Post* known = FindPost(posts, key);
+    // Results can arrive before the first pass, so they count from the start of the process.
+    Post audience{.content = ContentOf(OutletOf(policy.repo)),
+                  .settings_hash = branch.snapshot->rules().hash,
+                  .posted_at = policy.started_at};
+    if (known != nullptr && known->content == audience.content) {
+      audience.posted_at = known->posted_at;
+      if (known->settings_hash != audience.settings_hash) PassOverThePast(branch, posts, *known->posted_at, now, plan);
+    }
+    // It sorts last, and so is saved last.
+    plan.records[key] = audience;
+    if (known != nullptr && *known == audience) plan.records.erase(key);
+  }
   return plan;
 }
 

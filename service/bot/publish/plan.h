@@ -108,7 +108,8 @@ Plan PlanFailure(const ReportContext& context, const FailureEpisode& episode, co
 Plan PlanWithdrawal(const ReportContext& context, const PostKey& key, const Posts& posts, const Policy& policy,
                     Instant now);
 
-// Notes from when regressions are news. `posts` holds the audience, all regressions' issues and their marks.
+// Notes from when each branch's regressions are news. `posts` holds the audiences, all regressions' issues and their
+// marks.
 Plan PlanAudience(std::span<const BranchView> branches, const Posts& posts, const Policy& policy, Instant now);
 
 // `posts` holds the commit's, and the audiences.

@@ -6,6 +6,19 @@
 #include "bot/publish/issue_subjects.h"
 
 namespace nightjar {
+namespace {
+
+std::optional<int> FirstIssue(const Posts& posts, PostKind kind) {
+  std::optional<int> first;
+  for (const auto& [key, post] : posts) {
+    if (key.kind != kind || !post.remote_id) continue;
+    const int number = static_cast<int>(*post.remote_id);
+    first = std::min(number, first.value_or(number));
+  }
+  return first;
+}
+
+}  // namespace
 
 Policy Publisher::PolicyInForce(bool mirror_behind) const {
   const Config& config = repo_.shared.config;
@@ -37,6 +50,9 @@ std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, I
     if (is_new) issue->second = IssueOf(regression);
     return issue->second;
   };
+  std::map<std::string, std::optional<int>> failure_issues;
+  for (const auto& episode : assessment.episodes) failure_issues[episode->id] = IssueOfFailure(assessor, episode->id);
+  context.issue_of_failure = [&](const FailureEpisode& episode) { return failure_issues[episode.id]; };
   return outbox_.CarryOut(PlanPull(context, assessment, posts, PolicyInForce(mirror_behind), now), now);
 }
 
@@ -47,13 +63,20 @@ Posts Publisher::PostsOf(const Regression& regression) {
 }
 
 std::optional<int> Publisher::IssueOf(const Regression& regression) {
-  std::optional<int> first;
-  for (const auto& [key, post] : PostsOf(regression)) {
-    if (key.kind != PostKind::kRegressionIssue || !post.remote_id) continue;
-    const int number = static_cast<int>(*post.remote_id);
-    first = std::min(number, first.value_or(number));
-  }
-  return first;
+  return FirstIssue(PostsOf(regression), PostKind::kRegressionIssue);
+}
+
+Posts Publisher::PostsOf(Assessor& assessor, const FailureEpisode& episode) {
+  Posts posts = outlets_.log->Select({PostKind::kFailureIssue});
+  std::erase_if(posts, [&](const auto& entry) {
+    return FindFailureEpisode(assessor.snapshot(), assessor.AllFailureEpisodes(), entry.first.commit) != &episode;
+  });
+  return posts;
+}
+
+std::optional<int> Publisher::IssueOfFailure(Assessor& assessor, const std::string& id) {
+  const FailureEpisode* episode = FindFailureEpisode(assessor.snapshot(), assessor.AllFailureEpisodes(), id);
+  return episode == nullptr ? std::nullopt : FirstIssue(PostsOf(assessor, *episode), PostKind::kFailureIssue);
 }
 
 std::shared_ptr<const Regression> Publisher::PassIssuesOn(Assessor& assessor, const std::string& id) {
@@ -98,15 +121,12 @@ std::optional<Instant> Publisher::PublishFailure(const std::string& branch, cons
   const Snapshot& snapshot = assessor.snapshot();
   const ReportContext context = repo_.ReportContextFor(assessor);
   const Policy policy = PolicyInForce(mirror_behind);
-  const std::vector<FailureEpisode> episodes = FindFailureEpisodes(snapshot);
-  const FailureEpisode* episode = FindFailureEpisode(snapshot, episodes, id);
+  const FailureEpisode* episode = FindFailureEpisode(snapshot, assessor.AllFailureEpisodes(), id);
   if (episode == nullptr) {
     const PostKey key{.kind = PostKind::kFailureIssue, .branch = branch, .commit = id};
     return outbox_.CarryOut(PlanWithdrawal(context, key, outlets_.log->Select({.commit = id}), policy, now), now);
   }
-  Posts posts = outlets_.log->Select({PostKind::kFailureIssue});
-  std::erase_if(
-      posts, [&](const auto& entry) { return FindFailureEpisode(snapshot, episodes, entry.first.commit) != episode; });
+  Posts posts = PostsOf(assessor, *episode);
   posts.merge(outlets_.log->Select({PostKind::kRegressionAudience}));
   return outbox_.CarryOut(PlanFailure(context, *episode, posts, policy), now);
 }

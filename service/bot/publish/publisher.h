@@ -46,6 +46,8 @@ class Publisher {
   std::vector<Place> RetractedSummaries(const Snapshot& snapshot);
   // The ids that the branch's issues of this kind were opened under.
   std::vector<std::string> IdsWithIssues(PostKind kind, const std::string& branch);
+  // The number of a failure's issue, if it has one.
+  std::optional<int> IssueOfFailure(Assessor& assessor, const std::string& id);
   // Empty for an issue that the service did not open.
   std::optional<IssueSubject> SubjectOfIssue(int number);
 
@@ -59,6 +61,7 @@ class Publisher {
   Policy PolicyInForce(bool mirror_behind) const;
   // Of any branch, under its id or an alias.
   Posts PostsOf(const Regression& regression);
+  Posts PostsOf(Assessor& assessor, const FailureEpisode& episode);
   std::optional<int> IssueOf(const Regression& regression);
   // Files the issues of an id that is gone under the regression that has taken its place, and returns that. Null if
   // there is none, or if an issue is left to be withdrawn.

@@ -56,7 +56,7 @@ class PullPlanner {
     }
     RememberAlarm(plan);
     PlanComment(plan);
-    PlanFollowUps(context_, assessment_, posts_, policy_, CommentChanges(), plan);
+    PlanFollowUps(context_, assessment_, posts_, policy_, CommentChanges(), now_, plan);
     if (MovesWithComment(PostKind::kLabel, plan)) PlanLabel(plan);
     if (MovesWithComment(PostKind::kCheck, plan)) PlanCheck(plan);
     if (policy_.repo.bisect) {
@@ -71,15 +71,14 @@ class PullPlanner {
   bool CommentChanges() const { return !post_.Shows(content_); }
 
   // New rules or templates rewrite nothing by themselves. The exceptions are a failure that nobody has been told of,
-  // and an alarm that a fix or a mute has ended, as the evidence covers neither a distant fix nor the rules' mutes.
+  // and an alarm that is over. Release 0.1 kept no memory of its alarms, so an upgrade ends none.
   bool OnlySettingsChanged(const std::string& evidence) const {
     const bool settled = !post_.unsure && post_.content.state == PostContent::State::kCurrent;
     if (!settled || post_.settings_hash == policy_.settings_hash || post_.evidence_hash != evidence) return false;
-    if (assessment_.verdict == Verdict::kFailure) return post_.MayExist() && post_.announced == Verdict::kFailure;
-    const bool red = posts_.contains({PostKind::kAlarm, pr()}) && post_.announced >= Verdict::kRegression;
-    const Regression* leading = assessment_.LeadingRegression();
-    const bool ended = leading != nullptr ? leading->recovery.has_value() : assessment_.adjacent->muted > 0;
-    return !(red && ended);
+    const std::optional<Verdict> shown = post_.MayExist() ? post_.announced : alarmed_;
+    const bool red = posts_.contains({PostKind::kAlarm, pr()}) && shown >= Verdict::kRegression;
+    if (red && (assessment_.Loudness() < shown || assessment_.zero_again != nullptr)) return false;
+    return assessment_.verdict != Verdict::kFailure || (post_.MayExist() && post_.announced == Verdict::kFailure);
   }
 
   // False for a label or check that earlier settings made, for as long as the comment beside it is left as it was.

@@ -1,7 +1,11 @@
 #include "bot/reconcile/publish_stage.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/metrics.h"
 #include "base/stages.h"
+#include "bot/publish/conclusions.h"
 
 namespace nightjar {
 
@@ -48,7 +52,7 @@ void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& chan
         QueuePull(facts, branch, *snapshot.pulls().Find(number));
       }
     }
-    if (pass_.repo.config.regression_issues) QueueFailures(snapshot, *from, everything || changes.runs_withdrawn);
+    QueueFailures(facts, branch, *from, everything || changes.runs_withdrawn);
     if (pass_.repo.config.bisect) queue_.Add({.kind = Job::Kind::kReruns, .branch = snapshot.branch()});
     if (!pass_.repo.config.HasSummaries()) continue;
     for (const Nightly& nightly : snapshot.timeline().From(snapshot.timeline().IndexFrom(*from))) {
@@ -78,15 +82,46 @@ void PublishStage::QueueRegressions(const RepoSnapshot& facts, const BranchView&
   }
 }
 
-void PublishStage::QueueFailures(const Snapshot& snapshot, Place from, bool all_issues) {
+void PublishStage::QueueFailures(const RepoSnapshot& facts, const BranchView& branch, Place from, bool all_issues) {
+  Assessor assessor(branch);
+  const Snapshot& snapshot = assessor.snapshot();
+  auto& marks = failure_marks_[snapshot.branch()];
+  auto before = std::exchange(marks, {});
+  for (const auto& episode : assessor.AllFailureEpisodes()) {
+    const std::string& mark = marks[episode->id] = ContentHash(DescribeConclusion(snapshot, *episode));
+    // Those from `from` on are queued in any case.
+    if (mark != before[episode->id]) QueuePullsOf(facts, branch, *episode, from);
+  }
+  if (!pass_.repo.config.regression_issues) return;
+
   std::vector<std::string> ids;
   if (all_issues) ids = publisher_.IdsWithIssues(PostKind::kFailureIssue, snapshot.branch());
-  for (const FailureEpisode& episode : FindFailureEpisodes(snapshot)) {
+  for (const auto& episode : assessor.AllFailureEpisodes()) {
     // One that has ended matters only to an issue that it has.
-    if (!episode.ended_at || (!all_issues && episode.ended_at >= from)) ids.push_back(episode.id);
+    if (!episode->ended_at || (!all_issues && episode->ended_at >= from)) ids.push_back(episode->id);
   }
   for (const std::string& id : ids) {
     queue_.Add({.kind = Job::Kind::kFailure, .branch = snapshot.branch(), .commit = id});
+  }
+}
+
+void PublishStage::QueuePullsOf(const RepoSnapshot& facts, const BranchView& branch, const FailureEpisode& episode,
+                                Place end) {
+  const Snapshot& snapshot = *branch.snapshot;
+  Place last = episode.post;
+  for (const FailingCounter& counter : episode.counters) last = std::max(last, counter.last);
+  // A PR that waited for a nightly of another kind may have landed before the counter's last zero.
+  std::optional<Place> after = episode.pre;
+  for (const auto& [testbed, schedule] : snapshot.timeline().Schedules()) {
+    const std::span<const TestbedNightly> earlier = schedule.Before(episode.post);
+    const size_t reach = snapshot.rules().max_gap + 1;
+    if (earlier.empty()) continue;
+    after =
+        std::min(after, earlier.size() < reach ? std::nullopt : std::optional(earlier[earlier.size() - reach].place));
+  }
+  for (const PlacedPull* pull : snapshot.pulls().Between(after, last)) {
+    if (pull->place() >= end || !IsFollowed(*pull)) continue;
+    if (!Assessor(branch).Assess(*pull, Detail::kSummary).episodes.empty()) QueuePull(facts, branch, *pull);
   }
 }
 
@@ -137,7 +172,7 @@ std::optional<Instant> PublishStage::RunJob(const Job& job, bool mirror_behind) 
     case Job::Kind::kRegression:
       return RunRegression(job, mirror_behind);
     case Job::Kind::kFailure:
-      return publisher_.PublishFailure(job.branch, job.commit, mirror_behind, pass_.Now());
+      return RunFailure(job, mirror_behind);
     case Job::Kind::kSummary:
       return publisher_.PublishSummary(job.branch, job.commit, pass_.Now());
     case Job::Kind::kReruns:
@@ -160,6 +195,21 @@ std::optional<Instant> PublishStage::RunRegression(const Job& job, bool mirror_b
     if (pull != nullptr && IsFollowed(*pull) && !queued) queue_.Add(calm);
   }
   return publisher_.PublishRegression(job.branch, job.commit, mirror_behind, pass_.Now());
+}
+
+std::optional<Instant> PublishStage::RunFailure(const Job& job, bool mirror_behind) {
+  const auto facts = pass_.repo.facts.Current();
+  const BranchView& branch = facts->Branch(job.branch);
+  Assessor assessor(branch);
+  const Snapshot& snapshot = assessor.snapshot();
+  const std::optional<int> issue = publisher_.IssueOfFailure(assessor, job.commit);
+  const std::optional<Instant> again = publisher_.PublishFailure(job.branch, job.commit, mirror_behind, pass_.Now());
+  // Its PRs follow it, to link to an issue that was held up.
+  if (publisher_.IssueOfFailure(assessor, job.commit) != issue) {
+    const FailureEpisode* episode = FindFailureEpisode(snapshot, assessor.AllFailureEpisodes(), job.commit);
+    QueuePullsOf(*facts, branch, *episode, snapshot.line().End());
+  }
+  return again;
 }
 
 void PublishStage::RunCommand(int64_t id) {

@@ -34,13 +34,16 @@ class PublishStage {
  private:
   void QueueFacts(const RepoSnapshot& facts, const FactChanges& changes);
   void QueueRegressions(const RepoSnapshot& facts, const BranchView& branch, std::optional<Place> from);
-  void QueueFailures(const Snapshot& snapshot, Place from, bool all_issues);
+  void QueueFailures(const RepoSnapshot& facts, const BranchView& branch, Place from, bool all_issues);
+  // Those before `end` whose nightlies may show the failure.
+  void QueuePullsOf(const RepoSnapshot& facts, const BranchView& branch, const FailureEpisode& episode, Place end);
   void QueuePull(const RepoSnapshot& facts, const BranchView& branch, const PlacedPull& pull);
   bool IsFollowed(const PlacedPull& pull) const;
   void QueueSummary(const Snapshot& snapshot, Place place);
   void QueueCommands();
   std::optional<Instant> RunJob(const Job& job, bool mirror_behind);
   std::optional<Instant> RunRegression(const Job& job, bool mirror_behind);
+  std::optional<Instant> RunFailure(const Job& job, bool mirror_behind);
   void RunCommand(int64_t id);
 
   Pass& pass_;
@@ -51,6 +54,8 @@ class PublishStage {
   JobQueue queue_;
   std::optional<std::set<PrNumber>> commented_;  // Their comments are kept right, even if from before `comment_since`.
   std::map<std::string, RegressionWatch> watches_;  // By branch.
+  // By branch and id, a hash of each failure as it last stood. Its end lies far from its PRs, as a regression's does.
+  std::map<std::string, std::map<std::string, std::string>> failure_marks_;
   std::map<int64_t, ChatCommand> commands_;
 };
 

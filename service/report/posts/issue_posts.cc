@@ -99,8 +99,8 @@ View RegressionIssueView(const Presenter& show, const Regression& regression, co
 
 View FailureIssueView(const Presenter& show, const FailureEpisode& episode) {
   const auto link = [&](std::optional<Place> place) { return place ? show.NightlyLink(*place) : ""; };
-  View view;
-  view.Set("pre", link(episode.pre)).Set("since", link(episode.post)).Set("ended_at", link(episode.ended_at));
+  View view = show.OfEnd(episode);
+  view.Set("pre", link(episode.pre)).Set("since", link(episode.post));
   view.Set("commits", episode.pre ? CommitsBetween(show, *episode.pre, episode.post) : "");
   view.Set("owners", Mentions(episode.owners)).Flag("one_counter", episode.counters.size() == 1);
   view.Set("page_url", show.links.Page("page=nightly&commit=" + show.snapshot.CommitAt(episode.post)));

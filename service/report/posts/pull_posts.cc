@@ -19,6 +19,9 @@ std::string RenderAlert(const ReportContext& context, const Assessment& assessme
 
 std::string RenderEndedAlert(const ReportContext& context, const Assessment& assessment, const std::string& marker) {
   const Presenter show{context.snapshot(), context.links};
+  if (assessment.zero_again != nullptr) {
+    return marker + "\n" + context.templates.Render("alert-zero-again.md", show.OfEnd(*assessment.zero_again));
+  }
   const Regression* leading = context.alarm_withdrawn ? nullptr : assessment.LeadingRegression();
   View view = leading == nullptr ? View() : show.OfRegression(*leading);
   view.Flag("withdrawn", leading == nullptr).Flag("is_cleared", assessment.cleared.has_value());

@@ -62,6 +62,9 @@ struct Presenter {
   // What moved, the suspects, who was cleared and why, and how it ended. docs/templates.md lists the names.
   View OfRegression(const Regression& regression) const;
 
+  // How it ended: "ended_at", "ended_by_revert" and "ended_with", which are empty while it lasts.
+  View OfEnd(const FailureEpisode& episode) const;
+
   // Each sets the list `key`, and "KEY_left_out" to the number of items that did not fit.
   void SetRows(View& view, const std::string& key, std::span<const Row> rows) const;
   // These rows also have "sparkline" and "sparkline_range". For `through`, see TrendOf.

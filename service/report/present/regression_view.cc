@@ -158,6 +158,15 @@ View Presenter::OfRegression(const Regression& regression) const {
   return view;
 }
 
+View Presenter::OfEnd(const FailureEpisode& episode) const {
+  const Landed& landed = episode.ended_with;
+  View view;
+  view.Set("ended_at", episode.ended_at ? NightlyLink(*episode.ended_at) : "");
+  view.Set("ended_by_revert", episode.revert ? RevertLink(*episode.revert) : "");
+  view.Set("ended_with", Both(PullLinks(landed.pulls, kPullsOfRegression), CountLanded(0, landed.other_commits)));
+  return view;
+}
+
 void Presenter::SetRegressions(View& view, const std::string& key, std::span<const Regression> regressions) const {
   SetList(view, key, regressions, [&](const Regression& regression) { return OfRegression(regression); });
 }

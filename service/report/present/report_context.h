@@ -19,6 +19,7 @@ struct ReportContext {
   bool alarm_withdrawn = false;  // This PR's comment once alarmed, and the finding is gone.
   // The number of a regression's issue, if it has one. The function itself may be empty.
   std::function<std::optional<int>(const Regression&)> issue_of = {};
+  std::function<std::optional<int>(const FailureEpisode&)> issue_of_failure = {};
 
   const Snapshot& snapshot() const { return assessor.snapshot(); }
 };

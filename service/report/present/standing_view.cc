@@ -37,6 +37,16 @@ void SetFixes(const ReportContext& context, const Presenter& show, const Assessm
   });
 }
 
+void SetEpisodes(const ReportContext& context, const Presenter& show, const Assessment& assessment, View& view) {
+  if (assessment.zero_again != nullptr) view.List("zero_again", {show.OfEnd(*assessment.zero_again)});
+  std::string links;
+  for (const auto& episode : assessment.episodes) {
+    const std::optional<int> number = context.issue_of_failure ? context.issue_of_failure(*episode) : std::nullopt;
+    if (number) links += (links.empty() ? "" : ", ") + context.links.Issue(*number);
+  }
+  view.Set("failure_issues", links);
+}
+
 }  // namespace
 
 void SetStanding(const ReportContext& context, const Presenter& show, const Assessment& assessment, View& view) {
@@ -44,6 +54,7 @@ void SetStanding(const ReportContext& context, const Presenter& show, const Asse
   view.Flag("alarm_withdrawn", context.alarm_withdrawn && !assessment.alarm);
   view.Set("reverted_by", assessment.revert ? show.RevertLink(*assessment.revert) : "");
   SetFixes(context, show, assessment, view);
+  SetEpisodes(context, show, assessment, view);
   SetClearance(show.snapshot, assessment, view);
   const Regression* regression = assessment.LeadingRegression();
   if (regression == nullptr) return;

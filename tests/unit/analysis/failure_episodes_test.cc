@@ -22,10 +22,10 @@ std::string EpisodesOf(std::string_view mix, std::string_view reads = "") {
     world.Night(values);
   }
   std::string text;
-  for (const FailureEpisode& episode : FindFailureEpisodes(world.snapshot())) {
+  for (const auto& episode : FindFailureEpisodes(world.snapshot())) {
     text +=
-        fmt::format("[{} {} {}]", episode.post.value() - 1,
-                    episode.ended_at ? std::to_string(episode.ended_at->value() - 1) : "-", episode.counters.size());
+        fmt::format("[{} {} {}]", episode->post.value() - 1,
+                    episode->ended_at ? std::to_string(episode->ended_at->value() - 1) : "-", episode->counters.size());
   }
   return text;
 }
@@ -53,7 +53,7 @@ TEST_CASE("an episode has the PRs since its counter's last reading") {
   world.Night({{"rps", 500, kMixFault}});
   world.Merge(2);
   world.Night({{kCommitsFailed, 1}});
-  CHECK(FindFailureEpisodes(world.snapshot()).at(0).landed.pulls == Prs(1, 2));
+  CHECK(FindFailureEpisodes(world.snapshot()).at(0)->landed.pulls == Prs(1, 2));
 }
 
 TEST_CASE("under the generic rules, a benchmark that reports a result again has ended its failure") {
@@ -64,12 +64,12 @@ TEST_CASE("under the generic rules, a benchmark that reports a result again has 
   world.Night({{counter, 1}, {"time", 10, kReads}});
   world.Merge(2);
   world.Night({{"time", 10, kReads}});
-  CHECK_FALSE(FindFailureEpisodes(world.snapshot()).at(0).ended_at);
+  CHECK_FALSE(FindFailureEpisodes(world.snapshot()).at(0)->ended_at);
   world.Merge(3);
   const std::string mended = world.Night({{"time", 10}});
   world.Merge(4);
   world.Night({{"time", 10}});
-  CHECK(FindFailureEpisodes(world.snapshot()).at(0).ended_at == world.PlaceOf(mended));
+  CHECK(FindFailureEpisodes(world.snapshot()).at(0)->ended_at == world.PlaceOf(mended));
 }
 
 }  // namespace

@@ -317,6 +317,81 @@ TEST_CASE_FIXTURE(Issues, "a failure's issue is opened at once, and follows it t
   CHECK_FALSE(hosted.issues.at(kFirst).open);
 }
 
+TEST_CASE_FIXTURE(Issues, "when a failure is over, its issue and its comments say how, and ask for no fix") {
+  Count(0);
+  const int pr = Merge();
+  Night({{"rps", 1000}, {kCommitsFailed, 3}});
+  for (int night = 0; night < 20; ++night) Count(3);
+  CHECK_HOLDS(Comment(pr), "then fix or revert");
+  std::string words;
+  SUBCASE("a revert") { words = fmt::format("after the revert [#{}]", MergeRevert(pr)); }
+  SUBCASE("a fix") { words = fmt::format("after [#{}]", Merge()); }
+  SUBCASE("a fix, across a change of settings") {
+    words = fmt::format("after [#{}]", Merge());
+    Stop();
+    config.public_url = "https://nightjar.example.org";
+  }
+  const std::string zero = Count(0);
+  CHECK_FALSE(Only().open);
+  CHECK_HOLDS(Only().body, words);
+  for (const std::string& part : {words, zero, fmt::format("/issues/{}", kFirst)}) CHECK_HOLDS(Comment(pr), part);
+  CHECK_HOLDS(Comment(pr), "The counters are zero again");
+  CHECK_LACKS(Comment(pr), "fix or revert");
+  CHECK(VerdictOf(pr) == Verdict::kFailure);
+  const int writes = hosted.writes;
+  Restart();
+  CHECK(hosted.writes == writes);
+  Count(1);
+  CHECK_HOLDS(Comment(pr), "then fix or revert");
+  CHECK(FollowUps(pr) == 0);
+}
+
+TEST_CASE_FIXTURE(Issues, "a comment links to a failure's issue that was held up") {
+  Count(0);
+  const int pr = Merge();
+  hosted.Fail("create issue", Fault::kUnreachable, kUntilMended);
+  Night({{kCommitsFailed, 3}});
+  CHECK_HOLDS(Comment(pr), kFailure);
+  Mend();
+  CHECK_HOLDS(Comment(pr), fmt::format("/issues/{}", Only().number));
+}
+
+TEST_CASE_FIXTURE(Issues, "a failure from before issues were turned on gets one when it returns") {
+  repo.regression_issues = false;
+  Count(0);
+  Count(3);
+  repo.regression_issues = true;
+  Restart();
+  Count(3);
+  Count(0);
+  CHECK(hosted.issues.empty());
+  Count(9);
+  CHECK(Only().open);
+}
+
+TEST_CASE_FIXTURE(Issues, "what was uploaded while a branch was not tracked is no news") {
+  Reset(Tip(), "25.3");
+  SUBCASE("it never was") {}
+  SUBCASE("it once was") {
+    repo.branches.emplace_back("25.3");
+    Reconcile();
+    Stop();
+    repo.branches.pop_back();
+  }
+  const auto release_night = [&](double rps, double failed) {
+    Push("Backport", "25.3");
+    Night({{"rps", rps}, {kCommitsFailed, failed}}, {.branch = "25.3"});
+  };
+  release_night(1000, 0);
+  release_night(600, 1);
+  Stop();
+  repo.branches.emplace_back("25.3");
+  Reconcile();
+  CHECK(hosted.issues.empty());
+  release_night(300, 1);
+  CHECK_HOLDS(Only().body, "300");
+}
+
 TEST_CASE_FIXTURE(Issues, "a failure's issue outlasts a move of its start, and is withdrawn with its last run") {
   Count(0);
   const std::string skipped = Push();

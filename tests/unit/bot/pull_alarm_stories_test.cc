@@ -123,6 +123,12 @@ TEST_CASE_FIXTURE(Alarms, "a withdrawn alarm says so, and goes on saying so") {
   SUBCASE("reruns outvote them") {
     for (int run = 0; run < 3; ++run) Night(1000);
   }
+  SUBCASE("wider bands make it clean") {
+    Stop();
+    repo.rules = RulesFrom("extends = 'keeper'\nmetrics.rps = {clean = 40, watch = 50}");
+    Reconcile();
+    CHECK(Label(pr) == "perf: clean");
+  }
   SUBCASE("the rules mute its series") {
     Stop();
     repo.rules = RulesFrom("extends = 'keeper'\n[[series]]\nmetrics = ['rps']\nmute = 'flaky'");
@@ -138,9 +144,11 @@ TEST_CASE_FIXTURE(Alarms, "a withdrawn alarm says so, and goes on saying so") {
   }
 }
 
-TEST_CASE_FIXTURE(Alarms, "an alarm that returns is news again, and the earlier follow-up keeps its ending") {
+TEST_CASE_FIXTURE(Alarms,
+                  "an alarm that returns after a day is news again, and the earlier follow-up keeps its ending") {
   const int pr = Worsened();
   Say(pr, "ack intended");
+  Wait(kSecondsPerDay);
   Say(pr, "reopen");
   Restart();
   CHECK(IsRed(pr));
@@ -152,7 +160,35 @@ TEST_CASE_FIXTURE(Alarms, "an alarm that returns is news again, and the earlier 
   CHECK_HOLDS(Alerts(pr)[1], "recovered");
 }
 
+TEST_CASE_FIXTURE(Alarms, "a command that is given and undone over and over notifies the other suspects once") {
+  Share(6);
+  for (int round = 0; round < 3; ++round) {
+    Say(1, "not-mine it only logs", "contributor");
+    CHECK(IsRed(2));
+    REQUIRE(FollowUps(2) == 1);
+    CHECK_HOLDS(Alerts(2)[0], kRed);
+    Say(1, "undo not-mine", "contributor");
+    CHECK_FALSE(IsRed(2));
+    CHECK_HOLDS(Alerts(2)[0], "This alarm has ended");
+  }
+}
+
+TEST_CASE_FIXTURE(Alarms, "a failure's follow-up says that it is over, and is edited back if it returns") {
+  const int pr = Judged(1000);
+  Night({{kCommitsFailed, 1}}, {.id = "second"});
+  for (const double failed : {0, 1, 0}) {
+    Push();
+    Night({{"rps", 1000}, {kCommitsFailed, failed}});
+    REQUIRE(FollowUps(pr) == 1);
+    CHECK_HOLDS(Alerts(pr)[0], failed > 0 ? "needs a look" : "This failure is over");
+    Wait(2 * kSecondsPerDay);
+  }
+}
+
 TEST_CASE("whichever call fails as an alarm ends and returns, each post ends up right, and made once") {
+  Time pause = 0;
+  SUBCASE("within a day") {}
+  SUBCASE("after a day") { pause = kSecondsPerDay; }
   for (const char* call : {"list", "create", "edit", "label", "check"}) {
     for (const auto fault : {Hosted::Fault::kUnreachable, Hosted::Fault::kReplyLost}) {
       INFO(std::string(call), ", fault ", static_cast<int>(fault));
@@ -163,10 +199,11 @@ TEST_CASE("whichever call fails as an alarm ends and returns, each post ends up 
         story.Retract(story.CommitOf(pr), "", retracted);
         story.Restart();
         story.Mend();
-        CHECK_HOLDS(story.Alerts(pr).at(0), "withdrawn");
+        CHECK_HOLDS(story.Alerts(pr).at(0), retracted || pause > 0 ? "withdrawn" : kRed);
+        story.Wait(pause);
       }
       CHECK(story.IsRed(pr));
-      CHECK(story.FollowUps(pr) == 2);
+      CHECK(story.FollowUps(pr) == (pause > 0 ? 2 : 1));
     }
   }
 }

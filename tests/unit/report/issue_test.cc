@@ -32,7 +32,7 @@ class IssueWorld : public World {
 
   std::string FailureIssue() {
     const ReportContext context = ReportContextOn(assessor());
-    const FailureEpisode episode = FindFailureEpisodes(snapshot()).at(0);
+    const FailureEpisode episode = *FindFailureEpisodes(snapshot()).at(0);
     return fmt::format("# {}\n\n{}", RenderIssueTitle(context, episode),
                        RenderIssue(context, episode, IssueMarker(true, episode.id)));
   }

@@ -50,8 +50,9 @@ void CheckCopy(const Assessment& assessment, const std::string& comment, const s
   if (assessment.next_step == NextStep::kFixOrRevert && assessment.blame != Blame::kJoint) {
     CHECK_HOLDS(comment, "Fix or revert it");
   }
-  if (!IsCalm(assessment) && !IsAmongSuspects(assessment))
+  if (!IsCalm(assessment) && !IsAmongSuspects(assessment) && assessment.zero_again == nullptr) {
     CHECK(LineWith(comment, "### ") == LineWith(expected, "### "));
+  }
   if (IsWordedAsReleased(assessment)) CHECK(LineWith(comment, "**Next:**") == LineWith(expected, "**Next:**"));
 }
 
