@@ -40,9 +40,9 @@ def test_repeated_and_reordered_webhooks_change_nothing(world):
     assert world.get(f"pulls/{pull.number}")["verdict"] == "regression"
 
 
-def test_new_rules_change_the_api_at_once_and_old_comments_only_on_request(world):
-    pull = world.judged(700)
-    world.wait_for_comment(pull, REGRESSION)
+def test_new_rules_change_the_api_at_once_and_calm_comments_only_on_request(world):
+    pull = world.judged(900)
+    world.wait_for_comment(pull, "Watch")
     world.settle()
     old_hash = world.get()["rules_hash"]
     use_rules(world, "[metrics]\nrps = { clean = 40, watch = 50 }")
