@@ -45,12 +45,14 @@ class ComebackSearch {
     std::optional<size_t> back;
     bool needs_stay = false;
     std::vector<StepLevels> reverted_earlier;
+    double value = ValueAt(post_);
     for (size_t point = post_ + 1; point < end_; ++point) {
+      const double value_before = value;
       AddEarlierStepsRevertedAt(point, reverted_earlier);
       // What those reverts took off is no sign that this step has gone.
-      double value = ValueAt(point);
+      value = ValueAt(point);
       for (const StepLevels& earlier : reverted_earlier) value = earlier.AddedTo(value);
-      if (IsEndedByRevert(point, value)) return ComebackAt(point);
+      if (IsEndedByRevert(point, value, value_before)) return ComebackAt(point);
       const bool halfway = step_.IsHalfwayBack(value);
       const auto is_back = [&] {
         if (!reverted_earlier.empty()) return halfway && IsNearBefore(value);
@@ -87,13 +89,11 @@ class ComebackSearch {
     return Worsening(rest, series_).value_or(0) <= ToleratedRestPct(row_, series_);
   }
 
-  // True if a revert at `point` leaves nothing of the step, once the steps that came on top of it are counted.
-  bool IsEndedByRevert(size_t point, double value) const {
+  // True if a revert at `point` brings the series back, or takes the whole step off what has come on top of it.
+  bool IsEndedByRevert(size_t point, double value, double value_before) const {
     if (!RevertedAt(point) || LooksDead(value)) return false;
-    for (size_t between = post_ + 1; between < point; ++between) {
-      if (const auto later = RegressedRowAt(PlaceAt(between))) value = LevelsOf(*later).TakenFrom(value);
-    }
-    return step_.IsHalfwayBack(value) && IsNearBefore(value);
+    const auto is_back = [&](double level) { return step_.IsHalfwayBack(level) && IsNearBefore(level); };
+    return is_back(value) || is_back(StepLevels{value_before, value}.AddedTo(step_.after));
   }
 
   // True if the series, back since `back`, slips at `point` by a regression of its own. The bands also see one in the

@@ -175,9 +175,9 @@ TEST_CASE("steps multiply, so a revert is seen under a larger one, and so is a f
       INFO(rules, " ", first_factor);
       Nightlies story(rules);
       const int first = story.Run(12, first_factor);
-      const int second = story.Run(12, 6);
+      const int second = story.Run(5, 6);
       story.Revert(first);
-      story.Run(4, 6 / first_factor);
+      story.Run(6, 6 / first_factor);
       CHECK(story.RegressionOf(first).state == TriageState::kRecovered);
       CHECK(story.RegressionOf(second).state == TriageState::kOpen);
       story.Run(3, 1);
