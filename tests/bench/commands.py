@@ -11,6 +11,7 @@ from sim.service import BINARY
 
 from .history import History
 from .report import figure, tails
+from .size import Size
 
 FLOOR = "git -C *.git rev-list --parents HEAD && awk '{for (i = 1; i <= NF; i++) s += $i} END {print s}' *.tsv"
 
@@ -26,7 +27,7 @@ def _write_files(folder: Path, days: int) -> list[str | Path]:
     """Returns the command that judges them, less the rules' name."""
     history = History(folder, days, commented_days=0)
     history.world.close()
-    (folder / "pr-runs.tsv").write_text(history.pr_runs(history.pulls[9::10]))
+    (folder / "pr-runs.tsv").write_text(history.small_pr_runs(history.pulls))
     (folder / "prs.tsv").write_text("pr\ttitle\tmergedAt\tmergeCommit\tbase\theadRefName\theadRefOid\n" + "".join(
         f"{pull.number}\t{pull.title}\t{iso(pull.updated_at)}\t{pull.merge_commit}\t{pull.base}\t{pull.branch}\t"
         f"{pull.head}\n" for pull in history.pulls))
@@ -46,8 +47,8 @@ def _run(command: list[str | Path], folder: Path) -> Sample:
     return Sample(seconds, usage.ru_maxrss / 1024, stats)
 
 
-def measure_commands(folder: Path, days: int, runs: int) -> bool:
-    """`days` stands for a year."""
+def measure_commands(folder: Path, size: Size) -> bool:
+    days, runs = size.command_days, size.command_runs
     year, decade = folder / "year", folder / "decade"
     short, long = _write_files(year, days), _write_files(decade, days * 10)
     commands: dict[str, tuple[list[str | Path], Path]] = {

@@ -1,8 +1,10 @@
-"""A simulated history of Keeper's size: each day 30 merged PRs and a nightly of 1,780 values."""
+"""A simulated history of Keeper's size: each day 30 merged PRs, a run of each, and a nightly of 1,780 values."""
+import itertools
 import random
 import subprocess
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Sequence
 
 from sim.github_repo import HostedRepo
 from sim.loopback import Json, Reply, Request
@@ -10,6 +12,8 @@ from sim.project import START, Project, Pull, iso
 from sim.world import World
 
 PULLS_A_DAY = 30
+# Runs of the whole suite for ten years of PRs would be 195 million values, so older PRs have small ones.
+DAYS_OF_WHOLE_RUNS = 30
 BASES = "prod-mix read write read-multi write-multi list-heavy churn large-payload single-hot-get multi-large".split()
 METRICS = ["rps", "read_p99_ms", "write_p99_ms", "peak_mem_gb", *(f"deeper_{i}_avg" for i in range(80))]
 COUNTERS = ["error_pct", "CommitsFailed_max", "SnapshotCreationsFailed_max", "SnapshotApplysFailed_max",
@@ -27,34 +31,74 @@ class LongListRepo(HostedRepo):
         return Reply(200, self.listed) if path == "/pulls" else super().route(request, path, login)
 
 
-class History:
-    """`days` that end at the same time whatever their number. PRs of the last `commented_days` get comments."""
+class MergedDays:
+    """A project that has merged so many PRs on each day, and the service for it, which is not started.
 
-    def __init__(self, folder: Path, days: int, commented_days: int) -> None:
+    The days end at the same time whatever their number. PRs of the last `commented_days` get comments.
+    """
+
+    def __init__(self, folder: Path, pulls_by_day: Sequence[int], commented_days: int, rules: str = "keeper") -> None:
         self.world = World(folder, config={"poll_seconds": 3600}, git_over_http=True,
-                           repo={"comment_since": START - timedelta(days=commented_days)})
+                           repo={"comment_since": START - timedelta(days=commented_days), "rules": rules})
         self.project: Project = self.world.project
-        self.began = START - timedelta(days=days)
-        self._random = random.Random(1)
-        self._cells = [f"{self._random.gauss(1000, 15):.2f}" for _ in range(5000)]
-        self.pulls = self._merge_all(days)
+        self.began = START - timedelta(days=len(pulls_by_day))
+        self.pulls = self._merge_all([self.began + timedelta(days=day, minutes=30 * turn / count)
+                                      for day, count in enumerate(pulls_by_day) for turn in range(1, count + 1)])
+        remaining = iter(self.pulls)
+        self.days = [list(itertools.islice(remaining, count)) for count in pulls_by_day]
         hosted = LongListRepo(self.project, self.world.github.url)
         hosted.listed = [hosted.describe_pull(pull) for pull in reversed(self.pulls)]
         self.world.hosted = self.world.github.repos[hosted.name] = hosted
 
-    def backfill(self, whole_pr_runs: bool = False) -> None:
-        """Imports it all, as a new user would."""
-        pr_runs = self.world.folder / "pr-runs.tsv"
-        pr_runs.write_text(self._whole_pr_runs() if whole_pr_runs else self.pr_runs(self.pulls[9::10]))
+    def whole_range(self) -> str:
+        return f"range?from={self.began:%F}&to={self.project.now:%F}"
+
+    def import_files(self, *files: Path) -> None:
+        """With the PRs, as a new user would."""
         service = self.world.service
-        subprocess.run(service.command("backfill", self.write_nightlies("first"), pr_runs), env=service.environment(),
-                       check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        done = subprocess.run(service.command("backfill", *files), env=service.environment(), capture_output=True)
+        if done.returncode != 0:
+            raise RuntimeError(f"the backfill failed: {done.stderr[-500:]!r}")
+
+    def _merge_all(self, times: list[datetime]) -> list[Pull]:
+        """By git fast-import, since a file for each of 100,000 commits would take minutes."""
+        project, first = self.project, self.project.next_number
+        root, git = project.tip(), ["git", "-C", str(project.path)]
+        script = "".join(
+            f"commit refs/heads/{project.branch}\n"
+            f"committer Simulation <simulation@example.invalid> {time.timestamp():.0f} +0000\n"
+            f"data <<END\nChange {first + index} (#{first + index})\nEND\n" + ("" if index else f"from {root}\n")
+            for index, time in enumerate(times))
+        subprocess.run([*git, "fast-import", "--quiet"], input=script, text=True, check=True)
+        commits = subprocess.check_output([*git, "rev-list", "--reverse", f"{root}..HEAD"], text=True).split()
+        project.git.files[commits[-1]] = project.git.files[root]
+        project.next_number += len(times)
+        return [Pull(first + index, f"Change {first + index}", project.branch, f"change-{first + index}", commit[::-1],
+                     [{}], times[index], times[index], commit) for index, commit in enumerate(commits)]
+
+
+class History(MergedDays):
+    """With results in the wide tables that Keeper writes."""
+
+    def __init__(self, folder: Path, days: int, commented_days: int) -> None:
+        super().__init__(folder, [PULLS_A_DAY] * days, commented_days)
+        self._random = random.Random(1)
+        self._cells = [f"{self._random.gauss(1000, 15):.2f}" for _ in range(5000)]
+
+    def backfill(self) -> None:
+        recent = DAYS_OF_WHOLE_RUNS * PULLS_A_DAY
+        files = [self.write_nightlies("first"), self.world.folder / "whole-pr-runs.tsv"]
+        files[-1].write_text(self.whole_pr_runs(self.pulls[-recent:]))
+        if older := self.pulls[:-recent]:
+            files.append(self.world.folder / "small-pr-runs.tsv")
+            files[-1].write_text(self.small_pr_runs(older))
+        self.import_files(*files)
 
     def write_nightlies(self, run: str) -> Path:
         path = self.world.folder / f"nightlies-{run}.tsv"
         with path.open("w") as table:
             table.write(NIGHTLY_HEADER)
-            table.writelines(self.nightly_rows(pull, run) for pull in self.pulls[PULLS_A_DAY - 1::PULLS_A_DAY])
+            table.writelines(self.nightly_rows(pull, run) for *_, pull in self.days)
         return path
 
     def nightly_rows(self, last: Pull, run: str) -> str:
@@ -64,32 +108,14 @@ class History:
                                   *self._random.choices(self._cells, k=len(METRICS)), *"0" * len(COUNTERS)]) + "\n"
                        for base in BASES for backend in ("default", "rocks"))
 
-    def pr_runs(self, pulls: list[Pull]) -> str:
+    def small_pr_runs(self, pulls: list[Pull]) -> str:
+        """Of 12 values each."""
         return PR_RUN_HEADER + "".join(
             "\t".join([pull.branch, f"{base}-no-fault[default]", pull.head[:8],
                        iso(pull.updated_at - timedelta(minutes=5)), *self._random.choices(self._cells, k=3), "0"])
             + "\n" for pull in pulls for base in BASES[:3])
 
-    def _whole_pr_runs(self) -> str:
+    def whole_pr_runs(self, pulls: list[Pull]) -> str:
         return "pr\t" + NIGHTLY_HEADER + "".join(
             f"{pull.number}\t{row.replace(str(pull.merge_commit), pull.head)}\n"
-            for pull in self.pulls for row in self.nightly_rows(pull, "pr").splitlines())
-
-    def _merge_all(self, days: int) -> list[Pull]:
-        """By git fast-import, since a file for each of 100,000 commits would take minutes."""
-        def merged_at(index: int) -> datetime:
-            return self.began + timedelta(days=index // PULLS_A_DAY, minutes=1 + index % PULLS_A_DAY)
-
-        project, first, count = self.project, self.project.next_number, days * PULLS_A_DAY
-        root, git = project.tip(), ["git", "-C", str(project.path)]
-        script = "".join(
-            f"commit refs/heads/{project.branch}\n"
-            f"committer Simulation <simulation@example.invalid> {merged_at(index).timestamp():.0f} +0000\n"
-            f"data <<END\nChange {first + index} (#{first + index})\nEND\n" + ("" if index else f"from {root}\n")
-            for index in range(count))
-        subprocess.run([*git, "fast-import", "--quiet"], input=script, text=True, check=True)
-        commits = subprocess.check_output([*git, "rev-list", "--reverse", f"{root}..HEAD"], text=True).split()
-        project.git.files[commits[-1]] = project.git.files[root]
-        project.next_number += count
-        return [Pull(first + index, f"Change {first + index}", project.branch, f"change-{first + index}", commit[::-1],
-                     [{}], merged_at(index), merged_at(index), commit) for index, commit in enumerate(commits)]
+            for pull in pulls for row in self.nightly_rows(pull, "pr").splitlines())

@@ -1,6 +1,8 @@
 """Prints a figure, with its tails and its breakdown beneath."""
 import math
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from statistics import median
 from typing import Iterator
 
 from sim.service import Service
@@ -41,7 +43,23 @@ def breakdown(spent: Stages, count: int) -> str:
     return f"ms (calls) each: {', '.join(parts)}"
 
 
+@dataclass
+class Timings:
+    seconds: list[float] = field(default_factory=list)
+    stages: Stages = field(default_factory=dict)
+
+    def lines(self, name: str) -> list[str]:
+        return [f"{name}: {tails(self.seconds)}", f"    {breakdown(self.stages, len(self.seconds))}"]
+
+
 def figure(name: str, value: str, target: str, holds: bool, details: list[str]) -> bool:
     print(f"\n{name}: {value} (target: {target}) {'holds' if holds else 'MISSED'}")
     print("".join(f"    {line}\n" for line in details), end="", flush=True)
     return holds
+
+
+def cpu_ratio(name: str, most: float, measured: tuple[str, list[float]], base: tuple[str, list[float]]) -> bool:
+    """Holds the medians of two named lists of CPU times against each other."""
+    ratio = median(measured[1]) / median(base[1])
+    return figure(name, f"{ratio:.2f} times the CPU time {base[0]}", f"at most {most}", ratio <= most,
+                  [f"{side}: {tails(seconds)}" for side, seconds in (base, measured)])
