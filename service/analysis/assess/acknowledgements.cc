@@ -16,7 +16,7 @@ namespace {
 const Acknowledgement* CoveringEveryRegression(const Snapshot& snapshot, const Assessment& assessment) {
   const PlacedPull& pull = *assessment.pull;
   const Acknowledgement* standing = nullptr;
-  for (const Row& row : assessment.isolated.rows) {
+  for (const Row& row : assessment.isolated.flagged) {
     if (row.status != Status::kRegression) continue;
     if (const Acknowledgement* own = Covering(snapshot, {pull.number}, row)) {
       standing = own;
@@ -69,7 +69,7 @@ Acknowledgement MakeAcknowledgement(const Snapshot& snapshot, const Assessment& 
   Acknowledgement made{number, std::move(who), std::move(why), now, assessment.verdict};
   // A series has one size. The nightlies' goes first, so that a worse own run does not widen what they may show.
   std::set<SeriesId> listed = SeriesOfOthers(assessment);
-  for (const auto* rows : {&assessment.adjacent->flagged, &assessment.isolated.rows}) {
+  for (const auto* rows : {&assessment.adjacent->flagged, &assessment.isolated.flagged}) {
     for (const Row& row : *rows) {
       const SeriesInfo& series = snapshot.catalog()[row.series];
       if (row.status != Status::kRegression || !listed.insert(row.series).second) continue;

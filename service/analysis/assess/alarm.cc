@@ -36,11 +36,12 @@ bool StandsAgainstPull(const Snapshot& snapshot, const GapReader& read_gap, cons
 // A regression of the PR's own run that the nightlies flag too. Where they say nothing, it is a Regression by itself.
 bool IsOwnRunBorneOut(const Snapshot& snapshot, const GapReader& read_gap, const Assessment& assessment) {
   if (assessment.isolated.worst != Status::kRegression) return false;
-  return std::ranges::any_of(assessment.adjacent->flagged, [&](const Row& row) {
-    const Row* own = assessment.isolated.Find(row.series, snapshot.catalog());
-    return own != nullptr && own->status == Status::kRegression &&
-           StandsAgainstPull(snapshot, read_gap, assessment, row);
-  });
+  const std::vector<Row>& flagged = assessment.adjacent->flagged;
+  for (size_t i = 0; i < flagged.size(); ++i) {
+    if (assessment.own_on_flagged[i] != Status::kRegression) continue;
+    if (StandsAgainstPull(snapshot, read_gap, assessment, flagged[i])) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ void DecideAlarm(const Snapshot& snapshot, const GapReader& read_gap, Assessment
   const Regression* leading = assessment.LeadingRegression();
   if (leading == nullptr) {
     const auto cleared =
-        assessment.alarm ? std::nullopt : ClearedByItself(snapshot, *assessment.pull, assessment.isolated.rows);
+        assessment.alarm ? std::nullopt : ClearedByItself(snapshot, *assessment.pull, assessment.isolated.flagged);
     if (cleared) assessment.cleared = cleared->why;
   } else {
     if (const ClearedPull* cleared = leading->FindCleared(pr)) assessment.cleared = cleared->why;

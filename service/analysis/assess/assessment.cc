@@ -24,17 +24,13 @@ Verdict VerdictOf(const Snapshot& snapshot, const Assessment& assessment) {
   return Verdict::kClean;
 }
 
-Attribution AttributionOf(const Catalog& catalog, const Assessment& assessment) {
+Attribution AttributionOf(const Assessment& assessment) {
   const Adjacent& adjacent = *assessment.adjacent;
   if (adjacent.flagged.empty()) return Attribution::kLikely;
   if (adjacent.landed_in_leading.Changes() == 1) return Attribution::kSole;
-  bool own_run_clean = true;
-  for (const Row& row : adjacent.flagged) {
-    const Row* own = assessment.isolated.Find(row.series, catalog);
-    if (own != nullptr && IsFlagged(own->status)) return Attribution::kLikely;
-    own_run_clean = own_run_clean && own != nullptr && own->status == Status::kClean;
-  }
-  return own_run_clean ? Attribution::kUnlikely : Attribution::kJoint;
+  const std::vector<Status>& own = assessment.own_on_flagged;
+  if (std::ranges::any_of(own, IsFlagged)) return Attribution::kLikely;
+  return std::ranges::count(own, Status::kClean) == std::ssize(own) ? Attribution::kUnlikely : Attribution::kJoint;
 }
 
 // False if the nightlies flag nothing.
@@ -71,7 +67,7 @@ void ChooseLead(const Snapshot& snapshot, Assessment& assessment) {
   const bool attributed =
       assessment.attribution == Attribution::kSole || assessment.attribution == Attribution::kLikely;
   if (assessment.isolated.worst > assessment.adjacent->worst) {
-    assessment.own_lead = FlaggedRows(snapshot.catalog(), assessment.isolated.rows);
+    assessment.own_lead = assessment.isolated.flagged;
   } else if (!attributed || NightliesRecovered(assessment)) {
     assessment.own_lead = std::move(open);
   }
@@ -174,6 +170,7 @@ Verdict Assessment::Outstanding() const {
 
 void Conclude(const Snapshot& snapshot, const GapReader& read_gap, Assessment& assessment) {
   const Adjacent* adjacent = assessment.adjacent.get();
+  assessment.own_on_flagged = OwnRunStatuses(snapshot, *assessment.pull, adjacent->flagged);
   assessment.failures = adjacent->failures;
   assessment.co_merged = Without(adjacent->landed.pulls, assessment.pull->number);
   std::ranges::copy(assessment.isolated.failures, std::back_inserter(assessment.failures));
@@ -181,7 +178,7 @@ void Conclude(const Snapshot& snapshot, const GapReader& read_gap, Assessment& a
   assessment.verdict = VerdictOf(snapshot, assessment);
   assessment.final = adjacent->Contained() && adjacent->awaited_kinds.empty() && !adjacent->wait;
   const bool changed = assessment.verdict == Verdict::kWatch || assessment.verdict == Verdict::kRegression;
-  if (changed) assessment.attribution = AttributionOf(snapshot.catalog(), assessment);
+  if (changed) assessment.attribution = AttributionOf(assessment);
   ChooseLead(snapshot, assessment);
   assessment.acknowledgement = StandingAcknowledgement(snapshot, assessment);
   DecideAlarm(snapshot, read_gap, assessment);

@@ -90,6 +90,7 @@ struct Assessment {
   // The evidence.
   std::shared_ptr<const Adjacent> adjacent;
   Isolated isolated;
+  std::vector<Status> own_on_flagged;  // What its own run says of each of `adjacent->flagged`.
   std::vector<Failure> failures;
   FailureEpisodes episodes;         // Those that hold its nightlies' failures.
   std::vector<PrNumber> co_merged;  // In any of its windows.

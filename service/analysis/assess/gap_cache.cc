@@ -2,9 +2,12 @@
 
 namespace nightjar {
 
-void GapCache::Invalidate(const Snapshot& snapshot, Place changed_from) {
-  findings_.Invalidate(snapshot, changed_from);
-  summaries_.Invalidate(snapshot, changed_from);
+void GapCache::Invalidate(const History::Revision& revision) {
+  if (!revision.changed_from) return;
+  const Snapshot& snapshot = *revision.snapshot;
+  // The judge reads no PR run, and its findings are the costly part.
+  if (const auto from = revision.changed_without_pr_runs_from) findings_.Invalidate(snapshot, *from);
+  summaries_.Invalidate(snapshot, *revision.changed_from);
   const std::lock_guard lock(mutex_);
   recent_full_.clear();
   full_since_version_ = snapshot.version();

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "analysis/compare/adjacent.h"
+#include "analysis/history/history.h"
 
 namespace nightjar {
 
@@ -12,8 +13,8 @@ namespace nightjar {
 // them. Thread-safe.
 class GapCache {
  public:
-  // To be called before `snapshot` reaches any reader.
-  void Invalidate(const Snapshot& snapshot, Place changed_from);
+  // To be called before the revision's snapshot reaches any reader.
+  void Invalidate(const History::Revision& revision);
 
   // Null if it is not kept.
   std::shared_ptr<const Adjacent> Find(const Snapshot& snapshot, NightlyIndex gap, Detail detail);
@@ -25,7 +26,7 @@ class GapCache {
   NightlyMemo<NightFindings> findings_;
   NightlyMemo<Adjacent> summaries_;
   std::mutex mutex_;  // For the rest.
-  // Full rows are too large to keep for every gap. They also list series that appear much later, so any change ends
+  // Full rows are too large to keep for every gap. They also list series that appear later, so any change ends
   // them.
   std::deque<std::pair<NightlyIndex, std::shared_ptr<const Adjacent>>> recent_full_;
   int64_t full_since_version_ = 0;

@@ -15,10 +15,10 @@ Project::Project(Rules rules, const std::vector<std::string>& branches, ChangedP
 std::vector<Project::Revision> Project::Publish() {
   std::vector<Revision> revisions;
   revisions.reserve(caches_.size());
-  for (const auto& [snapshot, changed_from] : history_.Publish()) {
+  for (const History::Revision& revision : history_.Publish()) {
     const std::shared_ptr<GapCache>& cache = caches_[revisions.size()];
-    if (changed_from) cache->Invalidate(*snapshot, *changed_from);
-    revisions.push_back({{snapshot, judge_, cache}, changed_from});
+    cache->Invalidate(revision);
+    revisions.push_back({{revision.snapshot, judge_, cache}, revision.changed_from});
   }
   return revisions;
 }

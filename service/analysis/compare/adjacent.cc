@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "analysis/compare/counters.h"
 #include "analysis/compare/noise.h"
@@ -15,6 +16,61 @@ namespace {
 
 // No comment has room for more.
 constexpr size_t kMostDeeperRows = 256;
+// Series that began after all of a gap's windows say nothing of it, and a suite may bring thousands each week.
+constexpr size_t kMostLaterRows = 200;
+
+// The series that begin after the nightly that ends a gap, each with its first place.
+using LaterSeries = std::vector<std::pair<Place, SeriesId>>;
+
+// Adds the gap's rows, and sets those of later series aside.
+LaterSeries ReadRows(const GapRows& around, const SeriesList& wanted, Place after, std::vector<Row>& rows) {
+  const std::vector<SeriesId> concerned = around.Concerned(wanted);
+  LaterSeries later;
+  rows.reserve(concerned.size());
+  for (const SeriesId id : concerned) {
+    const std::optional<Row> row = around.RowOf(id);
+    if (!row) continue;
+    if (row->notes.Has(Note::kNew) && row->fallback == Fallback::kNone && row->post_place > after) {
+      later.emplace_back(*row->post_place, id);
+    } else {
+      rows.push_back(*row);
+    }
+  }
+  return later;
+}
+
+// Adds those that began within the gap's windows and, in full detail, the first few of the rest.
+void AddLaterRows(const Catalog& catalog, const GapRows& around, LaterSeries later, Detail detail, Adjacent& adjacent) {
+  const auto is_beyond = [&](const auto& one) { return one.first > adjacent.last_place; };
+  if (detail == Detail::kSummary) std::erase_if(later, is_beyond);
+  const size_t beyond = std::ranges::count_if(later, is_beyond);
+  if (beyond > kMostLaterRows) {
+    std::ranges::stable_sort(later, {}, &LaterSeries::value_type::first);
+    adjacent.rows_left_out = static_cast<int>(beyond - kMostLaterRows);
+    later.resize(later.size() - adjacent.rows_left_out);
+  }
+  std::vector<Row>& rows = adjacent.rows;
+  const auto before = [&](const Row& a, const Row& b) { return catalog.Before(a.series, b.series); };
+  const auto first_later = std::ssize(rows);
+  for (const auto& one : later) rows.push_back(*around.RowOf(one.second));
+  std::sort(rows.begin() + first_later, rows.end(), before);
+  std::inplace_merge(rows.begin(), rows.begin() + first_later, rows.end(), before);
+}
+
+Highlights PickHighlights(const Snapshot& snapshot, const Adjacent& adjacent) {
+  const Catalog& catalog = snapshot.catalog();
+  // A series that first appears after the windows would change a report for ever.
+  const auto unjudged = [&](const Row& row) {
+    const bool awaited = row.fallback == Fallback::kPost && !adjacent.awaited_kinds.empty();
+    if (row.notes.Has(Note::kMuted)) return true;
+    return !row.compared && catalog[row.series].Decides() && row.post_place <= adjacent.last_place && !awaited;
+  };
+  return {.deeper = DeeperMovesOfFlagged(snapshot, adjacent.flagged, kMostDeeperRows),
+          .improved = ImprovedRows(catalog, adjacent.rows),
+          .unjudged = WorstWhere(catalog, adjacent.rows, unjudged),
+          .unchanged = LargestCleanMoves(catalog, adjacent.rows),
+          .unchanged_count = static_cast<int>(std::ranges::count_if(adjacent.rows, &Row::Unchanged))};
+}
 
 void JudgeWindows(SuiteRecord& record, const Judge& judge, Adjacent& adjacent) {
   const Snapshot& snapshot = record.snapshot();
@@ -74,11 +130,12 @@ void SumUpWaits(const Snapshot& snapshot, NightlyIndex gap, Adjacent& adjacent) 
   }
 }
 
-bool NothingIsBanded(const Snapshot& snapshot, Place after, const Adjacent& adjacent) {
+bool NothingIsBanded(const Snapshot& snapshot, const GapRows& around, Place after, const Adjacent& adjacent) {
   const Catalog& catalog = snapshot.catalog();
   const auto banded = [&](const Row& row) { return catalog[row.series].band && row.post_place <= adjacent.last_place; };
   const auto only_shown = [&](SeriesId id) { return !catalog[id].Decides() && NightliesJudge(snapshot, id, after); };
-  return std::ranges::none_of(adjacent.rows, banded) && std::ranges::any_of(catalog.Sorted(), only_shown);
+  return std::ranges::none_of(adjacent.rows, banded) &&
+         std::ranges::any_of(around.Concerned(catalog.Sorted()), only_shown);
 }
 
 void FindLeadingWindows(const Catalog& catalog, Adjacent& adjacent) {
@@ -155,7 +212,7 @@ bool NightliesJudge(const Snapshot& snapshot, SeriesId id, Place place) {
 }
 
 std::vector<Row> OpenOwnRegressions(const Snapshot& snapshot, const PlacedPull& pull, const Isolated& isolated) {
-  return WorstWhere(snapshot.catalog(), isolated.rows, [&](const Row& row) {
+  return WorstWhere(snapshot.catalog(), isolated.flagged, [&](const Row& row) {
     return row.status == Status::kRegression && !(pull.Mapped() && NightliesJudge(snapshot, row.series, pull.place()));
   });
 }
@@ -168,17 +225,15 @@ Adjacent CompareAdjacent(SuiteRecord& record, const Judge& judge, NightlyIndex g
   const Place after = snapshot.timeline().At(gap).place;
   const GapRows around(snapshot, gap);
   Adjacent adjacent{.awaited_kinds = around.AwaitedKinds(), .last_place = after};
-  const std::vector<SeriesId>& wanted = detail == Detail::kFull ? catalog.Sorted() : catalog.SortedDeciding();
-  adjacent.rows.reserve(wanted.size());
-  for (const SeriesId id : wanted) {
-    if (const auto row = around.RowOf(id)) adjacent.rows.push_back(*row);
-  }
+  const SeriesList& wanted = detail == Detail::kFull ? catalog.Sorted() : catalog.SortedDeciding();
+  LaterSeries later = ReadRows(around, wanted, after, adjacent.rows);
 
   JudgeWindows(record, judge, adjacent);
   SumUpWaits(snapshot, gap, adjacent);
   LastPlaces last_places = around.FirstPlaces();
   Tally(catalog, adjacent, last_places);
-  adjacent.nothing_banded = NothingIsBanded(snapshot, after, adjacent);
+  AddLaterRows(catalog, around, std::move(later), detail, adjacent);
+  adjacent.nothing_banded = NothingIsBanded(snapshot, around, after, adjacent);
   adjacent.flagged = FlaggedRows(catalog, adjacent.rows);
   FindLeadingWindows(catalog, adjacent);
   adjacent.likely = LikelyAmong(snapshot, adjacent.landed.pulls, adjacent.flagged);
@@ -189,7 +244,7 @@ Adjacent CompareAdjacent(SuiteRecord& record, const Judge& judge, NightlyIndex g
   NoteUnjudgedMoves(snapshot, around, after, adjacent);
 
   if (detail == Detail::kFull) {
-    adjacent.deeper = DeeperMovesOfFlagged(snapshot, adjacent.flagged, kMostDeeperRows);
+    adjacent.highlights = PickHighlights(snapshot, adjacent);
   } else {
     std::erase_if(adjacent.rows, [](const Row& row) { return !row.Moved() && !row.notes.Has(Note::kMissing); });
     adjacent.rows.shrink_to_fit();

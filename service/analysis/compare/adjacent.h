@@ -14,15 +14,25 @@
 
 namespace nightjar {
 
+// The rows that a report shows beside the flagged ones. They are picked once for all the PRs of a gap.
+struct Highlights {
+  std::vector<Row> deeper;     // The info metrics that moved with the flagged rows.
+  std::vector<Row> improved;   // Best first.
+  std::vector<Row> unjudged;   // Muted, missing or new.
+  std::vector<Row> unchanged;  // The few that moved most,
+  int unchanged_count = 0;     // of so many.
+};
+
 // Method A for one gap between nightlies. Every PR in the gap shares it.
 struct Adjacent {
   std::vector<Window> windows;
   std::vector<Row> rows;     // By scenario, backend, testbed and metric.
   std::vector<Row> flagged;  // Worst first.
-  std::vector<Row> deeper;   // The info metrics that moved with those. Only with Detail::kFull.
+  Highlights highlights;     // Only with Detail::kFull.
   int judged = 0;            // Rows.
   int missing = 0;
   int muted = 0;
+  int rows_left_out = 0;  // Of series that began after all its windows. Only with Detail::kFull.
   Status worst = Status::kNoData;
   bool nothing_banded = false;  // Series were compared, but the rules judge none of them.
   std::vector<TestbedKind> awaited_kinds;

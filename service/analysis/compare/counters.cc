@@ -2,7 +2,16 @@
 
 #include <algorithm>
 
+#include "analysis/history/measured_series.h"
+
 namespace nightjar {
+namespace {
+
+std::vector<SeriesId> CountersBetween(const Snapshot& snapshot, Place first, Place last) {
+  return SeriesMaybeBetween(snapshot.catalog().SortedCounters(), snapshot.timeline(), first, last);
+}
+
+}  // namespace
 
 CounterReading ReadingBefore(const Snapshot& snapshot, SeriesId id, Place place) {
   const auto last_point = [&](SeriesId of) {
@@ -27,7 +36,7 @@ CounterReading ReadingBefore(const Snapshot& snapshot, SeriesId id, Place place)
 
 std::vector<Failure> FailuresBetween(const Snapshot& snapshot, Place first, Place last) {
   std::vector<std::pair<Place, Failure>> found;
-  for (const SeriesId id : snapshot.catalog().SortedCounters()) {
+  for (const SeriesId id : CountersBetween(snapshot, first, last)) {
     const Column& column = snapshot.timeline()[id];
     std::optional<Place> zero_at;
     for (size_t i = column.From(first); i < column.size() && column.places()[i] <= last; ++i) {
@@ -49,7 +58,8 @@ std::vector<Failure> FailuresBetween(const Snapshot& snapshot, Place first, Plac
 std::vector<Failure> ClearedFailures(const Snapshot& snapshot, Place first, Place last) {
   const Timeline& timeline = snapshot.timeline();
   std::vector<Failure> cleared;
-  for (const SeriesId id : snapshot.catalog().SortedCounters()) {
+  const Place earliest = timeline.EarliestReaching(first, snapshot.rules().max_gap);
+  for (const SeriesId id : CountersBetween(snapshot, earliest, first)) {
     const CounterReading pre = ReadingBefore(snapshot, id, first);
     if (pre.value == 0 || snapshot.ScheduleOf(id).Distance(*pre.place, first) > snapshot.rules().max_gap) {
       continue;
@@ -65,13 +75,14 @@ std::vector<Failure> ClearedFailures(const Snapshot& snapshot, Place first, Plac
 
 std::vector<Failure> FailuresOfOwnRun(const Snapshot& snapshot, const PrRun& run, std::optional<Place> place) {
   std::vector<Failure> failures;
-  for (const SeriesId id : snapshot.catalog().SortedCounters()) {
-    const double value = run.Value(id).value_or(0);
-    if (value == 0) continue;
+  const Catalog& catalog = snapshot.catalog();
+  for (const auto [id, value] : run.values) {
+    if (value == 0 || catalog[id].counter == nullptr) continue;
     const bool preexisting = place && ReadingBefore(snapshot, id, *place).value != 0;
     failures.push_back(
         {.series = id, .commit = run.commit, .value = value, .preexisting = preexisting, .in_own_run = true});
   }
+  std::ranges::sort(failures, [&](const Failure& a, const Failure& b) { return catalog.Before(a.series, b.series); });
   return failures;
 }
 
@@ -107,7 +118,7 @@ Landed LandedBefore(const Snapshot& snapshot, const Failure& failure, std::optio
 bool CountersReported(const Snapshot& snapshot, Place first, Place last) {
   const std::vector<CounterRule>& rules = snapshot.rules().counters;
   if (std::all_of(rules.begin(), rules.end(), [](const CounterRule& rule) { return rule.zero_if_ran; })) return true;
-  const std::vector<SeriesId>& counters = snapshot.catalog().SortedCounters();
+  const std::vector<SeriesId> counters = CountersBetween(snapshot, first, last);
   return std::any_of(counters.begin(), counters.end(), [&](SeriesId id) {
     return snapshot.timeline()[id].From(first) < snapshot.timeline()[id].From(last + 1);
   });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/history/measured_series.h"
 #include "analysis/judge/bands.h"
 
 namespace nightjar {
@@ -27,6 +28,25 @@ GapRows::GapRows(const Snapshot& snapshot, NightlyIndex gap)
   }
 }
 
+std::vector<SeriesId> GapRows::Concerned(const SeriesList& series) const {
+  const auto reach = static_cast<size_t>(snapshot_.rules().max_gap);
+  std::vector<const Nightly*> read;
+  const auto add = [&](std::span<const TestbedNightly> nightlies) {
+    for (const TestbedNightly& nightly : nightlies) read.push_back(timeline_.Find(nightly.place));
+  };
+  for (const auto& [testbed, around] : testbeds_) {
+    const std::span<const TestbedNightly> earlier = around.schedule->Before(end_);
+    const std::span<const TestbedNightly> later = around.schedule->From(end_);
+    add(later.first(std::min(reach, later.size())));
+    // A counter can be missing from a scenario that is bridged.
+    if (!snapshot_.catalog().SortedCounters().empty()) add(earlier.last(std::min(reach, earlier.size())));
+    for (const KindAround& kind : around.kinds) {
+      if (kind.last_before) read.push_back(timeline_.Find(*kind.last_before));
+    }
+  }
+  return SeriesMaybeIn(series, read);
+}
+
 std::optional<Row> GapRows::RowOf(SeriesId id) const {
   const SeriesInfo& series = snapshot_.catalog()[id];
   // Most projects have one testbed, and this runs for every series of every gap.
@@ -48,7 +68,9 @@ std::optional<Row> GapRows::RowOf(SeriesId id) const {
   if (post > 0 && !series.retired) {
     if (const auto row = RowWithoutPost(around, id, post - 1)) return row;
   }
-  if (!has_post) return std::nullopt;
+  if (!has_post || around.schedule->Distance(end_, column.places()[post]) >= snapshot_.rules().max_gap) {
+    return std::nullopt;
+  }
   Row row{.series = id, .post_place = column.places()[post], .post = column.values()[post]};
   row.notes.Add(Note::kNew);
   if (around.before && !around.kinds[series.kind].last_before) FallBack(row, Fallback::kPre, *around.before);
@@ -88,10 +110,11 @@ std::vector<TestbedKind> GapRows::AwaitedKinds() const {
 // True if all the series that it had in its last nightly are.
 bool GapRows::IsRetired(const TestbedKind& one, Place last) const {
   if (snapshot_.rules().series.empty()) return false;
-  return std::ranges::none_of(snapshot_.catalog().Sorted(), [&](SeriesId id) {
-    const SeriesInfo& series = snapshot_.catalog()[id];
-    return !series.retired && series.kind == one.kind && series.testbed == one.testbed && timeline_[id].At(last);
-  });
+  return std::ranges::none_of(
+      SeriesMaybeBetween(snapshot_.catalog().Sorted(), timeline_, last, last), [&](SeriesId id) {
+        const SeriesInfo& series = snapshot_.catalog()[id];
+        return !series.retired && series.kind == one.kind && series.testbed == one.testbed && timeline_[id].At(last);
+      });
 }
 
 std::map<std::string, Place> GapRows::FirstPlaces() const {

@@ -27,6 +27,9 @@ class GapRows {
   // A nightly must follow the gap.
   GapRows(const Snapshot& snapshot, NightlyIndex gap);
 
+  // Those of `series` that may have a row, in the list's order.
+  std::vector<SeriesId> Concerned(const SeriesList& series) const;
+
   // Banded or muted, but not yet judged or checked. Empty for a series that says nothing of this gap.
   std::optional<Row> RowOf(SeriesId id) const;
 

@@ -1,19 +1,15 @@
 #include "analysis/compare/isolated.h"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
+#include <optional>
+#include <utility>
 
 #include "analysis/compare/counters.h"
+#include "analysis/compare/pull_pool.h"
 #include "analysis/judge/bands.h"
-#include "base/statistics.h"
 
 namespace nightjar {
 namespace {
-
-bool RanLater(const PrRun* a, const PrRun* b) {
-  return b == nullptr || std::tie(a->time, a->commit, a->pr) > std::tie(b->time, b->commit, b->pr);
-}
 
 void FindOwnRun(const Snapshot& snapshot, const PlacedPull& pull, Isolated& isolated) {
   const PrRun* at_head = nullptr;
@@ -32,121 +28,99 @@ void FindOwnRun(const Snapshot& snapshot, const PlacedPull& pull, Isolated& isol
   isolated.own_run = isolated.joined.get();
 }
 
-struct Pool {
-  std::vector<const PrRun*> runs;
-  std::vector<double> votes;
-};
-
-// The other PRs' runs around a PR's own.
-class Pools {
+// Holds a PR's own run against its pool, one series at a time.
+class OwnRunJudge {
  public:
-  Pools(const Snapshot& snapshot, const PlacedPull& pull, const PrRun& own_run) : snapshot_(snapshot) {
-    const int64_t week = WeekNumber(own_run.time);
-    const int widen = snapshot.rules().pool_widen_weeks;
-    for (const PrRun* run : snapshot.pr_runs().InWeeks(week - widen, week + widen)) {
-      if (run->BelongsTo(pull)) continue;
-      wide_.push_back(run);
-      if (WeekNumber(run->time) == week) narrow_.push_back(run);
+  OwnRunJudge(const Snapshot& snapshot, const PlacedPull& pull, const Isolated& isolated)
+      : snapshot_(snapshot), run_(*isolated.own_run), stale_(isolated.stale), pool_(snapshot, pull, run_) {}
+
+  Row RowOf(const Sample& own) {
+    const SeriesInfo& series = snapshot_.catalog()[own.series];
+    const PoolMedian pool = pool_.MedianOf(own.series);
+    Row row = pool_.IsEnough(pool) ? CompareValues(own.series, series, *pool.median, own.value)
+                                   : Row{.series = own.series, .post = own.value};
+    row.pool_size = pool.votes;
+    if (!row.compared) row.notes.Add(Note::kSmallPool);
+    if (series.MutedAt(run_.time)) MuteRow(row);
+    if (stale_) {
+      row.notes.Add(Note::kStaleHead);
+      row.status = Status::kNoData;
+      row.improved = false;
     }
+    if (const auto witness = WitnessOf(snapshot_.catalog(), own.series)) {
+      row.witness_pre = pool_.MedianBeside(own.series, *witness);
+      row.witness_post = run_.Value(*witness);
+    }
+    CheckRow(snapshot_, row);
+    return row;
   }
 
-  Pool For(SeriesId id) const {
-    Pool pool = Among(narrow_, id);
-    return std::ssize(pool.votes) >= snapshot_.rules().pool_min_runs ? std::move(pool) : Among(wide_, id);
-  }
-
-  std::vector<double> Votes(const std::vector<const PrRun*>& pool, SeriesId id) const {
-    std::vector<Ballot> ballots;
-    ballots.reserve(pool.size());
-    for (const PrRun* run : pool) {
-      if (const auto value = run->Value(id)) ballots.emplace_back(run, *value);
-    }
-    return Count(ballots);
+  // That row's status, for a banded series. Nearly all are plainly clean, and need no row.
+  Status StatusOf(const Sample& own) {
+    if (stale_) return Status::kNoData;
+    const SeriesInfo& series = snapshot_.catalog()[own.series];
+    const PoolMedian pool = pool_.MedianOf(own.series);
+    if (!pool_.IsEnough(pool)) return Status::kNoData;
+    const bool clean = !series.MutedAt(run_.time) && IsPlainlyClean(series, *pool.median, own.value);
+    return clean ? Status::kClean : RowOf(own).status;
   }
 
  private:
-  using Ballot = std::pair<const PrRun*, double>;
-
-  Pool Among(const std::vector<const PrRun*>& runs, SeriesId id) const {
-    const auto& band = snapshot_.catalog()[id].band;
-    const bool zero_is_dead = !band || !band->in_points;
-    Pool pool;
-    std::vector<Ballot> ballots;
-    pool.runs.reserve(runs.size());
-    ballots.reserve(runs.size());
-    for (const PrRun* run : runs) {
-      const auto value = run->Value(id);
-      if (!value || (*value == 0 && zero_is_dead)) continue;
-      pool.runs.push_back(run);
-      ballots.emplace_back(run, *value);
-    }
-    pool.votes = Count(ballots);
-    return pool;
-  }
-
-  std::vector<double> Count(const std::vector<Ballot>& ballots) const {
-    std::vector<double> votes;
-    votes.reserve(ballots.size());
-    std::map<std::pair<std::optional<PrNumber>, std::string_view>, std::vector<double>> by_owner;
-    for (const auto& [run, value] : ballots) {
-      const std::string_view name = run->pr ? "" : run->branch.empty() ? std::string_view(run->commit) : run->branch;
-      (snapshot_.rules().one_vote_per_pr ? by_owner[{run->pr, name}] : votes).push_back(value);
-    }
-    for (auto& entry : by_owner) votes.push_back(MedianInPlace(entry.second));
-    return votes;
-  }
-
   const Snapshot& snapshot_;
-  std::vector<const PrRun*> narrow_, wide_;
+  const PrRun& run_;
+  bool stale_;
+  PullPool pool_;
 };
 
-Row PoolRow(const Snapshot& snapshot, const Pools& pools, const Isolated& isolated, const Sample& own) {
-  const auto [pool, votes] = pools.For(own.series);
-  const bool enough = std::ssize(votes) >= snapshot.rules().pool_min_runs;
-  Row row{.series = own.series, .post = own.value};
-  if (enough) row = CompareValues(own.series, snapshot.catalog()[own.series], Median(votes), own.value);
-  row.pool_size = static_cast<int>(votes.size());
-  if (!enough) row.notes.Add(Note::kSmallPool);
-  if (snapshot.catalog()[own.series].MutedAt(isolated.own_run->time)) MuteRow(row);
-  if (isolated.stale) {
-    row.notes.Add(Note::kStaleHead);
-    row.status = Status::kNoData;
-    row.improved = false;
-  }
-  if (const auto witness = WitnessOf(snapshot.catalog(), own.series)) {
-    const std::vector<double> witnessed = pools.Votes(pool, *witness);
-    if (!witnessed.empty()) row.witness_pre = Median(witnessed);
-    row.witness_post = isolated.own_run->Value(*witness);
-  }
-  CheckRow(snapshot, row);
-  return row;
+// By scenario, backend, testbed and metric.
+std::vector<Row> RowsOf(const Catalog& catalog, OwnRunJudge& judge, std::vector<Sample> samples) {
+  std::ranges::sort(samples, [&](const Sample& a, const Sample& b) { return catalog.Before(a.series, b.series); });
+  std::vector<Row> rows;
+  rows.reserve(samples.size());
+  for (const Sample& own : samples) rows.push_back(judge.RowOf(own));
+  return rows;
 }
 
 }  // namespace
-
-const Row* Isolated::Find(SeriesId id, const Catalog& catalog) const {
-  const auto found =
-      std::partition_point(rows.begin(), rows.end(), [&](const Row& row) { return catalog.Before(row.series, id); });
-  return found != rows.end() && found->series == id ? &*found : nullptr;
-}
 
 Isolated CompareIsolated(const Snapshot& snapshot, const PlacedPull& pull, Detail detail) {
   Isolated isolated;
   FindOwnRun(snapshot, pull, isolated);
   if (isolated.own_run == nullptr) return isolated;
   const Catalog& catalog = snapshot.catalog();
-  const Pools pools(snapshot, pull, *isolated.own_run);
+  OwnRunJudge judge(snapshot, pull, isolated);
+  std::vector<Sample> flagged;
+  std::vector<Sample> shown;
   for (const Sample& own : isolated.own_run->values) {
     const SeriesInfo& series = catalog[own.series];
-    if (!series.band && (detail == Detail::kSummary || series.counter != nullptr || !series.Quoted())) continue;
-    const Row& row = isolated.rows.emplace_back(PoolRow(snapshot, pools, isolated, own));
-    isolated.judged += IsJudged(row.status) ? 1 : 0;
-    isolated.worst = std::max(isolated.worst, row.status);
+    if (detail == Detail::kFull && (series.band || (series.counter == nullptr && series.Quoted()))) {
+      shown.push_back(own);
+    }
+    if (!series.band) continue;
+    const Status status = judge.StatusOf(own);
+    isolated.judged += IsJudged(status) ? 1 : 0;
+    isolated.worst = std::max(isolated.worst, status);
+    if (IsFlagged(status)) flagged.push_back(own);
   }
-  std::sort(isolated.rows.begin(), isolated.rows.end(),
-            [&](const Row& a, const Row& b) { return catalog.Before(a.series, b.series); });
+  isolated.rows = RowsOf(catalog, judge, std::move(shown));
+  isolated.flagged = RowsOf(catalog, judge, std::move(flagged));
+  SortWorstFirst(isolated.flagged, catalog);
   if (!isolated.stale) isolated.failures = FailuresOfOwnRun(snapshot, *isolated.own_run, pull.location.place);
   return isolated;
+}
+
+std::vector<Status> OwnRunStatuses(const Snapshot& snapshot, const PlacedPull& pull, std::span<const Row> rows) {
+  std::vector<Status> statuses(rows.size(), Status::kNoData);
+  Isolated isolated;
+  if (!rows.empty()) FindOwnRun(snapshot, pull, isolated);
+  if (isolated.own_run == nullptr) return statuses;
+  OwnRunJudge judge(snapshot, pull, isolated);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const SeriesId id = rows[i].series;
+    const std::optional<double> value = isolated.own_run->Value(id);
+    if (value && snapshot.catalog()[id].band) statuses[i] = judge.StatusOf({id, *value});
+  }
+  return statuses;
 }
 
 std::vector<PrNumber> LikelyAmong(const Snapshot& snapshot, const std::vector<PrNumber>& numbers,
@@ -155,21 +129,15 @@ std::vector<PrNumber> LikelyAmong(const Snapshot& snapshot, const std::vector<Pr
   if (rows.empty()) return likely;
   for (const PrNumber number : numbers) {
     const PlacedPull& pull = *snapshot.pulls().Find(number);
-    const Isolated own = CompareIsolated(snapshot, pull, Detail::kSummary);
-    const auto flagged_too = [&](const Row& row) {
-      if (!IsFlagged(row.status) || pull.place() <= row.pre_place || pull.place() > row.post_place) return false;
-      const Row* same = own.Find(row.series, snapshot.catalog());
-      return same != nullptr && IsFlagged(same->status);
-    };
-    if (IsFlagged(own.worst) && std::ranges::any_of(rows, flagged_too)) likely.push_back(number);
+    const std::vector<Status> own = OwnRunStatuses(snapshot, pull, rows);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (!IsFlagged(own[i]) || !IsFlagged(rows[i].status)) continue;
+      if (pull.place() <= rows[i].pre_place || pull.place() > rows[i].post_place) continue;
+      likely.push_back(number);
+      break;
+    }
   }
   return likely;
-}
-
-std::vector<const PrRun*> PoolOf(const Snapshot& snapshot, const PlacedPull& pull, const PrRun& own_run, SeriesId id) {
-  std::vector<const PrRun*> pool = Pools(snapshot, pull, own_run).For(id).runs;
-  std::sort(pool.begin(), pool.end(), [](const PrRun* a, const PrRun* b) { return RanLater(b, a); });
-  return pool;
 }
 
 }  // namespace nightjar

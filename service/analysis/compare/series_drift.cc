@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/compare/checks.h"
+#include "analysis/history/measured_series.h"
 #include "analysis/judge/bands.h"
 #include "analysis/judge/drift.h"
 
@@ -12,7 +13,9 @@ namespace nightjar {
 std::vector<SeriesDrift> FindDrifts(const Snapshot& snapshot, Place first, Place last) {
   const Timeline& timeline = snapshot.timeline();
   std::vector<SeriesDrift> drifts;
-  for (const SeriesId id : snapshot.catalog().SortedDeciding()) {
+  // A series that stopped before this is left out below.
+  const Place recent = std::max(first, timeline.EarliestReaching(last, snapshot.rules().max_gap + 1));
+  for (const SeriesId id : SeriesMaybeBetween(snapshot.catalog().SortedDeciding(), timeline, recent, last)) {
     const SeriesInfo& series = snapshot.catalog()[id];
     const Column& column = timeline[id];
     const size_t begin = column.From(first);

@@ -41,7 +41,7 @@ bool ScattersAsNeverBefore(const Column& column, Place post) {
 
 WarningRises FindWarningRises(const Snapshot& snapshot, const GapRows& around) {
   WarningRises rises;
-  for (const SeriesId id : snapshot.catalog().SortedWarning()) {
+  for (const SeriesId id : around.Concerned(snapshot.catalog().SortedWarning())) {
     const SeriesInfo& series = snapshot.catalog()[id];
     std::optional<Row> row = series.Decides() ? std::nullopt : around.RowOf(id);
     if (!row || !row->delta_pct || row->notes.Has(Note::kMuted)) continue;

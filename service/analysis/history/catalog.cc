@@ -145,22 +145,21 @@ void Catalog::BindIdentities(SeriesGroup& group) const {
 bool Catalog::Refresh() {
   if (!std::exchange(stale_, false)) return false;
   const auto before = [&](SeriesId a, SeriesId b) { return Before(a, b); };
-  sorted_.clear();
-  sorted_deciding_.clear();
-  sorted_counters_.clear();
-  sorted_warning_.clear();
+  std::vector<SeriesId> quoted;
   has_testbeds_ = false;
   for (const auto& [key, namesakes] : by_name_) {
     for (const SeriesId id : namesakes.ids) {
-      if (series_[id].Quoted()) sorted_.push_back(id);
+      if (series_[id].Quoted()) quoted.push_back(id);
       has_testbeds_ = has_testbeds_ || !series_[id].testbed.empty();
     }
   }
-  std::sort(sorted_.begin(), sorted_.end(), before);
-  for (const SeriesId id : sorted_) {
-    if (series_[id].Decides()) sorted_deciding_.push_back(id);
-    if (series_[id].counter != nullptr) sorted_counters_.push_back(id);
-    if (series_[id].rule != nullptr && series_[id].rule->warn_pct) sorted_warning_.push_back(id);
+  std::sort(quoted.begin(), quoted.end(), before);
+  sorted_ = sorted_deciding_ = sorted_counters_ = sorted_warning_ = SeriesList();
+  for (const SeriesId id : quoted) {
+    sorted_.Append(id);
+    if (series_[id].Decides()) sorted_deciding_.Append(id);
+    if (series_[id].counter != nullptr) sorted_counters_.Append(id);
+    if (series_[id].rule != nullptr && series_[id].rule->warn_pct) sorted_warning_.Append(id);
   }
   for (SeriesGroup& group : groups_) {
     std::sort(group.series.begin(), group.series.end(), before);
@@ -174,6 +173,10 @@ void Catalog::SetJudge(JudgeKind judge) {
 }
 
 bool Catalog::Before(SeriesId a, SeriesId b) const {
+  // Series that have been sorted once keep their order, which saves comparing names.
+  const std::optional<size_t> index_a = sorted_.IndexOf(a);
+  const std::optional<size_t> index_b = sorted_.IndexOf(b);
+  if (index_a && index_b) return *index_a < *index_b;
   const auto name = [&](SeriesId id) {
     return std::tie(series_[id].scenario, series_[id].backend, series_[id].testbed, series_[id].metric);
   };

@@ -7,11 +7,10 @@
 #include <vector>
 
 #include "analysis/history/series_info.h"
+#include "analysis/history/series_list.h"
 #include "model/triage_decision.h"
 
 namespace nightjar {
-
-using SeriesId = uint32_t;
 
 // An identity of the rules, with the series of one group in place of names. For a product, the last is the result.
 struct BoundIdentity {
@@ -67,11 +66,11 @@ class Catalog {
   bool HasTestbeds() const { return has_testbeds_; }
 
   // By scenario, backend, testbed and metric, without those that are never quoted.
-  const std::vector<SeriesId>& Sorted() const { return sorted_; }
-  const std::vector<SeriesId>& SortedDeciding() const { return sorted_deciding_; }
-  const std::vector<SeriesId>& SortedCounters() const { return sorted_counters_; }
+  const SeriesList& Sorted() const { return sorted_; }
+  const SeriesList& SortedDeciding() const { return sorted_deciding_; }
+  const SeriesList& SortedCounters() const { return sorted_counters_; }
   // Those whose metric has a `warn_pct`.
-  const std::vector<SeriesId>& SortedWarning() const { return sorted_warning_; }
+  const SeriesList& SortedWarning() const { return sorted_warning_; }
   bool Before(SeriesId a, SeriesId b) const;
 
   const std::vector<SeriesId>& Group(int group) const { return groups_[group].series; }
@@ -107,7 +106,7 @@ class Catalog {
   std::unordered_map<std::string, int> group_ids_;
   std::unordered_map<std::string, Decided> decided_;  // By KeyWithTestbed.
   std::vector<SeriesGroup> groups_;
-  std::vector<SeriesId> sorted_, sorted_deciding_, sorted_counters_, sorted_warning_;
+  SeriesList sorted_, sorted_deciding_, sorted_counters_, sorted_warning_;
   bool has_testbeds_ = false;
   bool stale_ = false;
   bool redefined_ = false;

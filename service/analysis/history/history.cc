@@ -194,6 +194,7 @@ void History::RefreshPrRuns() {
   if (!common_.pr_runs->NeedsRefresh()) return;
   const auto merge_time = [&](const PrRun& run) { return heads_.MergeTimeOf(run, AnyPulls()); };
   const PrRuns::Changes changes = common_.pr_runs.Edit().Refresh(catalog(), merge_time);
+  common_.pools.Edit().Renew(changes.weeks);
   for (const auto& run : changes.replaced) TouchOwnersOf(*run);
   const int widen = common_.rules->pool_widen_weeks;
   const auto all_changed = [](const Draft& draft) { return draft.changed_from == Place(0); };
@@ -212,13 +213,15 @@ std::vector<History::Revision> History::Publish() {
     if (series_redefined) draft.changed_from = Place(0);
     RefreshBranch(draft);
   }
-  RefreshPrRuns();
-  ++version_;
   std::vector<Revision> revisions;
   revisions.reserve(drafts_.size());
-  for (Draft& draft : drafts_) {
-    revisions.push_back({std::make_shared<const Snapshot>(version_, common_, draft.facts),
-                         std::exchange(draft.changed_from, std::nullopt)});
+  for (const Draft& draft : drafts_) revisions.push_back({.changed_without_pr_runs_from = draft.changed_from});
+  if (series_redefined) common_.pools.Edit().RenewAll();
+  RefreshPrRuns();
+  ++version_;
+  for (size_t branch = 0; branch < drafts_.size(); ++branch) {
+    revisions[branch].snapshot = std::make_shared<const Snapshot>(version_, common_, drafts_[branch].facts);
+    revisions[branch].changed_from = std::exchange(drafts_[branch].changed_from, std::nullopt);
   }
   return published_ = std::move(revisions);
 }

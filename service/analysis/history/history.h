@@ -19,6 +19,7 @@ class History {
   struct Revision {
     std::shared_ptr<const Snapshot> snapshot;
     std::optional<Place> changed_from;
+    std::optional<Place> changed_without_pr_runs_from;  // The same, had no PR run come or gone.
   };
 
   // Branches go by their index in `branches` from here on. For `points_ahead`, see Timeline.

@@ -15,6 +15,7 @@
 #include "analysis/history/pull_index.h"
 #include "analysis/history/reverts.h"
 #include "analysis/history/timeline.h"
+#include "analysis/history/week_pool.h"
 #include "base/copy_on_write.h"
 #include "model/acknowledgement.h"
 #include "model/triage_decision.h"
@@ -34,6 +35,7 @@ struct CommonFacts {
   ChangedPaths changed_paths;  // Any thread may call it.
   CopyOnWrite<Catalog> catalog;
   CopyOnWrite<PrRuns> pr_runs;
+  CopyOnWrite<WeekPools> pools;
   CopyOnWrite<std::map<PrNumber, Acknowledgement>> acknowledgements;
   CopyOnWrite<std::vector<TriageDecision>> decisions;
   CopyOnWrite<std::set<PrNumber>> unfetched;
@@ -72,6 +74,8 @@ class Snapshot {
   const Timeline& timeline() const { return *branch_.timeline; }
   const PullIndex& pulls() const { return *branch_.pulls; }
   const PrRuns& pr_runs() const { return *common_.pr_runs; }
+  // Of the week of one of those runs.
+  const WeekPool& PoolOfWeek(int64_t week) const { return common_.pools->At(week, pr_runs(), catalog()); }
 
   const std::string& CommitAt(Place place) const { return line().At(place).id; }
 

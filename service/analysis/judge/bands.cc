@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 namespace nightjar {
 namespace {
@@ -74,10 +76,29 @@ double Severity(const Row& row, const SeriesInfo& series) {
 }
 
 void SortWorstFirst(std::vector<Row>& rows, const Catalog& catalog) {
-  std::stable_sort(rows.begin(), rows.end(), [&](const Row& a, const Row& b) {
-    if (a.status != b.status) return a.status > b.status;
-    return Severity(a, catalog[a.series]) > Severity(b, catalog[b.series]);
-  });
+  // Rows are large and their severity takes work, so keys are sorted in their place.
+  std::vector<std::tuple<int, double, size_t>> keys;
+  keys.reserve(rows.size());
+  for (const Row& row : rows) {
+    keys.emplace_back(-static_cast<int>(row.status), -Severity(row, catalog[row.series]), keys.size());
+  }
+  std::sort(keys.begin(), keys.end());
+  std::vector<Row> sorted;
+  sorted.reserve(rows.size());
+  for (const auto& key : keys) sorted.push_back(rows[std::get<size_t>(key)]);
+  rows = std::move(sorted);
+}
+
+std::vector<Row> LargestCleanMoves(const Catalog& catalog, const std::vector<Row>& rows) {
+  constexpr size_t kShown = 10;
+  std::vector<std::pair<double, size_t>> keys;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].Unchanged()) keys.emplace_back(-std::abs(Severity(rows[i], catalog[rows[i].series])), i);
+  }
+  std::vector<Row> largest(std::min(kShown, keys.size()));
+  std::partial_sort(keys.begin(), keys.begin() + std::ssize(largest), keys.end());
+  for (size_t i = 0; i < largest.size(); ++i) largest[i] = rows[keys[i].second];
+  return largest;
 }
 
 std::vector<Row> FlaggedRows(const Catalog& catalog, const std::vector<Row>& rows) {

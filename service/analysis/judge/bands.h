@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <optional>
 #include <vector>
@@ -20,6 +21,14 @@ bool IsBelowMinChange(const Row& row, const SeriesInfo& series);
 
 // A row with both sides, banded. Until the checks have run, its status is its band, or clean below its least change.
 Row CompareValues(SeriesId id, const SeriesInfo& series, double pre, double post);
+
+// A quick test for a banded series. If it is true, that row is clean; near the band's edge it may be false anyway.
+inline bool IsPlainlyClean(const SeriesInfo& series, double pre, double post) {
+  constexpr double kRoundingMargin = 1e-6;
+  constexpr double kPercent = 0.01;
+  const double worse = series.direction == Direction::kHigher ? pre - post : post - pre;
+  return worse < (series.band->clean - kRoundingMargin) * (series.band->in_points ? 1 : kPercent * std::abs(pre));
+}
 
 // Leaves the row's figures and band to be shown, and takes away all that judges it.
 void MuteRow(Row& row);
@@ -43,6 +52,8 @@ std::vector<Row> WorstWhere(const Catalog& catalog, const std::vector<Row>& rows
 }
 
 std::vector<Row> FlaggedRows(const Catalog& catalog, const std::vector<Row>& rows);
+// The ten unchanged rows that moved most, in that order.
+std::vector<Row> LargestCleanMoves(const Catalog& catalog, const std::vector<Row>& rows);
 // Best first.
 std::vector<Row> ImprovedRows(const Catalog& catalog, const std::vector<Row>& rows);
 

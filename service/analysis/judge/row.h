@@ -88,6 +88,7 @@ struct Row {
   std::optional<double> witness_pre, witness_post;
 
   bool Moved() const { return IsFlagged(status) || improved; }
+  bool Unchanged() const { return status == Status::kClean && !improved; }
 };
 
 // kSummary keeps only the rows that moved or are missing. All else is the same.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analysis/history/measured_series.h"
 #include "analysis/judge/step_search.h"
 #include "analysis/judge/undone_steps.h"
 
@@ -10,7 +11,7 @@ namespace nightjar {
 std::vector<std::vector<SeriesStep>> StepsEndingAt(const Snapshot& snapshot, Place place, Reach reach) {
   // Each kind on each testbed runs by itself, maybe on a machine of its own.
   std::map<std::pair<std::string_view, int>, std::vector<SeriesStep>> by_run;
-  for (const SeriesId id : snapshot.catalog().SortedDeciding()) {
+  for (const SeriesId id : SeriesMaybeBetween(snapshot.catalog().SortedDeciding(), snapshot.timeline(), place, place)) {
     const SeriesInfo& series = snapshot.catalog()[id];
     if (!IsLearned(series) || !snapshot.timeline()[id].At(place) || snapshot.IsMuted(id, place)) continue;
     const SeriesStep step = StepWithin(snapshot, id, place, reach);

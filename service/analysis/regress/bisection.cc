@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/compare/isolated.h"
+#include "analysis/history/measured_series.h"
 #include "analysis/judge/bands.h"
 #include "analysis/regress/noisy_search.h"
 #include "analysis/regress/probes.h"
@@ -44,9 +45,8 @@ std::vector<double> SuspectWeights(const Snapshot& snapshot, const Row& row, con
     const auto paths = places.size() <= kMostDiffs ? snapshot.PathsChanged(previous, place) : nullptr;
     double weight = paths ? WeightOfPaths(snapshot, *paths, snapshot.catalog()[row.series]) : 1;
     for (const PlacedPull* pull : snapshot.pulls().Between(previous, place)) {
-      const Isolated own = CompareIsolated(snapshot, *pull, Detail::kSummary);
-      const Row* same = own.Find(row.series, snapshot.catalog());
-      if (same != nullptr && IsJudged(same->status)) weight *= IsFlagged(same->status) ? kOwnRunFlagged : kOwnRunClean;
+      const Status own = OwnRunStatuses(snapshot, *pull, {&row, 1}).front();
+      if (IsJudged(own)) weight *= IsFlagged(own) ? kOwnRunFlagged : kOwnRunClean;
     }
     weights.push_back(weight);
     previous = place;
@@ -150,7 +150,8 @@ void ListScenarios(const Snapshot& snapshot, const Row& chosen_for, const std::v
   list(chosen_for.series);
   if (probe.runs_so_far > 0 || probe.pre == chosen_for.pre_place) return;
   // The search has turned to another gap, whose rows are not at hand. Its commit is measured once for all of them.
-  for (const SeriesId id : snapshot.catalog().SortedDeciding()) {
+  for (const SeriesId id :
+       SeriesMaybeBetween(snapshot.catalog().SortedDeciding(), snapshot.timeline(), probe.post, probe.post)) {
     const auto pre = snapshot.timeline()[id].At(probe.pre);
     const auto post = snapshot.timeline()[id].At(probe.post);
     if (pre && post && CompareValues(id, snapshot.catalog()[id], *pre, *post).band == Status::kRegression) list(id);

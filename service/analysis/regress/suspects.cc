@@ -95,11 +95,8 @@ class SuspectSearch {
   std::vector<Status> BranchRunStatuses(const std::vector<PrNumber>& numbers) const {
     std::vector<Status> statuses(regression_.rows.size(), Status::kNoData);
     for (const PrNumber pr : numbers) {
-      const Isolated own = CompareIsolated(snapshot_, *snapshot_.pulls().Find(pr), Detail::kSummary);
-      for (size_t i = 0; i < statuses.size(); ++i) {
-        const Row* same = own.Find(regression_.rows[i].series, snapshot_.catalog());
-        if (same != nullptr) statuses[i] = std::max(statuses[i], same->status);
-      }
+      const std::vector<Status> own = OwnRunStatuses(snapshot_, *snapshot_.pulls().Find(pr), regression_.rows);
+      for (size_t i = 0; i < statuses.size(); ++i) statuses[i] = std::max(statuses[i], own[i]);
     }
     return statuses;
   }

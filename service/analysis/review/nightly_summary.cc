@@ -5,6 +5,7 @@
 
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/counters.h"
+#include "analysis/history/measured_series.h"
 #include "analysis/judge/bands.h"
 #include "base/stages.h"
 
@@ -27,7 +28,7 @@ std::map<TestbedKind, std::optional<Place>> PreviousPlaces(const Snapshot& snaps
 
 std::vector<SeriesId> Lacking(const Snapshot& snapshot, const std::string& testbed, Place place, Place previous) {
   std::vector<SeriesId> lacking;
-  for (const SeriesId id : snapshot.catalog().Sorted()) {
+  for (const SeriesId id : SeriesMaybeBetween(snapshot.catalog().Sorted(), snapshot.timeline(), previous, previous)) {
     const SeriesInfo& series = snapshot.catalog()[id];
     if (series.retired || series.testbed != testbed) continue;
     if (series.counter != nullptr && series.counter->zero_if_ran) continue;

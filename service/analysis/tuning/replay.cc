@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/compare/checks.h"
+#include "analysis/history/measured_series.h"
 #include "analysis/judge/bands.h"
 #include "analysis/judge/learned_judge.h"
 #include "analysis/judge/step_search.h"
@@ -46,7 +47,8 @@ Replay::Replay(const Snapshot& snapshot, JudgeKind judge)
 std::vector<SeriesStep> Replay::StepsAt(NightlyIndex night) const {
   const Place place = snapshot_.timeline().At(night).place;
   std::vector<SeriesStep> steps;
-  for (const SeriesId id : snapshot_.catalog().SortedDeciding()) {
+  for (const SeriesId id :
+       SeriesMaybeBetween(snapshot_.catalog().SortedDeciding(), snapshot_.timeline(), place, place)) {
     if (!snapshot_.catalog()[id].band || !snapshot_.timeline()[id].At(place) || snapshot_.IsMuted(id, place)) continue;
     const SeriesStep step = StepWithin(snapshot_, id, place, {.back = kHindsightNights, .ahead = kHindsightNights - 1});
     if (step.post > 0) steps.push_back(step);

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "analysis/compare/diff.h"
+#include "analysis/compare/pull_pool.h"
 #include "analysis/history/reduction.h"
 #include "base/error.h"
 #include "base/markdown.h"
@@ -40,9 +41,10 @@ class SampleCollector {
   void AddPool(const PlacedPull& pull, const PrRun& head) {
     Add("head", head.runs);
     std::map<std::tuple<Time, std::string, const PrRun*>, std::set<SeriesId>> members;
+    PullPool pool(snapshot_, pull, head);
     for (const Sample& own : head.values) {
       if (!wanted_[own.series]) continue;
-      for (const PrRun* run : PoolOf(snapshot_, pull, head, own.series)) {
+      for (const PrRun* run : pool.RunsOf(own.series)) {
         members[{run->time, run->commit, run}].insert(own.series);
       }
     }

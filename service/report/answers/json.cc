@@ -253,6 +253,7 @@ void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
   Key("adjacent").BeginObject();
   Array("windows", assessment.adjacent->windows, [&](const Window& window) { WriteWindow(window, pull.number); });
   if (detail == Detail::kFull) RowsField("rows", assessment.adjacent->rows);
+  if (detail == Detail::kFull) Field("rows_left_out", assessment.adjacent->rows_left_out);
   EndObject().Key("isolated").BeginObject();
   Field("head_commit",
         IfKnown(assessment.isolated.own_run == nullptr ? std::string_view() : assessment.isolated.own_run->commit));

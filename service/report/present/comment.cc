@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "base/markdown.h"
@@ -17,7 +16,6 @@ namespace nightjar {
 namespace {
 
 constexpr size_t kLeadRows = 5;
-constexpr size_t kQuietRows = 10;
 
 template <typename T>
 std::span<const T> FirstOf(const std::vector<T>& items, size_t count) {
@@ -73,49 +71,44 @@ void SetFlaggedRows(const Presenter& show, const Assessment& assessment, View& v
 }
 
 void SetOtherRows(const Presenter& show, const Adjacent& adjacent, View& view) {
-  const Catalog& catalog = show.snapshot.catalog();
-  show.SetRows(view, "deeper", adjacent.deeper);
-
-  const std::vector<Row> improved = ImprovedRows(catalog, adjacent.rows);
-  show.SetRows(view, "improved", improved);
-  view.Count("improved_count", improved.size());
+  const Highlights& rows = adjacent.highlights;
+  show.SetRows(view, "deeper", rows.deeper);
+  show.SetRows(view, "improved", rows.improved);
+  show.SetRows(view, "unjudged", rows.unjudged);
+  show.SetRows(view, "quiet", rows.unchanged);
+  view.Count("improved_count", rows.improved.size());
   view.Count("judged_count", adjacent.judged).Count("missing_count", adjacent.missing);
+  view.Count("quiet_count", rows.unchanged_count).Flag("quiet_cut", rows.unchanged_count > std::ssize(rows.unchanged));
+}
 
-  // A series that first appears long after the PR says nothing of it, and would change the comment for ever.
-  const auto unjudged = [&](const Row& row) {
-    const bool awaited = row.fallback == Fallback::kPost && !adjacent.awaited_kinds.empty();
-    if (row.notes.Has(Note::kMuted)) return true;
-    return !row.compared && catalog[row.series].Decides() && row.post_place <= adjacent.last_place && !awaited;
-  };
-  show.SetRows(view, "unjudged", WorstWhere(catalog, adjacent.rows, unjudged));
-
-  std::vector<Row> quiet;
-  std::ranges::copy_if(adjacent.rows, std::back_inserter(quiet),
-                       [](const Row& row) { return row.status == Status::kClean && !row.improved; });
-  std::stable_sort(quiet.begin(), quiet.end(), [&](const Row& a, const Row& b) {
-    return std::abs(Severity(a, catalog[a.series])) > std::abs(Severity(b, catalog[b.series]));
-  });
-  show.SetRows(view, "quiet", FirstOf(quiet, kQuietRows));
-  view.Count("quiet_count", quiet.size()).Flag("quiet_cut", quiet.size() > kQuietRows);
+// As of the nightlies, it lists only the few unchanged rows that moved most. The same goes for those without a pool.
+void SetOwnRows(const Presenter& show, const Isolated& own, View& view) {
+  constexpr size_t kMostUnjudged = 10;
+  const Catalog& catalog = show.snapshot.catalog();
+  std::vector<Row> rows = LargestCleanMoves(catalog, own.rows);
+  std::ranges::sort(rows, [&](const Row& a, const Row& b) { return catalog.Before(a.series, b.series); });
+  size_t banded = 0;
+  size_t unjudged = 0;
+  for (const Row& row : own.rows) {
+    if (!catalog[row.series].band) continue;
+    ++banded;
+    if (row.Moved() || (!IsJudged(row.status) && ++unjudged <= kMostUnjudged)) rows.push_back(row);
+  }
+  SortWorstFirst(rows, catalog);
+  show.SetRows(view, "own_rows", rows);
+  view.Count("own_rows_left_out", banded - std::min(rows.size(), show.most));
 }
 
 void SetOwnRun(const Presenter& show, const Assessment& assessment, View& view) {
-  const Catalog& catalog = show.snapshot.catalog();
   const Isolated& own = assessment.isolated;
-  const std::vector<Row> rows =
-      WorstWhere(catalog, own.rows, [&](const Row& row) { return catalog[row.series].band.has_value(); });
-  const auto covers = [&](const Row& row) {
-    const Row* same = own.Find(row.series, catalog);
-    return same != nullptr && IsJudged(same->status);
-  };
   view.Set("own_commit", own.own_run == nullptr ? "" : show.links.Commit(own.own_run->commit));
   view.Flag("own_absent", own.own_run == nullptr).Flag("own_stale", own.stale);
   view.Flag("own_no_pool", own.own_run != nullptr && !own.stale && own.judged == 0);
   view.Flag("own_clean", own.worst == Status::kClean).Count("own_judged_count", own.judged);
-  view.Flag("own_partial", own.worst == Status::kClean && !std::ranges::all_of(assessment.adjacent->flagged, covers));
-  show.SetRows(view, "own_rows", rows);
+  view.Flag("own_partial", own.worst == Status::kClean && !std::ranges::all_of(assessment.own_on_flagged, IsJudged));
+  SetOwnRows(show, own, view);
   show.SetRows(view, "own_lead", FirstOf(assessment.own_lead, kLeadRows));
-  show.SetRows(view, "own_worst", FirstOf(rows, IsFlagged(own.worst) ? 1 : 0));
+  show.SetRows(view, "own_worst", FirstOf(own.flagged, 1));
 }
 
 }  // namespace
