@@ -79,7 +79,7 @@ void BlameFailure(Assessment& assessment) {
   if (any([](const Failure& failure) { return failure.in_own_run && failure.IsNew(); })) {
     assessment.blame = Blame::kOwnRun;
   } else if (any(&Failure::IsNew)) {
-    assessment.sharers = assessment.adjacent->landed_with_failures.Besides(assessment.pull->number);
+    assessment.sharers = Others(assessment.adjacent->landed_with_failures, assessment.pull->number);
     assessment.blame = assessment.sharers.Changes() == 0 ? Blame::kSole : Blame::kJoint;
   } else {
     const bool preexisting = std::ranges::all_of(assessment.failures, &Failure::preexisting);
@@ -128,7 +128,7 @@ void BlameChange(Assessment& assessment) {
     return;
   }
   assessment.blame = BlameOfNightlies(assessment);
-  assessment.sharers = assessment.adjacent->landed_in_leading.Besides(assessment.pull->number);
+  assessment.sharers = Others(assessment.adjacent->landed_in_leading, assessment.pull->number);
   assessment.harness_suspected =
       EveryFlaggedRow(assessment, [](const Row& row) { return row.notes.Has(Note::kHarnessChanged); });
   assessment.unconfirmed = EveryFlaggedRow(
@@ -172,7 +172,7 @@ void Conclude(const Snapshot& snapshot, const GapReader& read_gap, Assessment& a
   const Adjacent* adjacent = assessment.adjacent.get();
   assessment.own_on_flagged = OwnRunStatuses(snapshot, *assessment.pull, adjacent->flagged);
   assessment.failures = adjacent->failures;
-  assessment.co_merged = Without(adjacent->landed.pulls, assessment.pull->number);
+  assessment.co_merged = Others(adjacent->landed, assessment.pull->number);
   std::ranges::copy(assessment.isolated.failures, std::back_inserter(assessment.failures));
 
   assessment.verdict = VerdictOf(snapshot, assessment);

@@ -4,11 +4,13 @@
 // and is decided here only: a comment, a check, a JSON object or the gate reads it and decides nothing again. It is a
 // pure function of a snapshot. An Assessor (assessor.h) makes them, and alarm.h decides whether the author should act.
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "analysis/assess/others.h"
 #include "analysis/compare/adjacent.h"
 #include "analysis/compare/isolated.h"
 #include "analysis/regress/failure_episodes.h"
@@ -93,7 +95,7 @@ struct Assessment {
   std::vector<Status> own_on_flagged;  // What its own run says of each of `adjacent->flagged`.
   std::vector<Failure> failures;
   FailureEpisodes episodes;         // Those that hold its nightlies' failures.
-  std::vector<PrNumber> co_merged;  // In any of its windows.
+  Others co_merged;                 // In any of its windows.
   std::vector<Caveat> own_caveats;  // They follow those of `adjacent`.
 
   // The conclusions.
@@ -103,7 +105,7 @@ struct Assessment {
   std::vector<Row> own_lead;               // The own run's rows, worst first, if they lead.
   std::optional<OwnRunLeads> own_run_leads;
   std::optional<Blame> blame;  // For a watch, a regression or a failure.
-  Landed sharers;              // What else landed with the finding that leads.
+  Others sharers;              // What else landed with the finding that leads.
   // Those whose windows hold it, or that its own run shows. The one that leads its report is first.
   Regressions regressions;
   std::optional<Cleared> cleared;  // Why it is no suspect of that one.
@@ -127,6 +129,9 @@ struct Assessment {
   const std::vector<Row>& LeadingRows() const { return own_lead.empty() ? adjacent->flagged : own_lead; }
   // The other PRs whose own runs show what the nightlies flag.
   std::vector<PrNumber> LikelyOthers() const { return Without(adjacent->likely, pull->number); }
+  bool HasLikelyOthers() const {
+    return std::ranges::any_of(adjacent->likely, [&](PrNumber other) { return other != pull->number; });
+  }
   // Null if it has none.
   const Regression* LeadingRegression() const { return regressions.empty() ? nullptr : regressions.front().get(); }
   // The verdict, as loud as it may be told: a regression that is no alarm counts as a watch.

@@ -54,7 +54,7 @@ NextStep StepForWatch(const Assessment& assessment) {
   if (assessment.own_run_leads == OwnRunLeads::kNightliesClean) return NextStep::kCheckOwnRun;
   if (assessment.AwaitsEvidence()) return NextStep::kAwaitEvidence;
   const bool shared = assessment.blame == Blame::kJoint;
-  if (shared && !assessment.LikelyOthers().empty()) return NextStep::kLookAtOthers;
+  if (shared && assessment.HasLikelyOthers()) return NextStep::kLookAtOthers;
   if (assessment.machine_slow) return NextStep::kWatchMachine;
   return shared ? NextStep::kNothingUrgent : NextStep::kConfirmExpected;
 }

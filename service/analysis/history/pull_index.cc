@@ -43,8 +43,6 @@ bool MayBeRebased(const PlacedPull& pull) {
   return pull.location.OnLine() && !commit->is_merge && !NamesPull(commit->subject, pull.number);
 }
 
-Landed Landed::Besides(PrNumber own) const { return {Without(pulls, own), other_commits}; }
-
 void Landed::Join(const Landed& other) {
   std::vector<PrNumber> both;
   std::ranges::set_union(pulls, other.pulls, std::back_inserter(both));

@@ -27,8 +27,6 @@ struct Landed {
 
   // The PRs and the other commits.
   size_t Changes() const { return pulls.size() + other_commits; }
-  // What landed with one of its PRs.
-  Landed Besides(PrNumber own) const;
   // Takes in a window that overlaps this one.
   void Join(const Landed& other);
 };

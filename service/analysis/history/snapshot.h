@@ -103,6 +103,8 @@ class Snapshot {
     return found == common_.acknowledgements->end() ? nullptr : &found->second;
   }
 
+  const std::map<PrNumber, Acknowledgement>& acknowledgements() const { return *common_.acknowledgements; }
+
   // Those in force, oldest first.
   const std::vector<TriageDecision>& decisions() const { return *common_.decisions; }
 

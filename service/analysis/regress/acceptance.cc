@@ -59,10 +59,13 @@ Acceptance FindAcceptance(const Snapshot& snapshot, const std::vector<PrNumber>&
 }  // namespace
 
 const Acknowledgement* Covering(const Snapshot& snapshot, const std::vector<PrNumber>& pulls, const Row& row) {
-  for (const PrNumber number : pulls) {
-    const Acknowledgement* one = snapshot.FindAcknowledgement(number);
-    if (one == nullptr || one->verdict != Verdict::kRegression) continue;
-    if (one->covers_all || Accepts(one->changes, row, snapshot.catalog()[row.series])) return one;
+  if (pulls.empty()) return nullptr;
+  // Each PR of a window asks this, so it walks the few acknowledgements and not the window.
+  const auto& all = snapshot.acknowledgements();
+  for (auto next = all.lower_bound(pulls.front()); next != all.end() && next->first <= pulls.back(); ++next) {
+    const Acknowledgement& one = next->second;
+    if (one.verdict != Verdict::kRegression || !std::ranges::binary_search(pulls, next->first)) continue;
+    if (one.covers_all || Accepts(one.changes, row, snapshot.catalog()[row.series])) return &one;
   }
   return nullptr;
 }

@@ -21,8 +21,8 @@ Acceptance AcceptanceOfOwnRun(const Snapshot& snapshot, PrNumber pr, const Row& 
 // For a row of method B. Null if it was not acknowledged.
 const TriageDecision* AcceptanceOfRangeRow(const Snapshot& snapshot, const Row& row);
 
-// The acknowledgement, on any of `pulls`, that accepted this regressed row at about its present size. A joint
-// regression is one finding, so any of its PRs may acknowledge it. Null if none did.
+// The acknowledgement, on any of `pulls` (ascending), that accepted this regressed row at about its present size. A
+// joint regression is one finding, so any of its PRs may acknowledge it. Null if none did.
 const Acknowledgement* Covering(const Snapshot& snapshot, const std::vector<PrNumber>& pulls, const Row& row);
 
 }  // namespace nightjar

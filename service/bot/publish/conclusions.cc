@@ -82,7 +82,7 @@ std::string DescribeConclusion(const ReportContext& context, const Assessment& a
   const bool bystander = assessment.verdict == Verdict::kRegression && !assessment.alarm;
   ConclusionWriter writer(context.snapshot());
   writer.Add(assessment.verdict, assessment.alarm, context.alarm_withdrawn, assessment.next_step, assessment.blame);
-  writer.Add(assessment.cleared, assessment.sharers, assessment.acknowledgement, assessment.revert);
+  writer.Add(assessment.cleared, assessment.sharers.Listed(), assessment.acknowledgement, assessment.revert);
   if (assessment.verdict < Verdict::kWatch) writer.Add(assessment.final, adjacent.missing);
   writer.AddRows(adjacent.flagged, !bystander);
   writer.AddRows(assessment.own_lead, false);

@@ -40,8 +40,7 @@ std::vector<Place> PlacesOfEvidence(const Snapshot& snapshot, const Schedule& sc
 
 bool BearsOn(const TriageDecision& decision, const Assessment& assessment) {
   if (decision.kind == TriageDecision::Kind::kMute) return assessment.adjacent->muted > 0;
-  if (decision.pr &&
-      (decision.pr == assessment.pull->number || std::ranges::count(assessment.co_merged, *decision.pr) > 0)) {
+  if (decision.pr && (decision.pr == assessment.pull->number || assessment.co_merged.Has(*decision.pr))) {
     return true;
   }
   return std::ranges::any_of(assessment.regressions, [&](const auto& one) { return one->decision == &decision; });

@@ -99,7 +99,7 @@ void WritePullLines(TsvWriter& tsv, const Snapshot& snapshot, const Assessment& 
   };
   for (const Failure& failure : assessment.failures) {
     PullCells(tsv, assessment)
-        .Numbers(assessment.co_merged)
+        .Numbers(assessment.co_merged.Pulls())
         .Text("")
         .Text("counter")
         .FailureCells(failure, catalog[failure.series]);
@@ -107,21 +107,22 @@ void WritePullLines(TsvWriter& tsv, const Snapshot& snapshot, const Assessment& 
   }
   for (const Row& row : assessment.adjacent->rows) {
     const Window* window = assessment.adjacent->WindowOf(row, catalog);
-    PullCells(tsv, assessment).Numbers(window ? Without(window->pulls, assessment.pull->number) : assessment.co_merged);
+    PullCells(tsv, assessment)
+        .Numbers(window ? Without(window->pulls, assessment.pull->number) : assessment.co_merged.Pulls());
     tsv.Number(window ? std::optional<double>(window->other_commits) : std::nullopt).Text("adjacent");
     tsv.RowCells(row, catalog[row.series]).Text(BaselineKind(snapshot, row));
     tsv.Text(commit(row.pre_place)).Text(commit(row.post_place)).EndWithConclusion(assessment);
   }
   for (const Row& row : assessment.isolated.rows) {
     PullCells(tsv, assessment)
-        .Numbers(assessment.co_merged)
+        .Numbers(assessment.co_merged.Pulls())
         .Text("")
         .Text("isolated")
         .RowCells(row, catalog[row.series]);
     tsv.Text("").Text("").Text(assessment.isolated.own_run->commit).Number(row.pool_size).EndWithConclusion(assessment);
   }
   if (assessment.failures.empty() && assessment.adjacent->rows.empty() && assessment.isolated.rows.empty()) {
-    PullCells(tsv, assessment).Numbers(assessment.co_merged).EndWithConclusion(assessment);
+    PullCells(tsv, assessment).Numbers(assessment.co_merged.Pulls()).EndWithConclusion(assessment);
   }
 }
 
@@ -157,7 +158,7 @@ Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail,
                   "pr title verdict final attribution co_merged likely failures failures_after " + kConclusionColumns);
     auto after = FailuresAfterEach(snapshot, pulls, counters.value_or(CountersSpanned()).failures);
     each([&](const Assessment& assessment) {
-      PullCells(tsv, assessment).Numbers(assessment.co_merged).Numbers(assessment.adjacent->likely);
+      PullCells(tsv, assessment).Numbers(assessment.co_merged.Pulls()).Numbers(assessment.adjacent->likely);
       tsv.Number(assessment.failures.size()).Text(after[assessment.pull->number]).EndWithConclusion(assessment);
     });
   } else if (detail == Detail::kFull && !pulls.empty()) {

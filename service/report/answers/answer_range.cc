@@ -93,7 +93,7 @@ void WriteRangeTsv(AnswerContext& context, const RangeReport& report) {
   for (const Assessment& assessment : report.pulls) {
     line("pull", assessment.pull->title).Pull(assessment.pull->number).Text(Name(assessment.verdict));
     tsv.Text(assessment.attribution ? Name(*assessment.attribution) : "")
-        .Numbers(assessment.co_merged)
+        .Numbers(assessment.co_merged.Pulls())
         .EndWithConclusion(assessment);
   }
   for (const std::string& warning : RangeWarnings(context.snapshot(), report)) line("warning", warning).EndLine();

@@ -241,12 +241,12 @@ void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
   Field("blame", NameIfAny(assessment.blame)).Field("next_step", Name(assessment.next_step)).Key("shared_with");
   if (assessment.blame) {
     BeginObject();
-    LandedFields(assessment.sharers);
+    LandedFields(assessment.sharers.Listed());
     EndObject();
   } else {
     Null();
   }
-  Field("co_merged", assessment.co_merged).Field("likely", assessment.adjacent->likely);
+  Field("co_merged", assessment.co_merged.Pulls()).Field("likely", assessment.adjacent->likely);
   Field("counters_reported", assessment.adjacent->counters_reported).Field("rules_hash", snapshot_.rules().hash);
   FailuresField(assessment.failures);
   AcknowledgementField(assessment.acknowledgement, assessment.alarm ? nullptr : assessment.LeadingRegression());

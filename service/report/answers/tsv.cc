@@ -65,7 +65,7 @@ TsvWriter& TsvWriter::Pull(std::optional<PrNumber> number) {
 void TsvWriter::EndWithConclusion(const Assessment& assessment) {
   static const size_t kCells = Split(kConclusionColumns, ' ').size();
   while (written_ + kCells < columns_) Cell("");
-  Cell(assessment.blame ? Name(*assessment.blame) : "").Numbers(assessment.sharers.pulls);
+  Cell(assessment.blame ? Name(*assessment.blame) : "").Numbers(assessment.sharers.Pulls());
   Pull(assessment.acknowledgement == nullptr ? std::nullopt : std::optional(assessment.acknowledgement->pr));
   Cell(Name(assessment.next_step)).Cell(assessment.alarm ? "true" : "false");
   Cell(assessment.cleared ? Name(*assessment.cleared) : "").EndLine();

@@ -49,9 +49,9 @@ void SetWindows(const Presenter& show, const Assessment& assessment, View& view)
   show.SetList(view, "windows", order, of_window);
   show.SetList(view, "first_window", FirstOf(order, 1), of_window);
   view.Set("more_windows", order.size() < 2 ? "" : Counted(order.size() - 1, "more pair"));
-  view.Set("shared_with", Presenter::CountOthers(adjacent.landed_in_leading.Besides(own)));
-  show.SetPulls(view, "co_merged", assessment.co_merged);
-  view.Set("co_merged_count", Counted(assessment.co_merged.size(), "co-merged PR"));
+  view.Set("shared_with", Presenter::CountOthers(Others(adjacent.landed_in_leading, own)));
+  show.SetPulls(view, "co_merged", assessment.co_merged.Pulls());
+  view.Set("co_merged_count", Counted(assessment.co_merged.PullCount(), "co-merged PR"));
 }
 
 void SetFlaggedRows(const Presenter& show, const Assessment& assessment, View& view) {

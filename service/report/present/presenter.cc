@@ -11,6 +11,7 @@
 #include "analysis/judge/bands.h"
 #include "base/markdown.h"
 #include "base/text.h"
+#include "report/present/others_cells.h"
 #include "report/present/quantities.h"
 #include "report/present/shortlist.h"
 #include "report/present/tone.h"
@@ -122,13 +123,15 @@ std::string Presenter::NightlyLink(Place place) const {
   return nightly == nullptr ? link : fmt::format("{} ({})", link, FormatDate(nightly->time));
 }
 
-std::string Presenter::PullLinks(const std::vector<PrNumber>& numbers, size_t at_most) const {
+std::string Presenter::PullLinks(const std::vector<PrNumber>& numbers, size_t at_most,
+                                 std::optional<size_t> total) const {
   std::string list;
   const size_t shown = std::min({numbers.size(), at_most, std::max<size_t>(most, kLeastPullLinks)});
   for (const PrNumber number : Shortlist(numbers, shown, foremost)) {
     list += (list.empty() ? "" : ", ") + links.Pull(number);
   }
-  return shown < numbers.size() ? fmt::format("{} and {} more", list, numbers.size() - shown) : list;
+  const size_t rest = total.value_or(numbers.size()) - shown;
+  return rest > 0 ? fmt::format("{} and {} more", list, rest) : list;
 }
 
 std::string Presenter::CountLanded(size_t pulls, int other_commits, std::string_view noun) {
@@ -229,8 +232,8 @@ void Presenter::SetDrifts(View& view, std::span<const SeriesDrift> drifts) const
 }
 
 void Presenter::SetPullTable(View& view, std::span<const Assessment> pulls) const {
+  OthersCells cells(*this);
   SetList(view, "pulls", pulls, [&](const Assessment& assessment) {
-    const Presenter show = For(assessment);
     View item = OfVerdict(assessment);
     item.Set("link", links.Pull(assessment.pull->number))
         .Set("title", assessment.pull->title.empty() ? "" : CodeCell(assessment.pull->title, kTitleBytesInCell));
@@ -239,13 +242,12 @@ void Presenter::SetPullTable(View& view, std::span<const Assessment> pulls) cons
     item.Set("cause", CauseOf(assessment));
     item.Flag("acknowledged", assessment.next_step == NextStep::kAcknowledged || assessment.acknowledgement != nullptr);
     item.Set("worst", WorstChange(snapshot, assessment))
-        .Set("co_merged", show.PullLinks(assessment.co_merged, kPullsInCell));
+        .Set("co_merged", cells.Links(assessment, assessment.co_merged));
     item.Set("other_commits", CountLanded(0, assessment.adjacent->landed.other_commits));
     // Without a finding, a PR shares its measurements with all that is in its windows.
-    const Landed shared =
-        assessment.blame ? assessment.sharers : assessment.adjacent->landed.Besides(assessment.pull->number);
-    item.Set("sharing_pulls", show.PullLinks(shared.pulls, kPullsInCell))
-        .Set("sharing_commits", CountLanded(0, shared.other_commits));
+    const Others& shared = assessment.blame ? assessment.sharers : assessment.co_merged;
+    item.Set("sharing_pulls", cells.Links(assessment, shared))
+        .Set("sharing_commits", CountLanded(0, shared.OtherCommits()));
     return item;
   });
 }

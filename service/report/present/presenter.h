@@ -42,7 +42,9 @@ struct Presenter {
 
   // "[`1a2b3c4d`](…) (2026-05-04)"
   std::string NightlyLink(Place place) const;
-  std::string PullLinks(const std::vector<PrNumber>& numbers, size_t at_most = kPullsInSentence) const;
+  // With `total`, `numbers` are only the likeliest of so many.
+  std::string PullLinks(const std::vector<PrNumber>& numbers, size_t at_most = kPullsInSentence,
+                        std::optional<size_t> total = std::nullopt) const;
   // The PR that reverts, or else the commit.
   std::string RevertLink(const Revert& revert) const;
   // What gets the credit. Empty if nothing landed that could.
@@ -50,8 +52,8 @@ struct Presenter {
   // "3 PRs and 1 other commit"
   static std::string CountLanded(size_t pulls, int other_commits, std::string_view noun = "PR");
 
-  static std::string CountOthers(const Landed& others) {
-    return CountLanded(others.pulls.size(), others.other_commits, "other PR");
+  static std::string CountOthers(const Others& others) {
+    return CountLanded(others.PullCount(), others.OtherCommits(), "other PR");
   }
 
   static View OfVerdict(Verdict verdict);

@@ -23,7 +23,7 @@ TEST_CASE("a scenario that skips a night is bridged, in a window of its own") {
   REQUIRE(assessment.adjacent->windows.size() == 2);
   CHECK(assessment.adjacent->windows[0].pulls == Prs(1));
   CHECK(assessment.adjacent->windows[1].pulls == Prs(1, 2));
-  CHECK(assessment.co_merged == Prs(2));
+  CHECK(assessment.co_merged.Pulls() == Prs(2));
 }
 
 TEST_CASE("pre and post may be 14 nightlies apart, and no more") {
@@ -135,7 +135,7 @@ TEST_CASE("kinds that alternate have their own windows") {
   REQUIRE(assessment.adjacent->windows.size() == 2);
   CHECK(assessment.adjacent->windows[0].pulls == Prs(1, 2));
   CHECK(assessment.adjacent->windows[1].pulls == Prs(2, 3));
-  CHECK(assessment.co_merged == Prs(1, 3));
+  CHECK(assessment.co_merged.Pulls() == Prs(1, 3));
   CHECK(assessment.final);
 }
 
@@ -144,7 +144,7 @@ TEST_CASE("an info metric makes no window") {
   world.Step({{"rps", 1000}, {"ops", 5, kReads}}, {{"rps", 1000}});
   world.Merge(2);
   world.Night({{"rps", 1000}, {"ops", 5, kReads}});
-  CHECK(world.Of(1).co_merged.empty());
+  CHECK(world.Of(1).co_merged.Pulls().empty());
 }
 
 }  // namespace

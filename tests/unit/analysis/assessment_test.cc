@@ -94,17 +94,17 @@ TEST_CASE("the sharers are those of the window that moved, and not of a quiet on
   World world;
   LandAcrossKinds(world);
   world.Night({{"rps", 1000}, {"rps", 200, kMixFault}, {kCommitsFailed, 0}});
-  CHECK(world.Of(3).co_merged == Prs(1, 2));
+  CHECK(world.Of(3).co_merged.Pulls() == Prs(1, 2));
   CHECK(world.Of(3).blame == Blame::kSole);
-  CHECK(world.Of(3).sharers.pulls.empty());
+  CHECK(world.Of(3).sharers.Pulls().empty());
 }
 
 TEST_CASE("a failure is shared across the other kind's nightly, in the summary too") {
   World world;
   LandAcrossKinds(world);
   world.Night({{"rps", 1000}, {kCommitsFailed, 4}});
-  CHECK(world.Of(3).sharers.pulls == Prs(1, 2));
-  CHECK(world.Of(1).sharers.pulls == Prs(2, 3));
+  CHECK(world.Of(3).sharers.Pulls() == Prs(1, 2));
+  CHECK(world.Of(1).sharers.Pulls() == Prs(2, 3));
   const NightlySummary summary =
       SummariseNightly(world.assessor(), world.snapshot().timeline().Nightlies().back(), Detail::kFull);
   CHECK(summary.landed.pulls == Prs(3));

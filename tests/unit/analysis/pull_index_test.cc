@@ -48,7 +48,7 @@ TEST_CASE("PRs that share a commit share its window and what the longer one owns
       world.Add(pull);
     }
     world.Night({{"rps", 500}});
-    CHECK(world.Of(1).co_merged == Prs(2));
+    CHECK(world.Of(1).co_merged.Pulls() == Prs(2));
     CHECK(world.Of(2).attribution == Attribution::kJoint);
     CHECK(OtherCommitsOf(world, 1) == 0);
   }
@@ -81,7 +81,7 @@ TEST_CASE("a force-push unmaps its PRs and retires its baselines") {
   CHECK(world.VerdictOf(1) == "unmapped");
   CHECK_HOLDS(world.CaveatsOf(1), "force-pushed");
   CHECK(world.RowOf(2).pre == 1000);
-  CHECK(world.Of(2).co_merged.empty());
+  CHECK(world.Of(2).co_merged.Pulls().empty());
 
   world.facts().SetUnfetched({PrNumber(1)});
   CHECK(world.VerdictOf(1) == "pending");
@@ -96,11 +96,11 @@ TEST_CASE("an open PR has no place and no verdict, until it is merged") {
   world.Merge(2);
   world.Night({{"rps", 500}});
   CHECK_THROWS_AS(world.Of(1), NotFoundError);
-  CHECK(world.Of(2).co_merged.empty());
+  CHECK(world.Of(2).co_merged.Pulls().empty());
   CHECK(world.snapshot().pulls().Merged().size() == 1);
   pull.merged_at = world.now;
   world.Add(pull);
-  CHECK(world.Of(2).co_merged == Prs(1));
+  CHECK(world.Of(2).co_merged.Pulls() == Prs(1));
 }
 
 TEST_CASE("the PR number in a subject") {

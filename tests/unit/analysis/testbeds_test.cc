@@ -27,7 +27,7 @@ TEST_CASE("each testbed has its own baseline and window, and the verdict is the 
   CHECK(world.On("arm").RowOf(1).pre == 500);
   CHECK(world.On("x86").RowOf(1).status == Status::kClean);
   CHECK(world.Of(1).adjacent->windows.size() == 2);
-  CHECK(world.Of(1).sharers.pulls == Prs(2));
+  CHECK(world.Of(1).sharers.Pulls() == Prs(2));
   CHECK(world.Of(2).adjacent->missing == 0);
 }
 
@@ -52,7 +52,7 @@ TEST_CASE("a counter fails the PR in its testbed's first nightly after it") {
   world.Merge(2);
   world.On("arm").Night({{kCommitsFailed, 1}});
   CHECK(world.VerdictOf(1) == "failure");
-  CHECK(world.Of(2).sharers.pulls == Prs(1));
+  CHECK(world.Of(2).sharers.Pulls() == Prs(1));
 }
 
 TEST_CASE("a testbed that stops is awaited, then named, then forgotten") {

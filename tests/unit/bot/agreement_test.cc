@@ -92,7 +92,7 @@ Words FirstTsvLine(const std::string& tsv) {
 Words Conclusions(const Assessment& assessment) {
   return {{"verdict", std::string(Name(assessment.verdict))},
           {"blame", std::string(assessment.blame ? Name(*assessment.blame) : "")},
-          {"shared_with", fmt::format("{}", fmt::join(assessment.sharers.pulls, " "))},
+          {"shared_with", fmt::format("{}", fmt::join(assessment.sharers.Pulls(), " "))},
           {"acknowledged_on", assessment.acknowledgement ? std::to_string(assessment.acknowledgement->pr.value()) : ""},
           {"next_step", std::string(Name(assessment.next_step))}};
 }
@@ -141,13 +141,13 @@ void CheckTexts(World& world, const Assessment& assessment) {
   const auto [in_headline, in_table] = WordsOfCause(assessment);
   CHECK_HOLDS(headline, in_headline);
   CHECK_HOLDS(table, in_table);
-  for (const PrNumber other : assessment.co_merged) {
+  for (const PrNumber other : assessment.co_merged.Pulls()) {
     const bool listed = table.find(fmt::format("[#{}]", other)) != std::string::npos;
-    CHECK(listed == (std::ranges::count(assessment.sharers.pulls, other) == 1));
+    CHECK(listed == (std::ranges::count(assessment.sharers.Pulls(), other) == 1));
   }
   if (assessment.sharers.Changes() > 0) CHECK_LACKS(comment, "Nothing else landed");
-  if (assessment.blame == Blame::kJoint && !assessment.sharers.pulls.empty()) {
-    const std::string count = fmt::format(" {} other PR", assessment.sharers.pulls.size());
+  if (assessment.blame == Blame::kJoint && !assessment.sharers.Pulls().empty()) {
+    const std::string count = fmt::format(" {} other PR", assessment.sharers.Pulls().size());
     if (IsAmongSuspects(assessment) && !assessment.revert_awaited) CHECK_HOLDS(comment, "this PR and" + count);
     if (!IsAmongSuspects(assessment) && !IsCalm(assessment)) CHECK_HOLDS(headline, "with" + count);
   }

@@ -179,7 +179,7 @@ TEST_CASE("co-merging is symmetric, and a summary agrees with the full detail") 
       const Assessment summary = world.Of(pull.number.value(), Detail::kSummary);
       CHECK(JsonOf(world.snapshot(), summary, Detail::kSummary) ==
             JsonOf(world.snapshot(), world.Of(pull.number.value()), Detail::kSummary));
-      co_merged[pull.number] = summary.co_merged;
+      co_merged[pull.number] = summary.co_merged.Pulls();
     }
     for (const auto& [pr, others] : co_merged) {
       for (const PrNumber other : others) CHECK(std::count(co_merged[other].begin(), co_merged[other].end(), pr) == 1);

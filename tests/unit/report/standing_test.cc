@@ -35,7 +35,7 @@ TEST_CASE("nothing about a PR is red without an alarm, and a calm comment has tw
       ++calm;
       CHECK(Split(Unfolded(comment), '\n').at(2).starts_with("The regression is in "));
       CHECK_LACKS(Unfolded(comment), "| ");
-      for (const PrNumber other : assessment.co_merged) CHECK_HOLDS(comment, fmt::format("- [#{}]", other));
+      for (const PrNumber other : assessment.co_merged.Pulls()) CHECK_HOLDS(comment, fmt::format("- [#{}]", other));
     }
   }
   CHECK(calm > 0);
