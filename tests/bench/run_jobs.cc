@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
   if (argc != 2 && argc != 3) return 2;
   Config config = ReadConfig(argv[1]);
   ReadSecrets(config);
-  Service service(std::move(config));
+  const Time now = argc == 2 ? Now() : std::stoll(argv[2]);
+  Service service(std::move(config), {}, now);
   if (argc == 2) return 0;
   WatchedRepo& repo = *service.repos().front();
 
@@ -25,7 +26,7 @@ int main(int argc, char** argv) {
   NIGHTJAR_PERF(host.sink = WritePerfEvent);
   Reconciler reconciler(repo, service.OutletsFor(repo), host);
   for (int pass = 0; pass == 0 || repo.Health().waiting > 0; ++pass) {
-    reconciler.Reconcile(InstantOf(std::stoll(argv[2]) + pass));
+    reconciler.Reconcile(InstantOf(now + pass));
     if (pass == kMostPasses || !repo.Health().errors.empty()) return 1;
   }
   for (const StageTotal& total : StageTotals()) fmt::print("{} {}\n", Name(total.stage), total.calls);

@@ -51,7 +51,7 @@ std::filesystem::path Service::LockDataFolder() {
                   config_.data_dir.string()));
 }
 
-Service::Service(Config config, DryRunSink dry_run)
+Service::Service(Config config, DryRunSink dry_run, Time now)
     : config_(std::move(config)),
       templates_(LoadTemplates(config_.templates)),
       mirrors_(LockDataFolder()),
@@ -61,7 +61,7 @@ Service::Service(Config config, DryRunSink dry_run)
       shared_{config_, templates_, store_, mirrors_} {
   if (!config_.forge.network.ca_file.empty()) Repository::TrustCaFile(config_.forge.network.ca_file);
   for (const RepoConfig& repo : config_.repos) {
-    auto watched = std::make_unique<WatchedRepo>(shared_, repo, Now());
+    auto watched = std::make_unique<WatchedRepo>(shared_, repo, now);
     for (const auto& other : repos_) {
       if (other->id == watched->id) {
         throw InputError(

@@ -28,7 +28,7 @@ class Service {
  public:
   // Locks the data folder and opens the store. Throws InputError if another service is using them.
   // With `dry_run`, that is shown what would be posted, and nothing is.
-  explicit Service(Config config, DryRunSink dry_run = {});
+  explicit Service(Config config, DryRunSink dry_run = {}, Time now = Now());
   ~Service() { Stop(); }
 
   // Starts a reconciler for each repository, on a thread of its own, so that a slow one stalls no other.
