@@ -1,5 +1,5 @@
 // The words for what the service has concluded about a PR. Nothing is decided here.
-/** @import { Pull } from "./types.js" */
+/** @import { ListedPull, Pull } from "./types.js" */
 
 /**
  * Most suspect first. Each has a note for a table, the end of a headline, and the grounds.
@@ -64,7 +64,7 @@ const CALM = {
   recovered: BLAMES.recovered,
 };
 
-/** @param {Pull} pull */
+/** @param {Pull | ListedPull} pull */
 export function blameOf({ verdict, alarm, blame, next_step }) {
   if (verdict === "regression" && !alarm && next_step in CALM) return CALM[next_step];
   if (blame === "joint" && next_step === "fix-or-revert") {
@@ -75,7 +75,7 @@ export function blameOf({ verdict, alarm, blame, next_step }) {
 
 /**
  * The word whose mark a PR gets. Only an alarm is red.
- * @param {Pull} pull
+ * @param {Pull | ListedPull} pull
  */
 export const markOf = ({ verdict, alarm }) => (verdict === "regression" && !alarm ? "no-alarm" : verdict);
 

@@ -29,14 +29,17 @@
  *   co_merged: number[], likely: number[], counters_reported: boolean,
  *   failures: Failure[], acknowledgement: Acknowledgement | null, adjacent: {windows: Window[], rows?: Row[]},
  *   isolated: {head_commit: string | null, rows?: PoolRow[]}, warnings: string[]}} Pull
+ * @typedef {Omit<Pull, "shared_with" | "co_merged" | "likely" | "adjacent"> &
+ *   {shared_with_group: number | null, co_merged_group: number, likely_group: number}} ListedPull
+ * @typedef {{pulls: ListedPull[], groups: Landed[]}} PullList In the compact form, where a PR refers to groups.
  * @typedef {Landed & {commit: string, previous_commit: string | null, time: string, verdict: string, runs: string[],
  *   judged: number, counters_reported: boolean, failures: Failure[],
  *   failure_window: (Landed & {pre_commit: string}) | null}} Nightly
  * @typedef {Nightly & {rows: Row[], windows: (Landed & {kind: string, testbed: string, pre_commit: string})[],
  *   missing: SeriesName[], open_regressions: Regression[], drifts: Drift[], likely: number[],
  *   warnings: string[]}} NightlySummary
- * @typedef {{gate: string, reasons: string[], nightlies: number, counters_reported: boolean, failures: Failure[],
- *   pulls: Pull[], rows: RangeRow[], regressions: Regression[], inherited: Regression[],
+ * @typedef {PullList & {gate: string, reasons: string[], nightlies: number, counters_reported: boolean,
+ *   failures: Failure[], rows: RangeRow[], regressions: Regression[], inherited: Regression[],
  *   silent: (SeriesName & {last_commit: string})[], drifts: Drift[], warnings: string[]}} Range
  * @typedef {Judgement & Landed & {commit: string, time: string, value: number, pre: number | null,
  *   confounds: Confound[]}} Point

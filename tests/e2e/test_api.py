@@ -26,6 +26,8 @@ DEED = {"who": "a maintainer", "why": "the price of checksums"}
 QUESTIONS = {
     "pulls?verdict=regression,failure": "pulls --verdict regression,failure",
     "range?from=v1&to=v2": "range --from v1 --to v2",
+    "pulls?compact=true": "pulls --compact",
+    "range?from=v1&to=v2&compact=true": "range --from v1 --to v2 --compact",
     "diff?a=v1&b=v2": "diff v1 v2",
     "explain?metric=read_p99_ms&at=2026-05-06": "explain --metric read_p99_ms --at 2026-05-06",
     "regressions": "regressions",

@@ -13,9 +13,11 @@ std::shared_ptr<const Adjacent> Assessor::ForGap(NightlyIndex gap, Detail detail
   LastGap& last = last_[static_cast<size_t>(detail)];
   if (last.adjacent != nullptr && last.gap == gap) return last.adjacent;
   std::shared_ptr<const Adjacent> adjacent = view_.cache->Find(snapshot(), gap, detail);
+  if (adjacent == nullptr && detail == Detail::kSummary) adjacent = own_summaries_[gap];
   if (adjacent == nullptr) {
     adjacent = std::make_shared<const Adjacent>(CompareAdjacent(record_, *view_.judge, gap, detail));
     view_.cache->Keep(snapshot(), gap, detail, adjacent);
+    if (detail == Detail::kSummary) own_summaries_[gap] = adjacent;
   }
   last = {gap, adjacent};
   return adjacent;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -74,7 +75,10 @@ class Assessor {
 
   BranchView view_;
   SuiteRecord record_;
-  std::array<LastGap, 2> last_;  // For each Detail. The cache takes nothing from a reader that has been overtaken.
+  std::array<LastGap, 2> last_;  // For each Detail.
+  // The summaries that it worked out. The cache takes nothing from a reader that has been overtaken, and PRs in the
+  // order of their numbers go back and forth between gaps.
+  std::map<NightlyIndex, std::shared_ptr<const Adjacent>> own_summaries_;
   std::shared_ptr<const Adjacent> probed_;
   std::optional<NextProbe> probe_;
 };

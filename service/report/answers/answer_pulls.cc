@@ -99,7 +99,7 @@ void WritePullLines(TsvWriter& tsv, const Snapshot& snapshot, const Assessment& 
   };
   for (const Failure& failure : assessment.failures) {
     PullCells(tsv, assessment)
-        .Numbers(assessment.co_merged.Pulls())
+        .OtherPulls(assessment, assessment.co_merged)
         .Text("")
         .Text("counter")
         .FailureCells(failure, catalog[failure.series]);
@@ -108,27 +108,28 @@ void WritePullLines(TsvWriter& tsv, const Snapshot& snapshot, const Assessment& 
   for (const Row& row : assessment.adjacent->rows) {
     const Window* window = assessment.adjacent->WindowOf(row, catalog);
     PullCells(tsv, assessment)
-        .Numbers(window ? Without(window->pulls, assessment.pull->number) : assessment.co_merged.Pulls());
+        .OtherPulls(assessment, window ? Others(*window, assessment.pull->number) : assessment.co_merged);
     tsv.Number(window ? std::optional<double>(window->other_commits) : std::nullopt).Text("adjacent");
     tsv.RowCells(row, catalog[row.series]).Text(BaselineKind(snapshot, row));
     tsv.Text(commit(row.pre_place)).Text(commit(row.post_place)).EndWithConclusion(assessment);
   }
   for (const Row& row : assessment.isolated.rows) {
     PullCells(tsv, assessment)
-        .Numbers(assessment.co_merged.Pulls())
+        .OtherPulls(assessment, assessment.co_merged)
         .Text("")
         .Text("isolated")
         .RowCells(row, catalog[row.series]);
     tsv.Text("").Text("").Text(assessment.isolated.own_run->commit).Number(row.pool_size).EndWithConclusion(assessment);
   }
   if (assessment.failures.empty() && assessment.adjacent->rows.empty() && assessment.isolated.rows.empty()) {
-    PullCells(tsv, assessment).Numbers(assessment.co_merged.Pulls()).EndWithConclusion(assessment);
+    PullCells(tsv, assessment).OtherPulls(assessment, assessment.co_merged).EndWithConclusion(assessment);
   }
 }
 
 Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail,
                    const std::optional<CountersSpanned>& counters = std::nullopt) {
   const Snapshot& snapshot = context.snapshot();
+  const bool compact = context.query.Flag("compact");
   Outcome outcome{.warnings = DescribeDataWarnings(snapshot)};
   const auto each = [&](const auto& write) {
     for (const PlacedPull* pull : pulls) {
@@ -139,10 +140,11 @@ Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail,
     }
   };
   if (context.format == Format::kJson) {
-    ReportJson json(context.out, snapshot);
+    ReportJson json(context.out, snapshot, compact);
     json.BeginObject().Key("pulls").BeginArray();
     each([&](const Assessment& assessment) { json.WritePull(assessment, detail); });
     json.EndArray();
+    json.SharedFields();
     if (counters) json.FailuresField(counters->failures);
     json.Field("warnings", std::exchange(outcome.warnings, {}));
     json.RulesField();
@@ -152,13 +154,15 @@ Outcome WritePulls(AnswerContext& context, const PullList& pulls, Detail detail,
                   "pr title verdict final attribution co_merged other_commits method " + kRowColumns +
                       " baseline_kind pre_commit post_commit pool_size " + kConclusionColumns,
                   snapshot.catalog());
+    tsv.SetCompact(compact);
     each([&](const Assessment& assessment) { WritePullLines(tsv, snapshot, assessment); });
   } else if (context.format == Format::kTsv) {
     TsvWriter tsv(context.out,
                   "pr title verdict final attribution co_merged likely failures failures_after " + kConclusionColumns);
+    tsv.SetCompact(compact);
     auto after = FailuresAfterEach(snapshot, pulls, counters.value_or(CountersSpanned()).failures);
     each([&](const Assessment& assessment) {
-      PullCells(tsv, assessment).Numbers(assessment.co_merged.Pulls()).Numbers(assessment.adjacent->likely);
+      PullCells(tsv, assessment).OtherPulls(assessment, assessment.co_merged).LikelyPulls(assessment);
       tsv.Number(assessment.failures.size()).Text(after[assessment.pull->number]).EndWithConclusion(assessment);
     });
   } else if (detail == Detail::kFull && !pulls.empty()) {

@@ -35,15 +35,18 @@ void WriteRangeRow(ReportJson& json, const Snapshot& snapshot, const RangeReport
 }
 
 void WriteRangeJson(AnswerContext& context, const RangeReport& report) {
-  ReportJson json(context.out, context.snapshot());
+  ReportJson json(context.out, context.snapshot(), context.query.Flag("compact"));
   json.BeginObject().Field("gate", Name(report.gate)).Field("reasons", DescribeGateReasons(context.snapshot(), report));
   json.Field("from", report.from.label)
       .Field("to", IfKnown(report.to.label))
       .Field("nightlies", report.nightlies.size());
   json.Field("counters_reported", report.counters_reported);
   json.FailuresField(report.failures);
-  json.Array("pulls", report.pulls,
-             [&](const Assessment& assessment) { json.WritePull(assessment, Detail::kSummary); });
+  json.Array("pulls", report.pulls, [&](const Assessment& assessment) {
+    json.WritePull(assessment, Detail::kSummary);
+    if (context.flush) context.flush(context.out);
+  });
+  json.SharedFields();
   json.Array("rows", report.rows, [&](const Row& row) { WriteRangeRow(json, context.snapshot(), report, row); });
   json.RegressionsField("regressions", report.regressions);
   json.RegressionsField("inherited", report.inherited);
@@ -61,6 +64,7 @@ void WriteRangeTsv(AnswerContext& context, const RangeReport& report) {
   TsvWriter tsv(context.out,
                 "gate part text pr verdict attribution co_merged " + kRowColumns + " commit " + kConclusionColumns,
                 catalog);
+  tsv.SetCompact(context.query.Flag("compact"));
   const auto line = [&](std::string_view part, std::string_view text) -> TsvWriter& {
     return tsv.Text(Name(report.gate)).Text(part).Text(text);
   };
@@ -93,7 +97,7 @@ void WriteRangeTsv(AnswerContext& context, const RangeReport& report) {
   for (const Assessment& assessment : report.pulls) {
     line("pull", assessment.pull->title).Pull(assessment.pull->number).Text(Name(assessment.verdict));
     tsv.Text(assessment.attribution ? Name(*assessment.attribution) : "")
-        .Numbers(assessment.co_merged.Pulls())
+        .OtherPulls(assessment, assessment.co_merged)
         .EndWithConclusion(assessment);
   }
   for (const std::string& warning : RangeWarnings(context.snapshot(), report)) line("warning", warning).EndLine();

@@ -205,13 +205,64 @@ void ReportJson::ConfoundsField(std::string_view key, std::span<const Confound* 
   });
 }
 
-void ReportJson::WriteWindow(const Window& window, PrNumber own) {
-  BeginObject().Field("kind", snapshot_.rules().kinds[window.kind].name).Field("testbed", window.testbed);
+void ReportJson::WindowFields(const Window& window) {
+  Field("kind", snapshot_.rules().kinds[window.kind].name).Field("testbed", window.testbed);
   CommitField("pre_commit", window.pre);
   CommitField("post_commit", window.post);
-  Field("co_merged", Without(window.pulls, own)).Field("other_commits", window.other_commits);
   Array("rules_entries", window.suspected, [&](const SuspectedConfound& one) { Value(RulesEntry(snapshot_, one)); });
-  EndObject();
+}
+
+void ReportJson::WriteWindow(const Window& window, PrNumber own) {
+  BeginObject();
+  WindowFields(window);
+  Field("co_merged", Without(window.pulls, own)).Field("other_commits", window.other_commits).EndObject();
+}
+
+size_t ReportJson::IndexOfWindow(const Assessment& assessment, const Window& window) {
+  std::string text;
+  ReportJson json(text, snapshot_);
+  json.BeginObject();
+  json.WindowFields(window);
+  json.Field("group", groups_.IndexOf(assessment, window)).EndObject();
+  return window_indexes_.try_emplace(std::move(text), window_indexes_.size()).first->second;
+}
+
+void ReportJson::WindowsField(const Assessment& assessment) {
+  const std::vector<Window>& windows = assessment.adjacent->windows;
+  if (compact_) {
+    Array("window_indexes", windows, [&](const Window& window) { Value(IndexOfWindow(assessment, window)); });
+  } else {
+    Array("windows", windows, [&](const Window& window) { WriteWindow(window, assessment.pull->number); });
+  }
+}
+
+void ReportJson::OthersFields(const Assessment& assessment) {
+  Key(compact_ ? "shared_with_group" : "shared_with");
+  if (!assessment.blame) {
+    Null();
+  } else if (compact_) {
+    Value(groups_.IndexOf(assessment, assessment.sharers.All()));
+  } else {
+    BeginObject();
+    LandedFields(assessment.sharers.Listed());
+    EndObject();
+  }
+  if (compact_) {
+    Field("co_merged_group", groups_.IndexOf(assessment, assessment.co_merged.All()));
+    Field("likely_group", groups_.IndexOfLikely(assessment));
+  } else {
+    Field("co_merged", assessment.co_merged.Pulls()).Field("likely", assessment.adjacent->likely);
+  }
+}
+
+void ReportJson::SharedFields() {
+  if (!compact_) return;
+  std::vector<std::string_view> windows(window_indexes_.size());
+  for (const auto& [text, index] : window_indexes_) windows[index] = text;
+  Array("windows", windows, [&](std::string_view text) { Raw(text); });
+  Array("groups", groups_.All(), [&](const PullGroups::Group* group) {
+    BeginObject().Field("pulls", group->first).Field("other_commits", group->second).EndObject();
+  });
 }
 
 void ReportJson::PullWarningsField(const Assessment& assessment) {
@@ -238,20 +289,13 @@ void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
   Field("reverted_by", assessment.revert ? assessment.revert->by : std::nullopt);
   CommitField("revert_commit", assessment.revert ? std::optional(assessment.revert->place) : std::nullopt);
   Array("regressions", assessment.regressions, [&](const auto& one) { Value(one->id); });
-  Field("blame", NameIfAny(assessment.blame)).Field("next_step", Name(assessment.next_step)).Key("shared_with");
-  if (assessment.blame) {
-    BeginObject();
-    LandedFields(assessment.sharers.Listed());
-    EndObject();
-  } else {
-    Null();
-  }
-  Field("co_merged", assessment.co_merged.Pulls()).Field("likely", assessment.adjacent->likely);
+  Field("blame", NameIfAny(assessment.blame)).Field("next_step", Name(assessment.next_step));
+  OthersFields(assessment);
   Field("counters_reported", assessment.adjacent->counters_reported).Field("rules_hash", snapshot_.rules().hash);
   FailuresField(assessment.failures);
   AcknowledgementField(assessment.acknowledgement, assessment.alarm ? nullptr : assessment.LeadingRegression());
   Key("adjacent").BeginObject();
-  Array("windows", assessment.adjacent->windows, [&](const Window& window) { WriteWindow(window, pull.number); });
+  WindowsField(assessment);
   if (detail == Detail::kFull) RowsField("rows", assessment.adjacent->rows);
   if (detail == Detail::kFull) Field("rows_left_out", assessment.adjacent->rows_left_out);
   EndObject().Key("isolated").BeginObject();

@@ -5,10 +5,12 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "analysis/compare/series_drift.h"
 #include "analysis/review/range.h"
 #include "base/json_writer.h"
+#include "report/answers/pull_groups.h"
 #include "report/present/wording.h"
 
 namespace nightjar {
@@ -16,7 +18,9 @@ namespace nightjar {
 // Writes the JSON objects that several answers share. docs/api.md and the OpenAPI document describe them.
 class ReportJson : public JsonWriter {
  public:
-  ReportJson(std::string& out, const Snapshot& snapshot) : JsonWriter(out), snapshot_(snapshot) {}
+  // If `compact`, a PR refers to its windows and its lists of PRs, and SharedFields must follow the last PR.
+  ReportJson(std::string& out, const Snapshot& snapshot, bool compact = false)
+      : JsonWriter(out), snapshot_(snapshot), compact_(compact) {}
 
   // Fields of the object that is open.
   void SeriesFields(SeriesId id);
@@ -31,13 +35,19 @@ class ReportJson : public JsonWriter {
   void SilentField(std::span<const SilentSeries> silent);
   void DriftsField(std::span<const SeriesDrift> drifts);
   void ConfoundsField(std::string_view key, std::span<const Confound* const> confounds);
+  // What the PRs have referred to. Nothing unless it is compact.
+  void SharedFields();
 
   void WriteRegression(const Regression& regression);
   void WriteRow(const Row& row);
   void WritePull(const Assessment& assessment, Detail detail);
 
  private:
+  void WindowFields(const Window& window);
   void WriteWindow(const Window& window, PrNumber own);
+  size_t IndexOfWindow(const Assessment& assessment, const Window& window);
+  void OthersFields(const Assessment& assessment);
+  void WindowsField(const Assessment& assessment);
   void WritePoolRow(const Row& row);
   void PullWarningsField(const Assessment& assessment);
   // That of a PR, else that of the regression itself.
@@ -47,6 +57,9 @@ class ReportJson : public JsonWriter {
   void EndFields(const Regression& regression);
 
   const Snapshot& snapshot_;
+  const bool compact_;
+  PullGroups groups_;
+  std::map<std::string, size_t> window_indexes_;  // By their JSON.
   // By scenario and window: searching again for each flagged row would be quadratic in a scenario's metrics.
   std::map<std::tuple<int, Place, Place>, std::vector<Row>> deeper_;
   // The PRs of a gap come in a row, and share its caveats.

@@ -10,11 +10,15 @@ const std::vector<Question>& Questions() {
   static const Parameter kMetric{"metric", "Only this metric; may be a glob"};
   static const Parameter kSince{"since", "From this date, tag or commit"};
   static const Parameter kUntil{"until", "Up to this date, tag or commit"};
+  static const Parameter kCompact{"compact", "In JSON and TSV, write each list of PRs once, and refer to it",
+                                  Form::kFlag};
   static const std::vector<Question> kQuestions = {
       {"verdict",
        "",
        "Say whether merged PRs hurt",
-       {{"pr", "Only this PR; repeatable", Form::kList}, {"summary", "One line a PR, without rows", Form::kFlag}},
+       {{"pr", "Only this PR; repeatable", Form::kList},
+        {"summary", "One line a PR, without rows", Form::kFlag},
+        kCompact},
        AnswerVerdicts,
        true},
       {"pulls",
@@ -23,7 +27,8 @@ const std::vector<Question>& Questions() {
        {{"numbers", "These PRs, such as 12,15", Form::kList},
         {"verdict", "Only these verdicts", Form::kList},
         kSince,
-        kUntil},
+        kUntil,
+        kCompact},
        AnswerPullList,
        true},
       {"range",
@@ -32,7 +37,8 @@ const std::vector<Question>& Questions() {
        {{"from", "A date (UTC), tag or commit", Form::kRequired},
         {"to", "A date (UTC, inclusive), tag or commit; default: the branch's tip"},
         {"length", "Of the markdown: full (default), short or line"},
-        {"fault", "Compare the fault scenarios too", Form::kFlag}},
+        {"fault", "Compare the fault scenarios too", Form::kFlag},
+        kCompact},
        AnswerRange,
        true},
       {"diff",

@@ -48,6 +48,27 @@ TsvWriter& TsvWriter::Numbers(const std::vector<PrNumber>& numbers) {
   return Cell(fmt::format("{}", fmt::join(numbers, " ")));
 }
 
+bool TsvWriter::StandsOnce(size_t pulls) const {
+  constexpr size_t kMostRepeatedPulls = 250;
+  return pulls > (compact_ ? 0 : kMostRepeatedPulls);
+}
+
+TsvWriter& TsvWriter::GroupCell(size_t index) {
+  if (index < groups_listed_) return Cell(fmt::format("group-{}", index));
+  ++groups_listed_;
+  return Cell(fmt::format("group-{}: {}", index, fmt::join(groups_.All()[index]->first, " ")));
+}
+
+TsvWriter& TsvWriter::OtherPulls(const Assessment& assessment, const Others& others) {
+  return StandsOnce(others.PullCount()) ? GroupCell(groups_.IndexOf(assessment, others.All()))
+                                        : Numbers(others.Pulls());
+}
+
+TsvWriter& TsvWriter::LikelyPulls(const Assessment& assessment) {
+  const std::vector<PrNumber>& likely = assessment.adjacent->likely;
+  return StandsOnce(likely.size()) ? GroupCell(groups_.IndexOfLikely(assessment)) : Numbers(likely);
+}
+
 TsvWriter& TsvWriter::RowCells(const Row& row, const Series& series) {
   SeriesName(series).Number(row.pre).Number(row.post).Number(row.delta_pct).Number(row.delta_abs);
   return Cell(Name(row.band)).Cell(Name(row.status)).Cell(fmt::format("{}", fmt::join(row.notes.Names(), " ")));
@@ -65,7 +86,7 @@ TsvWriter& TsvWriter::Pull(std::optional<PrNumber> number) {
 void TsvWriter::EndWithConclusion(const Assessment& assessment) {
   static const size_t kCells = Split(kConclusionColumns, ' ').size();
   while (written_ + kCells < columns_) Cell("");
-  Cell(assessment.blame ? Name(*assessment.blame) : "").Numbers(assessment.sharers.Pulls());
+  Cell(assessment.blame ? Name(*assessment.blame) : "").OtherPulls(assessment, assessment.sharers);
   Pull(assessment.acknowledgement == nullptr ? std::nullopt : std::optional(assessment.acknowledgement->pr));
   Cell(Name(assessment.next_step)).Cell(assessment.alarm ? "true" : "false");
   Cell(assessment.cleared ? Name(*assessment.cleared) : "").EndLine();

@@ -6,7 +6,7 @@ import { counted } from "../quantities.js";
 import { caveatSection, counterRemark, driftSection, failureSection, gateBanner } from "../parts/findings.js";
 import { nightlyTable, noNightlies, RECENT_NIGHTLIES } from "../parts/nightlies.js";
 import { regressionList } from "../parts/regressions.js";
-/** @import { Nightly, Pull, Range, Regression, View } from "../types.js" */
+/** @import { Nightly, PullList, Range, Regression, View } from "../types.js" */
 
 const MOST_REGRESSIONS = 5;
 const STALE_DAYS = 3;
@@ -16,10 +16,10 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 async function gate(view, nightlies) {
   const [first, last] = [nightlies[nightlies.length - 1], nightlies[0]];
   const ends = { from: first.commit, to: last.commit };
-  /** @type {[Range, {pulls: Pull[]}]} */
+  /** @type {[Range, PullList]} */
   const [range, later] = await Promise.all([
-    ask(view, "range", ends),
-    ask(view, "pulls", { since: last.commit, per_page: 1000 }),
+    ask(view, "range", { ...ends, compact: "true" }),
+    ask(view, "pulls", { since: last.commit, per_page: 1000, compact: "true" }),
   ]);
   const banner = gateBanner(view, range, [
     `The gate over the last ${counted(nightlies.length, "nightly", "nightlies")}, from `,

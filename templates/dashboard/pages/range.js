@@ -90,7 +90,7 @@ export async function showRange(view) {
   if (!bounds.from) return add(view.main, noNightlies());
   add(view.main, boundsForm(view, bounds));
   /** @type {Range} */
-  const range = await ask(view, "range", bounds);
+  const range = await ask(view, "range", { ...bounds, compact: "true" });
   const { pulls, regressions } = range;
   const label = (/** @type {string} */ bound) => code(/^[0-9a-f]{40,}$/.test(bound) ? shortCommit(bound) : bound);
   add(
@@ -109,7 +109,7 @@ export async function showRange(view) {
     range.inherited.length > 0 && section("Still open from before", regressionList(view, range.inherited)),
     silentSection(view, range.silent),
     driftSection(view, range.drifts),
-    pulls.length > 0 && section("Pull requests", paragraph(tally(pulls.map(markOf))), pullTable(view, pulls)),
+    pulls.length > 0 && section("Pull requests", paragraph(tally(pulls.map(markOf))), pullTable(view, range)),
     caveatSection(view, range.warnings),
   );
 }

@@ -5,7 +5,7 @@ import { landedLinks, pullLink } from "../links.js";
 import { mark, rank } from "../marks.js";
 import { formatDay } from "../quantities.js";
 import { table } from "../table.js";
-/** @import { Landed, Pull, View } from "../types.js" */
+/** @import { Landed, ListedPull, Pull, PullList, View } from "../types.js" */
 
 // More would not fit in an address.
 const MOST_NUMBERS = 500;
@@ -24,7 +24,18 @@ export function sharers(pull) {
   );
 }
 
-/** @param {Pull} pull */
+/**
+ * The same for a PR of a list.
+ * @param {ListedPull} pull
+ * @param {Landed[]} groups
+ * @returns {Landed}
+ */
+function listedSharers(pull, groups) {
+  const { pulls, other_commits } = groups[pull.shared_with_group ?? pull.co_merged_group];
+  return { pulls: pulls.filter((pr) => pr !== pull.pr), other_commits };
+}
+
+/** @param {ListedPull} pull */
 function qualifiers(pull) {
   const { alarm, acknowledgement, final, verdict } = pull;
   const provisional = !final && verdict !== "pending" && verdict !== "unmapped";
@@ -36,18 +47,18 @@ function qualifiers(pull) {
 /**
  * Worst first, then newest.
  * @param {View} view
- * @param {Pull[]} pulls
+ * @param {PullList} list
  */
-export function pullTable(view, pulls) {
+export function pullTable(view, { pulls, groups }) {
   const alarmed = pulls.filter((pull) => pull.alarm).map((pull) => pull.pr);
-  const suspicion = (/** @type {Pull} */ pull) => Object.keys(BLAMES).indexOf(pull.blame ?? "");
+  const suspicion = (/** @type {ListedPull} */ pull) => Object.keys(BLAMES).indexOf(pull.blame ?? "");
   return table(
     [...pulls].sort((a, b) => rank(markOf(a)) - rank(markOf(b)) || suspicion(a) - suspicion(b) || b.pr - a.pr),
     [
       ["PR", (pull) => [pullLink(view, pull.pr), " ", pull.title], "wide"],
       ["Verdict", (pull) => [mark(markOf(pull), pull.verdict), small(qualifiers(pull))], "bare"],
       ["Merged", (pull) => formatDay(pull.merged_at), "number"],
-      ["Landed with", (pull) => landedLinks(view, sharers(pull), [...pull.likely, ...alarmed])],
+      ["Landed with", (pull) => landedLinks(view, listedSharers(pull, groups), [...groups[pull.likely_group].pulls, ...alarmed])],
     ],
   );
 }
@@ -59,12 +70,13 @@ export function pullTable(view, pulls) {
  */
 export async function numberedPulls(view, numbers) {
   if (numbers.length === 0) return aside("No PR landed.");
-  const { pulls } = await ask(view, "pulls", {
+  const list = await ask(view, "pulls", {
     numbers: numbers.slice(0, MOST_NUMBERS).join(),
     per_page: MOST_NUMBERS,
+    compact: "true",
   });
   return [
-    pullTable(view, pulls),
+    pullTable(view, list),
     numbers.length > MOST_NUMBERS && aside(`The first ${MOST_NUMBERS} of ${numbers.length}.`),
   ];
 }
