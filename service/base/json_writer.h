@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/checkpoint.h"
 #include "base/typed_int.h"
 
 namespace nightjar {
@@ -77,7 +78,10 @@ class JsonWriter {
   template <typename Items, typename Write>
   JsonWriter& Array(std::string_view key, const Items& items, Write write) {
     Key(key).BeginArray();
-    for (const auto& item : items) write(item);
+    for (const auto& item : items) {
+      Checkpoint();
+      write(item);
+    }
     return EndArray();
   }
 

@@ -49,8 +49,9 @@ int Serve(const std::string& config_path, bool dry_run) {
   RequireOwnSessions(read.database);
   Service service(std::move(read), dry_run ? ShowDryRun : DryRunSink());
   const Config& config = service.config();
+  Readers readers(config.limits);
   HttpServer server(config.host, config.port, config.limits.request_time,
-                    [&](const Request& request) { return Route(service, request); });
+                    [&](const Request& request) { return Route(service, readers, request); });
   service.Start();
   Log(LogLevel::kInfo, "listening", {{"host", config.host}, {"port", server.Port()}, {"version", Version()}});
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <limits>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "git/faults.h"
@@ -54,6 +57,18 @@ std::optional<std::string> NamedBy(git_repository* repository, const char* refer
   const char* target = git_reference_symbolic_target(found);
   if (target == nullptr || !std::string_view(target).starts_with(prefix)) return std::nullopt;
   return target + prefix.size();
+}
+
+int64_t StepsBackIn(std::string_view revision) {
+  constexpr int64_t kMostCounted = std::numeric_limits<int>::max();
+  int64_t steps = 0;
+  for (size_t at = 0; at < revision.size(); ++at) {
+    if (revision[at] != '~' && revision[at] != '^') continue;
+    const std::string_view digits = revision.substr(at + 1, revision.find_first_not_of("0123456789", at + 1) - at - 1);
+    const bool one = revision[at] == '^' || digits.empty();
+    steps += one ? 1 : std::min(ParseInteger(digits).value_or(kMostCounted), kMostCounted);
+  }
+  return steps;
 }
 
 void Repository::Close::operator()(git_repository* repository) const { git_repository_free(repository); }

@@ -4,11 +4,13 @@
 // between commits, reads a file of a commit, and finds damage before that can crash a reader.
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/commit_line.h"
@@ -27,6 +29,9 @@ struct FetchOptions {
   std::function<bool()> cancelled;             // Asked several times a second.
   std::chrono::milliseconds timeout{120'000};  // How long the server may be silent.
 };
+
+// How many commits Resolve walks for the "~" and "^" of a revision, such as 4 for "v1~3^2".
+int64_t StepsBackIn(std::string_view revision);
 
 // A clone, bare or not. One thread at a time; several may open the same folder.
 class Repository {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/checkpoint.h"
 #include "base/text.h"
 #include "git/faults.h"
 #include "git/handle.h"
@@ -143,6 +144,7 @@ std::optional<Place> Repository::LastContained(const std::string& commit, const 
   std::unordered_set<std::string> seen;
   std::vector<git_oid> waiting = {ToOid(commit)};
   while (!waiting.empty()) {
+    Checkpoint();
     const git_oid oid = waiting.back();
     waiting.pop_back();
     const std::string id = ToHex(oid);

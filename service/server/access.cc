@@ -25,6 +25,7 @@ Access AccessOfToken(const Request& request, const Config& config, const RepoCon
 
 Access AccessOf(const Request& request, const Config& config, const RepoConfig* repo) {
   Access access = AccessOfToken(request, config, repo);
+  access.anonymous = !access.read;
   access.read = access.read || (repo != nullptr && repo->is_public);
   return access;
 }

@@ -10,6 +10,7 @@ struct Access {
   bool read = false;
   bool upload_pr_runs = false;
   bool write = false;
+  bool anonymous = true;  // Its token, if it has one, may not read the repository.
 };
 
 // With a null `repo`, what the token allows in the service as a whole. A public repository lets anyone read.

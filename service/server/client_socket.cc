@@ -24,6 +24,7 @@ constexpr size_t kMaxPathBytes = 1024;
 // With room to spare below 1,024 descriptors, the usual limit of a process.
 constexpr size_t kMaxSockets = 512;
 constexpr auto kHeadTime = 10s;
+constexpr size_t kMaxGatheredBytes = 64 << 10;
 
 bool AcceptsGzip(std::string_view encodings) {
   const std::vector<std::string_view> choices = Split(encodings, ',');
@@ -92,6 +93,7 @@ int ClientSocket::ReadHead(std::chrono::milliseconds request_time) {
   const auto head_time = std::min<std::chrono::milliseconds>(request_time, kHeadTime);
   began_ = Clock::now().time_since_epoch().count();
   input_.erase(0, std::exchange(consumed_, 0));
+  favoured_ = false;
   idle_ = input_.empty();
   const bool came = !input_.empty() || Fill(Clock::now() + head_time);
   idle_ = false;
@@ -121,15 +123,35 @@ ssize_t ClientSocket::Read(char* data, size_t size) {
   return static_cast<ssize_t>(count);
 }
 
-bool ClientSocket::Flush() {
-  const std::string output = std::exchange(output_, {});
+bool ClientSocket::Send(std::string_view data) {
+  if (!data.empty() && std::exchange(sent_first_byte_, false)) data.remove_prefix(1);
   const Clock::time_point until = std::max(deadline_, Clock::now() + kHeadTime);
-  for (std::string_view left = output; !left.empty();) {
-    const ssize_t count = send(descriptor_, left.data(), left.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (count < 0 && ((errno != EAGAIN && errno != EINTR) || !Wait(POLLOUT, until))) return false;
-    left.remove_prefix(std::max<ssize_t>(count, 0));
+  while (!broken_ && !data.empty()) {
+    const ssize_t count = send(descriptor_, data.data(), data.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    broken_ = count < 0 && ((errno != EAGAIN && errno != EINTR) || !Wait(POLLOUT, until));
+    data.remove_prefix(std::max<ssize_t>(count, 0));
   }
-  return true;
+  return !broken_;
+}
+
+bool ClientSocket::Write(std::string_view data) {
+  if (data.size() > kMaxGatheredBytes) return Flush() && Send(data);
+  output_ += data;
+  return !broken_;
+}
+
+bool ClientSocket::Flush() { return Send(std::exchange(output_, {})); }
+
+bool ClientSocket::Abandoned() {
+  const auto events = [&] {
+    pollfd watched{descriptor_, POLLRDHUP, 0};
+    return poll(&watched, 1, 0) > 0 ? watched.revents : 0;
+  };
+  if (events() == 0) return false;
+  // A client that has only finished sending looks like one that has gone, until it is sent something. Every reply
+  // begins with "HTTP".
+  if (!sent_first_byte_) sent_first_byte_ = send(descriptor_, "H", 1, MSG_DONTWAIT | MSG_NOSIGNAL) == 1;
+  return (events() & (POLLHUP | POLLERR)) != 0;
 }
 
 void ClientSocket::Linger() {
@@ -144,10 +166,10 @@ void ClientSocket::Linger() {
 bool OpenSockets::Add(ClientSocket* socket) {
   const std::lock_guard lock(mutex_);
   if (sockets_.size() >= kMaxSockets) {
-    const auto slowest = std::min_element(
-        sockets_.begin(), sockets_.end(),
-        [](const ClientSocket* a, const ClientSocket* b) { return a->WaitingSince() < b->WaitingSince(); });
-    if ((*slowest)->WaitingSince() >= socket->WaitingSince()) return false;
+    const auto slowest =
+        std::min_element(sockets_.begin(), sockets_.end(),
+                         [](const ClientSocket* a, const ClientSocket* b) { return a->Claim() < b->Claim(); });
+    if (!(*slowest)->Waiting()) return false;
     (*slowest)->Interrupt();
     sockets_.erase(slowest);
   }

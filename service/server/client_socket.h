@@ -7,6 +7,8 @@
 #include <list>
 #include <mutex>
 #include <string>
+#include <string_view>
+#include <tuple>
 
 namespace nightjar {
 
@@ -26,9 +28,14 @@ class ClientSocket {
   void AllowBody(size_t bytes) { allowed_ = buffered_head_ + bytes; }
   bool TimedOut() const { return Clock::now() >= deadline_; }
 
-  // Output is gathered, so that a reply leaves in one piece.
-  void Write(std::string_view data) { output_ += data; }
+  // Output is gathered, so that a small reply leaves in one piece; a large one is sent without a copy. Both are false
+  // once anything could not be sent.
+  bool Write(std::string_view data);
   bool Flush();
+  // True if the client will not read the reply. For use before any of that has been written.
+  bool Abandoned();
+  // For the current request.
+  void Favour() { favoured_ = true; }
   // Reads on for a moment: closing with a body unread would reset the connection before the client has seen the reply.
   void Linger();
 
@@ -37,14 +44,15 @@ class ClientSocket {
   // From any thread.
   void Interrupt() const;
   bool Idle() const { return idle_; }
-  // When its current request began, if it is the client that is holding it up; else the end of time.
-  Clock::rep WaitingSince() const {
-    return waiting_ ? began_.load() : Clock::time_point::max().time_since_epoch().count();
-  }
+  // True if it is the client that is holding things up.
+  bool Waiting() const { return waiting_; }
+  // The least is closed first: one that is waiting, a stranger's, and the one whose request began first.
+  std::tuple<bool, bool, Clock::rep> Claim() const { return {!waiting_, favoured_.load(), began_.load()}; }
 
  private:
   bool Wait(short event, Clock::time_point until);
   bool Fill(Clock::time_point until);
+  bool Send(std::string_view data);
 
   const int descriptor_;
   std::string input_;
@@ -52,9 +60,12 @@ class ClientSocket {
   size_t buffered_head_ = 0;
   size_t allowed_ = 0;
   std::string output_;
+  bool sent_first_byte_ = false;  // Of the next reply; see Abandoned.
+  bool broken_ = false;
   Clock::time_point deadline_;
   std::atomic<bool> idle_ = false;
   std::atomic<bool> waiting_ = false;
+  std::atomic<bool> favoured_ = false;
   std::atomic<Clock::rep> began_ = 0;
 };
 

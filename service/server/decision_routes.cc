@@ -51,7 +51,7 @@ std::optional<Time> EndOfMute(const Query& fields) {
 }
 
 std::shared_ptr<const RepoSnapshot> LoadedFacts(const RepoRequest& request) {
-  RequireLoaded(request.repo);
+  RequireLoaded(request);
   return request.repo.facts.Latest();
 }
 

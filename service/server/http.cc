@@ -19,6 +19,7 @@ std::string_view ReasonPhrase(int status) {
                                                            {422, "Unprocessable Content"},
                                                            {429, "Too Many Requests"},
                                                            {431, "Request Header Fields Too Large"},
+                                                           {499, "Client Closed Request"},
                                                            {500, "Internal Server Error"},
                                                            {503, "Service Unavailable"}};
   const auto found = kPhrases.find(status);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <httplib.h>
+#include <netinet/tcp.h>
 
 #include <array>
 #include <functional>
@@ -19,6 +20,17 @@ constexpr size_t kFreeBodyBytes = 256 << 10;
 constexpr size_t kLargeBodiesAtOnce = 4;
 // Raw bytes that may pass without yielding any of the body, as in an endless chunk header.
 constexpr size_t kMaxFramingBytes = 128 << 10;
+constexpr int kMaxUnsentBytes = 256 << 10;
+
+// The request that this thread is serving.
+struct Exchange {
+  ClientSocket* socket = nullptr;
+  bool in_step = false;  // All of it was read, so the next bytes are another request.
+  std::atomic<size_t>* budget = nullptr;
+  size_t charged = 0;
+  Hold until_encoded, until_sent;
+};
+thread_local Exchange current;
 
 // Newer httplib has more pure virtuals, so none of these says "override".
 class SocketStream final : public httplib::Stream {
@@ -36,8 +48,9 @@ class SocketStream final : public httplib::Stream {
   socket_t socket() const { return socket_.Descriptor(); }
   ssize_t read(char* data, size_t size) { return socket_.Read(data, size); }
   ssize_t write(const char* data, size_t size) {
-    socket_.Write({data, size});
-    return static_cast<ssize_t>(size);
+    // The headers state the body's length, so by now it is compressed.
+    current.until_encoded.reset();
+    return socket_.Write({data, size}) ? static_cast<ssize_t>(size) : -1;
   }
   // NOLINTEND(modernize-use-override)
 
@@ -79,15 +92,6 @@ class ThreadPerSocket final : public httplib::TaskQueue {
   OpenSockets& sockets_;
   std::atomic<int> running_ = 0;
 };
-
-// The request that this thread is serving.
-struct Exchange {
-  ClientSocket* socket = nullptr;
-  bool in_step = false;  // All of it was read, so the next bytes are another request.
-  std::atomic<size_t>* budget = nullptr;
-  size_t charged = 0;
-};
-thread_local Exchange current;
 
 bool HasBody(const httplib::Request& request) {
   return request.has_header("Transfer-Encoding") ||
@@ -132,6 +136,8 @@ std::string ReadBody(const httplib::Request& request, const httplib::ContentRead
 }
 
 void Fill(Response reply, httplib::Response& response) {
+  current.until_encoded = std::move(reply.until_encoded);
+  current.until_sent = std::move(reply.until_sent);
   response.status = reply.status;
   response.body = std::move(reply.body);
   if (reply.status != 304) response.set_header("Content-Type", reply.content_type);
@@ -164,6 +170,8 @@ class HttpServer::Engine final : public httplib::Server {
     set_socket_options([](socket_t socket) {
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+      // Otherwise the kernel would keep megabytes for each slow reader, outside any budget. Connections inherit it.
+      setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kMaxUnsentBytes, sizeof kMaxUnsentBytes);
     });
     port = wanted_port == 0 ? bind_to_any_port(host) : bind_to_port(host, wanted_port) ? wanted_port : -1;
     if (port < 0) {
@@ -230,6 +238,8 @@ class HttpServer::Engine final : public httplib::Server {
     request.read_body = [&](size_t limit, Sender sender) {
       return ReadBody(raw, reader, limit, budgets_[static_cast<size_t>(sender)]);
     };
+    request.abandoned = [] { return current.socket->Abandoned(); };
+    request.favour = [] { current.socket->Favour(); };
     Fill(handler_(request), response);
   }
 
@@ -254,6 +264,8 @@ class HttpServer::Engine final : public httplib::Server {
       const bool answered = status == 200 && ProcessRequest(*this, stream, closed);
       if (current.budget != nullptr) *current.budget -= current.charged;
       open = socket.Flush() && answered && !closed && current.in_step && !stopping_;
+      current.until_encoded.reset();
+      current.until_sent.reset();
       if (!current.in_step) socket.Linger();
     }
   }

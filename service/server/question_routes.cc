@@ -30,6 +30,10 @@ Format FormatOf(const Request& request) {
   return accept.starts_with("text/tab-separated-values") ? Format::kTsv : Format::kJson;
 }
 
+bool MayFetch(const RepoRequest& request) {
+  return request.reader == nullptr || request.reader->MayFetch(request.repo.config.name);
+}
+
 Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(AnswerContext&)) {
   return WithAnswerContext(request, query, [&](AnswerContext& context) {
     const Outcome outcome = Timed(Stage::kRender, [&] { return answer(context); });
@@ -53,26 +57,30 @@ Response WithAnswerContext(const RepoRequest& request, const Query& query,
     const BranchView* of_pull = pr ? facts->FindBranchOf(*pr) : nullptr;
     Assessor assessor(of_pull != nullptr ? *of_pull : facts->Branch(query.Text("branch")));
     const auto resolve = [&](const std::string& revision) {
+      if (request.reader != nullptr) request.reader->RequireNear(revision);
       auto commit = repo.facts.mirror().Resolve(revision);
       unresolved = unresolved || !commit;
       return commit;
     };
     AnswerContext context{repo.ReportContextFor(assessor), resolve, FormatOf(request.http), query};
     context.last_contained = std::bind_front(&SharedRepository::LastContained, &repo.facts.mirror());
+    // Not before: other readers wait for the next snapshot too, so its building must not be stopped.
+    const CheckpointScope scope = request.reader != nullptr ? request.reader->Watch(context.out) : CheckpointScope({});
     return use(context);
   };
-  RequireLoaded(repo);
+  RequireLoaded(request);
   try {
     return ask();
   } catch (const NotFoundError&) {
-    if (!unresolved) throw;
+    if (!unresolved || !MayFetch(request)) throw;
   }
   repo.Fetch(kFetchPatience);
   return ask();
 }
 
-void RequireLoaded(WatchedRepo& repo) {
-  if (!repo.Health().loaded) repo.Fetch(kFetchPatience);
+void RequireLoaded(const RepoRequest& request) {
+  WatchedRepo& repo = request.repo;
+  if (!repo.Health().loaded && MayFetch(request)) repo.Fetch(kFetchPatience);
   if (!repo.Health().loaded) throw HttpError(503, "the repository is still being loaded or cloned");
 }
 
@@ -124,9 +132,11 @@ Response GetRegression(const RepoRequest& request) {
   Query query{request.http.query};
   query.values["id"] = request.argument;
   if (query.Text("branch").empty()) {
-    RequireLoaded(request.repo);
-    query.values["branch"] =
-        RequireRegression(request.repo.facts.Latest()->branches, request.argument).branch.snapshot->branch();
+    RequireLoaded(request);
+    const auto facts = request.repo.facts.Latest();
+    const std::string no_reply;
+    const CheckpointScope scope = request.reader->Watch(no_reply);
+    query.values["branch"] = RequireRegression(facts->branches, request.argument).branch.snapshot->branch();
   }
   return Ask(request, query, AnswerRegression);
 }

@@ -118,7 +118,7 @@ Response NoSuchRoute(const std::vector<std::string_view>& methods) {
   return response;
 }
 
-Response RouteInRepo(Service& service, const Request& request) {
+Response RouteInRepo(Service& service, Readers& readers, const Request& request) {
   const std::vector<std::string_view> parts = Split(std::string_view(request.path).substr(kReposPrefix.size()), '/');
   if (parts.size() < 2) return NoSuchRoute({});
   std::vector<std::string_view> methods;
@@ -135,18 +135,25 @@ Response RouteInRepo(Service& service, const Request& request) {
             route.needs == &Access::read ? "a token that may read this repository"
                                          : "a token that may write to this repository");
     if (repo == nullptr) throw NotFoundError(fmt::format("{} is not a repository of this service", Quoted(name)));
-    return route.handle({request, *repo, access, *argument});
+    if (!access.anonymous) request.favour();
+    if (route.method != "GET") return route.handle({request, *repo, access, *argument});
+    return readers.Serve(request, access.anonymous, [&](Reader& reader) {
+      return route.handle({request, *repo, access, *argument, &reader});
+    });
   }
   return NoSuchRoute(methods);
 }
 
-Response Dispatch(Service& service, const Request& request) {
-  if (request.path.starts_with(kReposPrefix)) return RouteInRepo(service, request);
+Response Dispatch(Service& service, Readers& readers, const Request& request) {
+  if (request.path.starts_with(kReposPrefix)) return RouteInRepo(service, readers, request);
   std::vector<std::string_view> methods;
   for (const ServiceRoute& route : ServiceRoutes()) {
     if (!GlobMatch(route.path, request.path)) continue;
-    if (route.method == request.method) return route.handle(service, request);
     methods.push_back(route.method);
+    if (route.method != request.method) continue;
+    Response response = route.handle(service, request);
+    if (RouteKind(request) == "probe" || !AccessOf(request, service.config(), nullptr).anonymous) return response;
+    return readers.ServeFile(request, std::move(response));
   }
   return NoSuchRoute(methods);
 }
@@ -188,11 +195,11 @@ Response ProblemOfException(const Request& request) {
 
 }  // namespace
 
-Response Route(Service& service, const Request& request) {
+Response Route(Service& service, Readers& readers, const Request& request) {
   const auto began = std::chrono::steady_clock::now();
   Response response;
   try {
-    response = WithEtag(request, Dispatch(service, request));
+    response = WithEtag(request, Dispatch(service, readers, request));
   } catch (const std::exception&) {
     response = ProblemOfException(request);
   }

@@ -10,6 +10,7 @@
 #include "bot/reconcile/service.h"
 #include "report/answers/questions.h"
 #include "server/access.h"
+#include "server/readers.h"
 
 // For this folder only. A handler throws HttpError, InputError or StoreError, and the router makes the problem of it.
 namespace nightjar {
@@ -19,7 +20,8 @@ struct RepoRequest {
   const Request& http;
   WatchedRepo& repo;
   Access access;
-  std::string argument;  // The part of the path that stood for {}.
+  std::string argument;      // The part of the path that stood for {}.
+  Reader* reader = nullptr;  // Null for a request that changes something.
 };
 
 Response ReceiveWebhook(Service& service, const Request& request);
@@ -61,7 +63,7 @@ Response GetOpenApi(Service& service, const Request& request);
 // A misspelt filter must not pass for no filter.
 void RefuseUnknownParameters(const Request& request, const std::vector<std::string>& known);
 // Throws 503 until the mirror has been read, as every PR would look pending.
-void RequireLoaded(WatchedRepo& repo);
+void RequireLoaded(const RepoRequest& request);
 // Sets Link for page `query.page` of `last_page`.
 void AddPageLinks(const Config& config, const Request& request, int last_page, Response& response);
 // Calls `use` on the latest facts of the query's branch; and again after a fetch, if it names an unknown tag or commit.

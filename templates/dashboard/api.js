@@ -2,6 +2,21 @@ import { queryString } from "./links.js";
 import { storedToken } from "./token.js";
 /** @import { Parameters, View } from "./types.js" */
 
+const MOST_RETRIES = 3;
+
+/**
+ * Waits and asks again while the service says that it is busy.
+ * @param {string} url
+ * @param {Record<string, string>} headers
+ */
+async function fetchWithRetries(url, headers) {
+  for (let retries = 0; ; ++retries) {
+    const reply = await fetch(url, { headers });
+    if (reply.status !== 429 || retries === MOST_RETRIES) return reply;
+    await new Promise((resolve) => setTimeout(resolve, 1000 * (Number(reply.headers.get("Retry-After")) || 1)));
+  }
+}
+
 /**
  * Addresses are relative, so that the service works under a proxy's prefix.
  * @param {string} route
@@ -11,7 +26,7 @@ import { storedToken } from "./token.js";
 export async function get(route, parameters = {}, token = storedToken()) {
   /** @type {Record<string, string>} */
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const reply = await fetch(`api/v1/${route}${queryString(parameters)}`, { headers }).catch(() => {
+  const reply = await fetchWithRetries(`api/v1/${route}${queryString(parameters)}`, headers).catch(() => {
     throw new Error("The service did not answer. Reload to try again.");
   });
   if (!reply.ok) {

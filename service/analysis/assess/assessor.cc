@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/checkpoint.h"
 #include "base/error.h"
 #include "base/stages.h"
 
@@ -15,6 +16,7 @@ std::shared_ptr<const Adjacent> Assessor::ForGap(NightlyIndex gap, Detail detail
   std::shared_ptr<const Adjacent> adjacent = view_.cache->Find(snapshot(), gap, detail);
   if (adjacent == nullptr && detail == Detail::kSummary) adjacent = own_summaries_[gap];
   if (adjacent == nullptr) {
+    Checkpoint();
     adjacent = std::make_shared<const Adjacent>(CompareAdjacent(record_, *view_.judge, gap, detail));
     view_.cache->Keep(snapshot(), gap, detail, adjacent);
     if (detail == Detail::kSummary) own_summaries_[gap] = adjacent;
@@ -28,6 +30,7 @@ GapReader Assessor::SummaryReader() {
 }
 
 Assessment Assessor::Assess(const PlacedPull& pull, Detail detail) {
+  Checkpoint();
   const StageTimer timer(Stage::kCompare);
   const Timeline& timeline = snapshot().timeline();
   // No nightly contains a PR that has no place.

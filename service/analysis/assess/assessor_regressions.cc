@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/assess/assessor.h"
+#include "base/checkpoint.h"
 #include "base/text.h"
 
 namespace nightjar {
@@ -58,6 +59,7 @@ Regressions Assessor::RegressionsBetween(NightlyIndex first, NightlyIndex end) {
   const Place through = end > timeline.End() ? snapshot().line().End() : timeline.At(end - 1).place;
   const auto pulls = snapshot().pulls().Between(timeline.PlaceBefore(first), through);
   for (auto pull = pulls.rbegin(); pull != pulls.rend(); ++pull) {
+    Checkpoint();
     if (auto own = RegressionOfOwnRun(**pull)) found.push_back(std::move(own));
   }
   std::ranges::stable_sort(found, std::greater(), [&](const auto& one) { return PlaceOf(*one); });

@@ -7,6 +7,7 @@
 #include "analysis/compare/counters.h"
 #include "analysis/compare/pull_pool.h"
 #include "analysis/judge/bands.h"
+#include "base/checkpoint.h"
 
 namespace nightjar {
 namespace {
@@ -128,6 +129,7 @@ std::vector<PrNumber> LikelyAmong(const Snapshot& snapshot, const std::vector<Pr
   std::vector<PrNumber> likely;
   if (rows.empty()) return likely;
   for (const PrNumber number : numbers) {
+    Checkpoint();
     const PlacedPull& pull = *snapshot.pulls().Find(number);
     const std::vector<Status> own = OwnRunStatuses(snapshot, pull, rows);
     for (size_t i = 0; i < rows.size(); ++i) {

@@ -8,6 +8,7 @@
 #include "analysis/judge/bands.h"
 #include "analysis/judge/learned_judge.h"
 #include "analysis/judge/usual_noise.h"
+#include "base/checkpoint.h"
 #include "base/stages.h"
 #include "base/statistics.h"
 
@@ -101,6 +102,7 @@ std::vector<SeriesNoise> MeasureNoise(const Snapshot& snapshot, const std::vecto
   constexpr int kLeastNights = 3;
   std::vector<SeriesNoise> all;
   for (const SeriesId id : series) {
+    Checkpoint();
     const Column& column = snapshot.timeline()[id];
     std::vector<double> values;
     for (size_t point = 0; point < column.size(); ++point) {

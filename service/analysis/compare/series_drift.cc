@@ -7,6 +7,7 @@
 #include "analysis/history/measured_series.h"
 #include "analysis/judge/bands.h"
 #include "analysis/judge/drift.h"
+#include "base/checkpoint.h"
 
 namespace nightjar {
 
@@ -16,6 +17,7 @@ std::vector<SeriesDrift> FindDrifts(const Snapshot& snapshot, Place first, Place
   // A series that stopped before this is left out below.
   const Place recent = std::max(first, timeline.EarliestReaching(last, snapshot.rules().max_gap + 1));
   for (const SeriesId id : SeriesMaybeBetween(snapshot.catalog().SortedDeciding(), timeline, recent, last)) {
+    Checkpoint();
     const SeriesInfo& series = snapshot.catalog()[id];
     const Column& column = timeline[id];
     const size_t begin = column.From(first);

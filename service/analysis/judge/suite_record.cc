@@ -5,6 +5,7 @@
 #include "analysis/history/measured_series.h"
 #include "analysis/judge/step_search.h"
 #include "analysis/judge/undone_steps.h"
+#include "base/checkpoint.h"
 
 namespace nightjar {
 
@@ -33,6 +34,7 @@ const NightFindings& SuiteRecord::At(NightlyIndex index) {
   std::shared_ptr<const NightFindings>& night = nights_[index];
   if (night == nullptr) night = memo_->Find(snapshot(), index);
   if (night == nullptr) {
+    Checkpoint();
     const LearnedRules& rules = snapshot().rules().learned;
     const Place place = snapshot().timeline().At(index).place;
     NightFindings found = FindSteps(StepsEndingAt(snapshot(), place, LearnedReach(rules)), rules);

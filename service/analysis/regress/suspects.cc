@@ -5,6 +5,7 @@
 
 #include "analysis/compare/isolated.h"
 #include "analysis/regress/regressed_steps.h"
+#include "base/checkpoint.h"
 
 namespace nightjar {
 namespace {
@@ -64,6 +65,7 @@ class SuspectSearch {
   void ClearByWindowAndDiff() {
     const auto [after, through] = WidestWindow(regression_);
     for (const PlacedPull* pull : snapshot_.pulls().Between(after, through)) {
+      Checkpoint();
       std::optional<ClearedPull>& cleared = pulls_[pull->number] =
           ClearedByItself(snapshot_, *pull, regression_.all_rows);
       const bool by_word = cleared && cleared->why == Cleared::kNotMine;
@@ -114,6 +116,7 @@ class SuspectSearch {
     size_t left = 0;
     for (const auto& [pr, cleared] : pulls_) {
       if (cleared) continue;
+      Checkpoint();
       ++left;
       if (!IsNamed(pr) && std::ranges::max(BranchRunStatuses({pr})) == Status::kClean) clean.push_back(pr);
     }

@@ -8,6 +8,7 @@
 #include "analysis/regress/acceptance.h"
 #include "analysis/regress/recovery.h"
 #include "analysis/regress/suspects.h"
+#include "base/checkpoint.h"
 
 namespace nightjar {
 namespace {
@@ -34,6 +35,7 @@ bool IsBlameElsewhere(const Snapshot& snapshot, const Row& row, Place place) {
 void FollowNightlies(const Snapshot& snapshot, const GapReader& read_gap, Regression& regression, Place last) {
   std::vector<Comeback> comebacks;
   for (const Row& row : regression.all_rows) {
+    Checkpoint();
     if (auto comeback = FindComeback(snapshot, read_gap, row, last)) {
       if (comeback->reverted && IsBlameElsewhere(snapshot, row, *comeback->reverted)) comeback->reverted.reset();
       comebacks.push_back(*comeback);
@@ -75,6 +77,7 @@ std::vector<std::string> OwnersOf(const Catalog& catalog, const std::vector<Row>
 }  // namespace
 
 Regression FollowRegression(const Snapshot& snapshot, const GapReader& read_gap, const Regression& step, Place last) {
+  Checkpoint();
   Regression regression{.id = step.id,
                         .aliases = step.aliases,
                         .own_run = step.own_run,

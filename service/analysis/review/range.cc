@@ -11,6 +11,7 @@
 #include "analysis/judge/bands.h"
 #include "analysis/review/gate.h"
 #include "analysis/review/range_regressions.h"
+#include "base/checkpoint.h"
 #include "base/error.h"
 #include "base/stages.h"
 #include "base/statistics.h"
@@ -58,6 +59,7 @@ void CompareEnds(const Snapshot& snapshot, const Judge& judge, bool all_kinds, R
   const Catalog& catalog = snapshot.catalog();
   for (const SeriesId id : catalog.Sorted()) {
     if (catalog[id].counter != nullptr || (catalog[id].kind != 0 && !all_kinds)) continue;
+    Checkpoint();
     if (const auto row = MedianRow(snapshot, report.nightlies, id)) report.rows.push_back(*row);
   }
   std::map<std::pair<Place, Place>, std::vector<Row*>> by_ends;
@@ -75,6 +77,7 @@ void CompareEnds(const Snapshot& snapshot, const Judge& judge, bool all_kinds, R
   judge.WeighEnds(snapshot, banded);
   std::vector<Window> windows;
   for (const auto& [ends, rows] : by_ends) {
+    Checkpoint();
     CheckWindow(snapshot, windows.emplace_back(MakeWindow(snapshot, 0, ends.first, ends.second)), rows);
   }
   report.caveats = CheckCaveats(snapshot, windows, report.rows);
@@ -110,6 +113,7 @@ void FindRerunFailures(const Snapshot& snapshot, const Nightly& nightly, RangeRe
 
 void FindFailures(const Snapshot& snapshot, RangeReport& report) {
   for (const Nightly& nightly : snapshot.timeline().Nightlies()) {
+    Checkpoint();
     const Place place = nightly.place;
     if (!IsWithin(report.from, report.to, place, nightly.time)) {
       FindRerunFailures(snapshot, nightly, report);

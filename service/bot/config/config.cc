@@ -97,6 +97,9 @@ void ReadLimitsTable(TomlTable& table, Limits& limits) {
   }
   Override(limits.series, table.Integer("series", 1, 10'000'000));
   Override(limits.request_time, ReadSeconds(table, "request_seconds", 0.1));
+  if (const auto megabytes = table.Integer("anonymous_mb", 1, 65'536)) {
+    limits.anonymous_bytes = static_cast<size_t>(*megabytes) << 20;
+  }
   table.Finish();
 }
 

@@ -53,6 +53,7 @@ struct Limits {
   size_t results_bytes = size_t{64} << 20;
   size_t series = 100'000;
   std::chrono::milliseconds request_time{60'000};
+  size_t anonymous_bytes = size_t{128} << 20;  // Of the replies on their way to readers without a token.
 };
 
 // The service's configuration. docs/configuration.md describes each key.

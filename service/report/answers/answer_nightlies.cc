@@ -4,6 +4,7 @@
 
 #include "analysis/compare/diff.h"
 #include "analysis/history/reduction.h"
+#include "base/checkpoint.h"
 #include "base/error.h"
 #include "report/answers/json.h"
 #include "report/answers/questions.h"
@@ -93,6 +94,7 @@ Outcome AnswerNightlies(AnswerContext& context) {
   std::vector<NightlySummary> summaries;
   summaries.reserve(places.size());
   for (const Place place : places) {
+    Checkpoint();
     summaries.push_back(SummariseNightly(context.assessor, NightlyAt(snapshot, place), Detail::kSummary));
   }
   if (context.format == Format::kJson) {

@@ -10,6 +10,7 @@
 #include "analysis/compare/diff.h"
 #include "analysis/compare/pull_pool.h"
 #include "analysis/history/reduction.h"
+#include "base/checkpoint.h"
 #include "base/error.h"
 #include "base/markdown.h"
 #include "base/text.h"
@@ -34,7 +35,9 @@ class SampleCollector {
 
   void Add(std::string_view role, const std::vector<SharedRun>& runs, const std::function<bool(SeriesId)>& also = {}) {
     for (const TracedSample& traced : DistinctSamples(runs)) {
-      if (wanted_[traced.sample.series] && (!also || also(traced.sample.series))) samples_.push_back({traced, role});
+      if (!wanted_[traced.sample.series] || (also && !also(traced.sample.series))) continue;
+      samples_.push_back({traced, role});
+      Checkpoint(sizeof(SourcedSample));
     }
   }
 
@@ -44,6 +47,7 @@ class SampleCollector {
     PullPool pool(snapshot_, pull, head);
     for (const Sample& own : head.values) {
       if (!wanted_[own.series]) continue;
+      Checkpoint();
       for (const PrRun* run : pool.RunsOf(own.series)) {
         members[{run->time, run->commit, run}].insert(own.series);
       }

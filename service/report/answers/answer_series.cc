@@ -4,6 +4,7 @@
 
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/noise.h"
+#include "base/checkpoint.h"
 #include "base/markdown.h"
 #include "report/answers/json.h"
 #include "report/answers/questions.h"
@@ -36,6 +37,7 @@ std::vector<SeriesPoint> PointsOf(AnswerContext& context, SeriesId id, const std
   for (size_t i = column.size(); i-- > 0 && points.size() < most;) {
     const Place place = column.places()[i];
     if (!std::binary_search(in_range.begin(), in_range.end(), place)) continue;
+    Checkpoint();
     SeriesPoint& point = points.emplace_back(SeriesPoint{timeline.Find(place), column.PointAt(i), Row{.series = id}});
     if (i == 0 || snapshot.ScheduleOf(id).Distance(column.places()[i - 1], place) > snapshot.rules().max_gap) continue;
     // The summary keeps the rows that moved; a banded one that it lacks is clean.

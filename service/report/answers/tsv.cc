@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/checkpoint.h"
 #include "base/markdown.h"
 #include "base/text.h"
 
@@ -93,6 +94,7 @@ void TsvWriter::EndWithConclusion(const Assessment& assessment) {
 }
 
 void TsvWriter::EndLine() {
+  Checkpoint();
   while (written_ < columns_) Cell("");
   if (ends_with_testbed_) Text(std::exchange(testbed_, {}));
   out_ += '\n';

@@ -14,6 +14,7 @@
 #include "analysis/assess/assessor.h"
 #include "analysis/compare/series_drift.h"
 #include "analysis/judge/bands.h"
+#include "base/checkpoint.h"
 #include "report/present/links.h"
 #include "report/present/view.h"
 #include "report/present/wording.h"
@@ -89,6 +90,7 @@ struct Presenter {
     for (const auto& item : items) {
       if (views.size() == most) break;
       views.push_back(make(item));
+      Checkpoint(views.back().Values().size() * kBytesOfViewValue);
     }
     view.Count(key + "_left_out", std::size(items) - views.size());
     view.List(key, std::move(views));

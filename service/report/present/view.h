@@ -10,6 +10,9 @@
 
 namespace nightjar {
 
+// About what one value of a View takes, with its copy for the template.
+inline constexpr size_t kBytesOfViewValue = 300;
+
 // What a template sees. Text in it is finished markdown, so that no template can let a user's text through raw.
 // Empty text, zero and an empty list are false in a section.
 class View {

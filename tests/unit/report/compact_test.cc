@@ -10,7 +10,7 @@
 namespace nightjar {
 namespace {
 
-using nlohmann::json;
+using JsonValue = nlohmann::json;
 using Parameters = std::map<std::string, std::string>;
 
 const Parameters kWholeRange = {{"from", "2000-01-01"}};
@@ -21,26 +21,26 @@ Parameters Compact(Parameters query) {
 }
 
 // The usual form of a compact answer, by the rules of docs/cli.md.
-json Expanded(json answer) {
-  for (json& pull : answer.at("pulls")) {
-    const auto take = [](json& object, const char* key) {
-      json value = object.at(key);
+JsonValue Expanded(JsonValue answer) {
+  for (JsonValue& pull : answer.at("pulls")) {
+    const auto take = [](JsonValue& object, const char* key) {
+      JsonValue value = object.at(key);
       object.erase(key);
       return value;
     };
     const auto others = [&](size_t index) {
-      json group = answer.at("groups").at(index);
+      JsonValue group = answer.at("groups").at(index);
       std::erase(group.at("pulls").get_ref<json::array_t&>(), pull.at("pr"));
       return group;
     };
-    const json shared = take(pull, "shared_with_group");
+    const JsonValue shared = take(pull, "shared_with_group");
     pull["shared_with"] = shared.is_null() ? shared : others(shared);
     pull["co_merged"] = others(take(pull, "co_merged_group")).at("pulls");
     pull["likely"] = answer.at("groups").at(take(pull, "likely_group").get<size_t>()).at("pulls");
-    json& windows = pull["adjacent"]["windows"] = json::array();
+    JsonValue& windows = pull["adjacent"]["windows"] = JsonValue::array();
     for (const size_t index : take(pull["adjacent"], "window_indexes")) {
-      json& window = windows.emplace_back(answer.at("windows").at(index));
-      const json group = others(take(window, "group"));
+      JsonValue& window = windows.emplace_back(answer.at("windows").at(index));
+      const JsonValue group = others(take(window, "group"));
       window["co_merged"] = group.at("pulls");
       window["other_commits"] = group.at("other_commits");
     }
@@ -67,9 +67,9 @@ TEST_CASE("the compact form says all that the usual one does") {
     RandomStory story(seed, seed > 2);
     World& world = story.world;
     for (const auto& [answer, query] : questions) {
-      const json usual = json::parse(Ask(world.assessor(), answer, query, Format::kJson));
+      const JsonValue usual = JsonValue::parse(Ask(world.assessor(), answer, query, Format::kJson));
       REQUIRE(usual.at("pulls").size() > 5);
-      CHECK(Expanded(json::parse(Ask(world.assessor(), answer, Compact(query), Format::kJson))) == usual);
+      CHECK(Expanded(JsonValue::parse(Ask(world.assessor(), answer, Compact(query), Format::kJson))) == usual);
     }
   }
 }
@@ -92,7 +92,7 @@ TEST_CASE("four times the PRs of a window give about four times the answer") {
     check(AnswerRegressions, {}, format);
   }
   check(AnswerVerdicts, {}, Format::kTsv);
-  const json range = json::parse(Ask(many.assessor(), AnswerRange, Compact(kWholeRange), Format::kJson));
+  const JsonValue range = JsonValue::parse(Ask(many.assessor(), AnswerRange, Compact(kWholeRange), Format::kJson));
   CHECK(range.at("windows").size() == 2);
   CHECK(range.at("groups").size() == 3);  // With the empty one of the likely PRs.
 }
