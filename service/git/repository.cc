@@ -25,6 +25,10 @@ void StartLibgit2() {
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, std::size(extensions));
     // Otherwise each pack that was ever read keeps a file open.
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_FILE_LIMIT, size_t{128});
+    // Each diff that a reader asks for reads more trees. The defaults keep 256 MB of them, and map 8 GB of packs.
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, ssize_t{8} << 20);
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, size_t{16} << 20);
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, size_t{128} << 20);
     // A reference must not reach the disk before the pack that it points into.
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
     RegisterTimedStream();

@@ -1,6 +1,17 @@
 #include "git/shared_repository.h"
 
 namespace nightjar {
+namespace {
+
+// About what a kept diff takes. A reader chooses the commits, and two that are years apart may differ in every file.
+size_t BytesOfDiff(const PathList& paths) {
+  constexpr size_t kEntryBytes = 320;
+  size_t bytes = kEntryBytes + paths->capacity() * sizeof(std::string);
+  for (const std::string& path : *paths) bytes += path.capacity();
+  return bytes;
+}
+
+}  // namespace
 
 void SharedRepository::Use(std::optional<Repository> repository) {
   const std::lock_guard lock(mutex_);
@@ -18,17 +29,27 @@ std::optional<Place> SharedRepository::LastContained(const std::string& commit, 
 }
 
 PathList SharedRepository::ChangedPaths(const std::string& from, const std::string& to) {
-  constexpr size_t kKeptDiffs = 2048;
   const std::lock_guard lock(mutex_);
   if (const auto found = diffs_.find({from, to}); found != diffs_.end()) return found->second;
-  auto paths = repository_ ? repository_->ChangedPaths(from, to) : std::nullopt;
-  if (!paths) return nullptr;
-  if (diffs_.size() == kKeptDiffs) {
+  auto changed = repository_ ? repository_->ChangedPaths(from, to) : std::nullopt;
+  if (!changed) return nullptr;
+  PathList paths = std::make_shared<const std::vector<std::string>>(std::move(*changed));
+  Keep(from, to, paths);
+  return paths;
+}
+
+void SharedRepository::Keep(const std::string& from, const std::string& to, const PathList& paths) {
+  const size_t bytes = BytesOfDiff(paths);
+  if (bytes > most_diff_bytes_ / 2) return;
+  while (diff_bytes_ + bytes > most_diff_bytes_) {
     // The next key is as good as a random one, since keys are hashes.
-    const auto next = diffs_.upper_bound({from, to});
-    diffs_.erase(next == diffs_.end() ? diffs_.begin() : next);
+    auto victim = diffs_.upper_bound({from, to});
+    if (victim == diffs_.end()) victim = diffs_.begin();
+    diff_bytes_ -= BytesOfDiff(victim->second);
+    diffs_.erase(victim);
   }
-  return diffs_[{from, to}] = std::make_shared<const std::vector<std::string>>(std::move(*paths));
+  diffs_[{from, to}] = paths;
+  diff_bytes_ += bytes;
 }
 
 }  // namespace nightjar

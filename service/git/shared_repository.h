@@ -14,17 +14,25 @@ namespace nightjar {
 // While it has no clone, they find nothing.
 class SharedRepository {
  public:
+  static constexpr size_t kUsualDiffBytes = 8 << 20;
+
+  explicit SharedRepository(size_t most_diff_bytes = kUsualDiffBytes) : most_diff_bytes_(most_diff_bytes) {}
+
   void Use(std::optional<Repository> repository);
 
   std::optional<std::string> Resolve(const std::string& revision);
   std::optional<Place> LastContained(const std::string& commit, const CommitLine& line);
-  // Remembers recent answers, which cannot go out of date: commits never change.
+  // Remembers recent answers, up to `most_diff_bytes`. They cannot go out of date: commits never change.
   PathList ChangedPaths(const std::string& from, const std::string& to);
 
  private:
+  void Keep(const std::string& from, const std::string& to, const PathList& paths);
+
+  const size_t most_diff_bytes_;
   std::mutex mutex_;
   std::optional<Repository> repository_;
   std::map<std::pair<std::string, std::string>, PathList> diffs_;
+  size_t diff_bytes_ = 0;
 };
 
 }  // namespace nightjar

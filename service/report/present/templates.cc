@@ -31,11 +31,14 @@ class Templates::Parsed {
     lock.unlock();
     std::string text = borrowed->render(data);
     lock.lock();
-    idle_.push_back(std::move(borrowed));
+    if (idle_.size() < kMostIdle) idle_.push_back(std::move(borrowed));
     return text;
   }
 
  private:
+  // Otherwise a burst of readers would leave a copy for each.
+  static constexpr size_t kMostIdle = 4;
+
   const Mustache original_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Mustache>> idle_;

@@ -198,5 +198,31 @@ TEST_CASE_FIXTURE(Branch, "bors-ng's batch names each of its PRs") {
   CHECK(snapshot.pulls().OtherCommitsBetween(Place(0), Place(1)).empty());
 }
 
+TEST_CASE("the diffs that are kept fit a budget of bytes, whichever are asked for") {
+  constexpr size_t kBudget = 40'000;
+  const Origin origin;
+  std::vector<std::string> commits = {origin.Commit("Root")};
+  for (int batch = 0; batch < 8; ++batch) {
+    origin.Shell(fmt::format("for i in $(seq 20); do touch origin/{:x<150}-$i; done", batch));
+    commits.push_back(origin.Commit("Twenty files"));
+  }
+  SharedRepository repository(kBudget);
+  repository.Use(origin.Open());
+  std::vector<std::weak_ptr<const Paths>> asked;
+  for (size_t from = 0; from < commits.size(); ++from) {
+    for (size_t to = from + 1; to < commits.size(); ++to) {
+      const PathList paths = repository.ChangedPaths(commits[from], commits[to]);
+      CHECK(paths->size() == 20 * (to - from));
+      asked.emplace_back(paths);
+    }
+  }
+  size_t kept_bytes = 0;
+  for (const auto& one : asked) {
+    if (const PathList kept = one.lock()) kept_bytes += kept->size() * kept->front().size();
+  }
+  CHECK(kept_bytes < kBudget);
+  CHECK(repository.ChangedPaths(commits[7], commits[8]) == asked.back().lock());
+}
+
 }  // namespace
 }  // namespace nightjar
