@@ -15,7 +15,7 @@ struct ForgeSettings {
   std::string web_url;
   NetworkOptions network;
   std::chrono::milliseconds write_interval{1000};
-  int creations_per_hour = 0;  // 0: no limit.
+  int writes_per_hour = 0;  // 0: no limit.
   // A token, or else an App.
   std::string token;
   std::string app_id;

@@ -22,13 +22,13 @@ void Throttle::Admit(const std::string& method) {
   const Clock::time_point now = Clock::now();
   RefuseIfPaused(now);
   if (method == "GET") return;
-  if (method == "POST" && settings_.creations_per_hour > 0) {
-    while (!creations_.empty() && creations_.front() + 1h <= now) creations_.pop_front();
-    if (std::ssize(creations_) >= settings_.creations_per_hour) {
-      throw ForgeError(ForgeError::Kind::kRateLimited, "this hour's share of new content is used up",
-                       std::chrono::ceil<std::chrono::milliseconds>(creations_.front() + 1h - now));
+  if (settings_.writes_per_hour > 0) {
+    while (!writes_.empty() && writes_.front() + 1h <= now) writes_.pop_front();
+    if (std::ssize(writes_) >= settings_.writes_per_hour) {
+      throw ForgeError(ForgeError::Kind::kRateLimited, "this hour's share of writes is used up",
+                       std::chrono::ceil<std::chrono::milliseconds>(writes_.front() + 1h - now));
     }
-    creations_.push_back(now);
+    writes_.push_back(now);
   }
   const Clock::time_point turn = std::max(now, next_write_);
   next_write_ = turn + settings_.write_interval;

@@ -17,7 +17,8 @@ class Throttle {
 
   explicit Throttle(const ForgeSettings& settings) : settings_(settings) {}
 
-  // Throws ForgeError while the forge has asked for a pause. Otherwise returns, for a write once its turn has come.
+  // Throws ForgeError while the forge has asked for a pause, and for a write once the hour's are used up. Otherwise
+  // returns, for a write once its turn has come.
   void Admit(const std::string& method);
   // Learns from a reply. Returns the pause if the reply is a rate limit.
   std::optional<std::chrono::milliseconds> Observe(const HttpReply& reply);
@@ -29,7 +30,7 @@ class Throttle {
   std::mutex mutex_;
   Clock::time_point paused_until_;
   Clock::time_point next_write_;
-  std::deque<Clock::time_point> creations_;
+  std::deque<Clock::time_point> writes_;  // Of the last hour.
   int unexplained_limits_ = 0;
 };
 

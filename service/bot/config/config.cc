@@ -189,7 +189,7 @@ std::optional<std::string> PathInRepository(const std::string& path) {
 }
 
 Config ReadConfig(const std::filesystem::path& path) {
-  constexpr int kCreationsPerHour = 480;  // GitHub allows 500.
+  constexpr int kWritesPerHour = 480;  // GitHub allows 500.
   TomlTable file = TomlTable::Parse(ReadFile(path), path.string());
   const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
   Config config;
@@ -213,7 +213,7 @@ Config ReadConfig(const std::filesystem::path& path) {
   if (auto limits = file.Table("limits")) ReadLimitsTable(*limits, config.limits);
   if (auto forge = file.Table("forge")) ReadForgeTable(*forge, folder, config.forge);
   if (config.forge.web_url.empty()) config.forge.web_url = DefaultWebUrl(config.forge.api_url);
-  if (config.forge.api_url == kGitHubApi) config.forge.creations_per_hour = kCreationsPerHour;
+  if (config.forge.api_url == kGitHubApi) config.forge.writes_per_hour = kWritesPerHour;
   std::set<std::string> names;
   for (TomlTable& table : file.Tables("repos")) {
     config.repos.push_back(ReadRepoTable(table, folder));

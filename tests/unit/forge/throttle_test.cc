@@ -30,13 +30,11 @@ TEST_CASE("rate limits are read in GitHub's order, and stop every call") {
   CHECK_THROWS_AS(throttle.Admit("GET"), ForgeError);
 }
 
-TEST_CASE("the hourly share of new content leaves reads and edits free") {
-  const ForgeSettings settings{.write_interval = 0ms, .creations_per_hour = 2};
+TEST_CASE("edits count against the hourly share of writes, and reads do not") {
+  const ForgeSettings settings{.write_interval = 0ms, .writes_per_hour = 3};
   Throttle throttle(settings);
-  throttle.Admit("POST");
-  throttle.Admit("POST");
-  CHECK_THROWS_AS(throttle.Admit("POST"), ForgeError);
-  CHECK_NOTHROW(throttle.Admit("PATCH"));
+  for (const char* method : {"GET", "POST", "PATCH", "GET", "DELETE"}) throttle.Admit(method);
+  for (const char* method : {"POST", "PATCH", "PUT", "DELETE"}) CHECK_THROWS_AS(throttle.Admit(method), ForgeError);
   CHECK_NOTHROW(throttle.Admit("GET"));
 }
 
