@@ -6,16 +6,27 @@
 namespace nightjar {
 namespace {
 
-constexpr std::array kPostKindNames = {"verdict",         "regression-alert",
-                                       "failure-alert",   "label",
-                                       "check",           "alarm",
-                                       "summary",         "slack",
-                                       "slack-failure",   "silence",
-                                       "slack-silence",   "bisect",
-                                       "reply",           "regression-issue",
-                                       "failure-issue",   "issue-state",
-                                       "regression-told", "issue-audience",
-                                       "slack-audience",  "regression-audience"};
+constexpr std::array kPostKindNames = {"verdict",
+                                       "regression-alert",
+                                       "failure-alert",
+                                       "label",
+                                       "check",
+                                       "alarm",
+                                       "pool-edit",
+                                       "summary",
+                                       "slack",
+                                       "slack-failure",
+                                       "silence",
+                                       "slack-silence",
+                                       "bisect",
+                                       "reply",
+                                       "regression-issue",
+                                       "failure-issue",
+                                       "issue-state",
+                                       "regression-told",
+                                       "issue-audience",
+                                       "slack-audience",
+                                       "regression-audience"};
 static_assert(kPostKindNames.size() == static_cast<size_t>(PostKind::kRegressionAudience) + 1);
 
 }  // namespace

@@ -21,7 +21,8 @@ enum class PostKind : uint8_t {
   kFailureAlert,
   kLabel,
   kCheck,
-  kAlarm,  // No post, but the memory that these have been red. `announced` is the verdict of the last alarm.
+  kAlarm,     // No post, but the memory that these have been red. `announced` is the verdict of the last alarm.
+  kPoolEdit,  // No post, but the time of a recent edit that other PRs' runs alone caused.
   // For a commit of a branch.
   kSummary,
   kSlackSummary,

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <iterator>
+#include <set>
+
 #include "report/present/wording.h"
 
 namespace nightjar {
@@ -24,7 +27,7 @@ class ConclusionWriter {
   // With `doubts`, also what later nightlies make of them.
   void AddRows(const std::vector<Row>& rows, bool doubts) {
     for (const Row& row : rows) {
-      // The pool that a PR's own run is held against moves with every other PR's run.
+      // A row with no pre is held against a pool, which moves with every other PR's run.
       Add(Label(row.series), Name(row.status), row.pre_place, row.post_place, row.pre_place ? row.pre : std::nullopt,
           row.post);
       if (doubts) Add(row.confirmation, row.wait.value_or(Wait()).nightlies, row.notes.Names());
@@ -33,6 +36,10 @@ class ConclusionWriter {
 
   void AddStanding(const Regression& regression) {
     Add(regression.id, Name(regression.state), regression.named, regression.named_by);
+    AddEnd(regression);
+  }
+
+  void AddEnd(const Regression& regression) {
     Add(regression.decision, regression.acknowledgement);
     if (const auto& recovery = regression.recovery) {
       Add(recovery->post, recovery->fixed_by, recovery->other_commits, recovery->revert);
@@ -49,7 +56,7 @@ class ConclusionWriter {
     if constexpr (std::is_enum_v<T>) {
       AddOne(Name(value));
     } else {
-      text_ += fmt::format("{};", value);
+      fmt::format_to(std::back_inserter(text_), "{};", value);
     }
   }
   template <typename T>
@@ -74,18 +81,12 @@ class ConclusionWriter {
   std::string text_;
 };
 
-}  // namespace
-
-std::string DescribeConclusion(const ReportContext& context, const Assessment& assessment) {
+std::string DescribeFirm(const ReportContext& context, const Assessment& assessment) {
   const Adjacent& adjacent = *assessment.adjacent;
-  // A regression's bystanders can be many, and need not hear of each turn that the search takes.
-  const bool bystander = assessment.verdict == Verdict::kRegression && !assessment.alarm;
   ConclusionWriter writer(context.snapshot());
-  writer.Add(assessment.verdict, assessment.alarm, context.alarm_withdrawn, assessment.next_step, assessment.blame);
-  writer.Add(assessment.cleared, assessment.sharers.Listed(), assessment.acknowledgement, assessment.revert);
-  if (assessment.verdict < Verdict::kWatch) writer.Add(assessment.final, adjacent.missing);
-  writer.AddRows(adjacent.flagged, !bystander);
-  writer.AddRows(assessment.own_lead, false);
+  writer.Add(assessment.alarm, context.alarm_withdrawn, assessment.acknowledgement, assessment.revert);
+  // A regression's bystanders need not hear what each later nightly makes of it.
+  writer.AddRows(adjacent.flagged, assessment.alarm || adjacent.worst != Status::kRegression);
   for (const Row& row : adjacent.rows) {
     if (row.improved) writer.Add(writer.Label(row.series));
   }
@@ -97,14 +98,46 @@ std::string DescribeConclusion(const ReportContext& context, const Assessment& a
     writer.Add(context.issue_of_failure ? context.issue_of_failure(*episode) : std::nullopt);
   }
   for (const auto& regression : assessment.regressions) {
-    writer.AddStanding(*regression);
-    writer.Add(context.issue_of ? context.issue_of(*regression) : std::nullopt);
+    writer.Add(regression->id, regression->state, context.issue_of ? context.issue_of(*regression) : std::nullopt);
+    writer.AddEnd(*regression);
+  }
+  for (const auto& fixed : context.assessor.FixesOf(*assessment.pull)) writer.AddStanding(*fixed);
+  return std::move(writer).Text();
+}
+
+// Among many rows, one or another crosses an edge with each run that joins the pool. So the run itself stands for its
+// flagged rows, and only those that raise an alarm are listed.
+void AddOwnLead(const Assessment& assessment, ConclusionWriter& writer) {
+  if (assessment.own_lead.empty()) return;
+  // Sets, since their order depends on arrival and on the pool.
+  std::set<std::string> runs, regressed;
+  for (const SharedRun& run : assessment.isolated.own_run->runs) runs.insert(run->digest);
+  for (const Row& row : assessment.own_lead) {
+    if (assessment.alarm && row.status == Status::kRegression) regressed.insert(writer.Label(row.series));
+  }
+  writer.Add(runs, regressed);
+}
+
+std::string DescribePooled(const ReportContext& context, const Assessment& assessment) {
+  // A regression's bystanders can be many, and need not hear of each turn that the search takes.
+  const bool bystander = assessment.verdict == Verdict::kRegression && !assessment.alarm;
+  ConclusionWriter writer(context.snapshot());
+  writer.Add(assessment.verdict, assessment.next_step, assessment.blame, assessment.cleared, assessment.sharers.Listed());
+  if (assessment.verdict < Verdict::kWatch) writer.Add(assessment.final, assessment.adjacent->missing);
+  AddOwnLead(assessment, writer);
+  for (const auto& regression : assessment.regressions) {
+    writer.Add(regression->named, regression->named_by);
     if (const ClearedPull* own = regression->FindCleared(assessment.pull->number)) writer.Add(own->why, own->decision);
     if (!bystander) writer.Add(regression->suspects, regression->suspect_commits);
   }
-  for (const auto& fixed : context.assessor.FixesOf(*assessment.pull)) writer.AddStanding(*fixed);
   if (!bystander) writer.Add(DescribeConclusion(context.snapshot(), context.assessor.ProbeFor(assessment)));
   return std::move(writer).Text();
+}
+
+}  // namespace
+
+PullConclusion DescribeConclusion(const ReportContext& context, const Assessment& assessment) {
+  return {DescribeFirm(context, assessment), DescribePooled(context, assessment)};
 }
 
 std::string DescribeConclusion(const Snapshot& snapshot, const Regression& regression) {

@@ -10,8 +10,17 @@
 // then. They are stored as hashes, so they name commits and series, whose places and ids may differ after a restart.
 namespace nightjar {
 
+// Counts the changes to how a PR's conclusion is described. To its posts, one is like a change of templates.
+inline constexpr int kConclusionFormat = 2;
+
 // Of a PR: its verdict, alarm and next step, the flagged rows, the failures, and how its regressions stand.
-std::string DescribeConclusion(const ReportContext& context, const Assessment& assessment);
+struct PullConclusion {
+  std::string firm;    // The alarm, and what the nightlies and people say.
+  std::string pooled;  // The rest, which other PRs' runs can change.
+};
+
+// `assessment` may be a summary.
+PullConclusion DescribeConclusion(const ReportContext& context, const Assessment& assessment);
 
 std::string DescribeConclusion(const Snapshot& snapshot, const Regression& regression);
 std::string DescribeConclusion(const Snapshot& snapshot, const FailureEpisode& episode);

@@ -11,12 +11,8 @@ namespace {
 class FollowUpPlanner {
  public:
   FollowUpPlanner(const ReportContext& context, const Assessment& assessment, const Posts& posts, Verdict verdict,
-                  bool comment_changes)
-      : context_(context),
-        assessment_(assessment),
-        posts_(posts),
-        verdict_(verdict),
-        comment_changes_(comment_changes) {
+                  PullChange change)
+      : context_(context), assessment_(assessment), posts_(posts), verdict_(verdict), change_(change) {
     while (posts.contains(Key(count_))) ++count_;
   }
 
@@ -25,7 +21,7 @@ class FollowUpPlanner {
     const bool news = NeedsAlert(comment.announced, verdict_);
     if (last != nullptr && !TellsOfEnd(*last)) {
       if (news || last->unsure) plan.follow_up = Alert(count_ - 1);
-    } else if (news && comment.MayExist() && comment_changes_) {
+    } else if (news && comment.MayExist() && change_ == PullChange::kComment) {
       if (last != nullptr && ReturnsWithoutNews(*last, now)) {
         (plan.records[{PostKind::kVerdict, assessment_.pull->number}] = comment).announced = verdict_;
         return EditBack(plan);
@@ -46,9 +42,11 @@ class FollowUpPlanner {
       const Post& post = posts_.at(Key(serial));
       // Only the last is kept current. Those before it say how their own alarm ended.
       const bool history = serial + 1 < count_ && post.content.state == PostContent::State::kCurrent;
-      const bool stands_with_comment = !comment_changes_ && post.settings_hash != policy.settings_hash &&
+      const bool stands_with_comment = change_ != PullChange::kComment && post.settings_hash != policy.settings_hash &&
                                        post.content.state != PostContent::State::kUnknown;
-      if (!post.MayExist() || history || stands_with_comment) continue;
+      const bool up_to_date =
+          change_ == PullChange::kNothing && post.content.state == PostContent::State::kCurrent && !post.unsure;
+      if (!post.MayExist() || history || stands_with_comment || up_to_date) continue;
       WantedComment ended = Wanted(serial);
       ended.body = RenderEndedAlert(context, assessment_, ended.marker);
       ended.content = ContentOf(ended.body);
@@ -91,7 +89,7 @@ class FollowUpPlanner {
 
   WantedComment Alert(int64_t serial) const {
     WantedComment alert = Wanted(serial);
-    alert.body = RenderAlert(context_, assessment_, serial);
+    alert.body = RenderAlert(context_, context_.assessor.Assess(*assessment_.pull, Detail::kFull), serial);
     alert.content = {PostContent::State::kFixed};
     alert.verdict = verdict_;
     return alert;
@@ -101,7 +99,7 @@ class FollowUpPlanner {
   const Assessment& assessment_;
   const Posts& posts_;
   const Verdict verdict_;
-  const bool comment_changes_;
+  const PullChange change_;
   int64_t count_ = 0;
 };
 
@@ -124,11 +122,11 @@ bool IsWithdrawn(std::optional<Verdict> alarmed, const Assessment& assessment) {
 }
 
 void PlanFollowUps(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
-                   bool comment_changes, Instant now, Plan& plan) {
+                   PullChange change, Instant now, Plan& plan) {
   const Post* comment = FindPost(posts, {PostKind::kVerdict, assessment.pull->number});
   if (comment == nullptr) return;
   for (const Verdict verdict : {Verdict::kRegression, Verdict::kFailure}) {
-    const FollowUpPlanner planner(context, assessment, posts, verdict, comment_changes);
+    const FollowUpPlanner planner(context, assessment, posts, verdict, change);
     const bool zero_again =
         verdict == Verdict::kFailure && assessment.zero_again != nullptr && !NeedsAlert(comment->announced, verdict);
     if (assessment.Loudness() < verdict || zero_again) {

@@ -13,9 +13,11 @@ std::optional<Verdict> LastAlarm(const Posts& posts, PrNumber pr);
 // True if an alarm for `alarmed` is over, and no regression is left to say how it ended.
 bool IsWithdrawn(std::optional<Verdict> alarmed, const Assessment& assessment);
 
-// Adds a follow-up for an alarm that is news, and corrects those whose alarm has ended. `comment_changes` is false
-// while the PR's comment is left as it was.
+// What has changed since the PR's posts were written. Each implies those before it.
+enum class PullChange { kNothing, kConclusion, kComment };
+
+// Adds a follow-up for an alarm that is news, and corrects those whose alarm has ended.
 void PlanFollowUps(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
-                   bool comment_changes, Instant now, Plan& plan);
+                   PullChange change, Instant now, Plan& plan);
 
 }  // namespace nightjar

@@ -61,7 +61,7 @@ struct IssueDraft {
   bool may_open = false;
   std::optional<Time> written_after;
   std::string conclusion;
-  std::string title;
+  std::function<std::string()> render_title = [] { return std::string(); };
   std::function<std::string(const std::string& marker)> render;
 };
 
@@ -91,15 +91,17 @@ void PlanIssues(const ReportContext& context, const IssueDraft& draft, const Pos
                                 .marker = IssueMarker(failure, key.commit),
                                 .written_after = draft.written_after,
                                 .only_edit = state != IssueState::kOpen},
-                       .title = draft.title,
                        .state = state,
                        .duplicate_body = [&templates = context.templates, links = context.links](int original) {
                          return RenderDuplicateIssue(templates, links, original, "");
                        }};
   };
   WantedIssue first = wanted_as(issues.empty() ? draft.key : issues.front().first, draft.state);
-  first.text.body = draft.render(first.text.marker);
   first.text.content = ContentOf(draft.conclusion);
+  if (NeedsWriting(posts, first.text)) {
+    first.title = draft.render_title();
+    first.text.body = draft.render(first.text.marker);
+  }
   std::vector<std::string> ids = draft.aliases;
   ids.push_back(draft.key.commit);
   for (const std::string& id : ids) {
@@ -113,8 +115,10 @@ void PlanIssues(const ReportContext& context, const IssueDraft& draft, const Pos
   const int original = static_cast<int>(*issues.front().second.remote_id);
   for (size_t i = 1; i < issues.size(); ++i) {
     WantedIssue later = wanted_as(issues[i].first, IssueState::kNotPlanned);
-    later.text.body = RenderDuplicateIssue(context.templates, context.links, original, later.text.marker);
     later.text.content = ContentOf(std::to_string(original));
+    if (NeedsWriting(posts, later.text)) {
+      later.text.body = RenderDuplicateIssue(context.templates, context.links, original, later.text.marker);
+    }
     plan.issues.push_back(std::move(later));
   }
 }
@@ -181,7 +185,7 @@ Plan PlanRegression(const ReportContext& context, const Regression& regression, 
   const bool recent = IsNewsOfBranch(snapshot, nightly, FirstArrival(nightly), posts, policy);
   const bool has_issue = HoldsKind(posts, PostKind::kRegressionIssue);
   if (!recent && !has_issue) return {};
-  const Time settles_at = SettlesAt(snapshot, nightly, policy.settle_seconds, SecondsOf(now));
+  const Time settles_at = SettlesAt(snapshot, nightly, policy, SecondsOf(now));
   if (settles_at > SecondsOf(now) && !has_issue) return {.again = InstantOf(settles_at)};
   // On a line that may be out of date, an issue changes only for the worse.
   if (policy.mirror_behind && regression.state != TriageState::kOpen) return {.again = now + policy.poll_interval};
@@ -202,10 +206,9 @@ Plan PlanRegression(const ReportContext& context, const Regression& regression, 
       .may_open = news,
       .written_after = EarliestWriting(snapshot, nightly),
       .conclusion = DescribeConclusion(snapshot, regression) + DescribeConclusion(snapshot, shown_probe),
-      .title = RenderIssueTitle(context, regression),
-      .render = [&](const std::string& marker) {
-        return RenderIssue(context, regression, shown_probe, searched, marker);
-      }};
+      .render_title = [&] { return RenderIssueTitle(context, regression); },
+      .render =
+          [&](const std::string& marker) { return RenderIssue(context, regression, shown_probe, searched, marker); }};
   PlanIssues(context, draft, posts, plan);
   if (!plan.issues.empty()) NoteSeries(plan.issues.front().text.key, SeriesMarkOf(snapshot, regression), posts, plan);
   return plan;
@@ -220,7 +223,7 @@ Plan PlanFailure(const ReportContext& context, const FailureEpisode& episode, co
                    .may_open = IsNewsOfBranch(snapshot, episode, posts, policy),
                    .written_after = EarliestWriting(snapshot, nightly),
                    .conclusion = DescribeConclusion(snapshot, episode),
-                   .title = RenderIssueTitle(context, episode),
+                   .render_title = [&] { return RenderIssueTitle(context, episode); },
                    .render = [&](const std::string& marker) { return RenderIssue(context, episode, marker); }};
   for (const auto& [key, post] : posts) {
     if (key.kind == PostKind::kFailureIssue) draft.aliases.push_back(key.commit);

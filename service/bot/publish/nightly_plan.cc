@@ -15,11 +15,6 @@ PostKey KeyOfCommit(PostKind kind, const Snapshot& snapshot, const std::string& 
   return {.kind = kind, .branch = snapshot.branch(), .commit = commit};
 }
 
-bool NeedsWriting(const Posts& posts, const WantedComment& wanted) {
-  const Post* post = FindPost(posts, wanted.key);
-  return post == nullptr || !post->Shows(wanted.content);
-}
-
 // False for what came more than a day before the issue or Slack was configured, so that neither starts with a flood.
 bool IsNewsTo(PostKind audience, const Nightly& nightly, const Posts& posts, Time now, Plan& plan) {
   const Post* joined = FindPost(posts, {audience});
@@ -77,7 +72,7 @@ Plan PlanSummary(const ReportContext& context, const std::string& commit, const 
   // A commit measured after the fact is part of a search, and no night's news.
   const bool probe = snapshot.timeline().IsProbe(snapshot.timeline().IndexFrom(nightly->place));
   if (probe && !failed && !posts.contains(comment.key)) return {};
-  const Time settles_at = SettlesAt(snapshot, *nightly, policy.settle_seconds, SecondsOf(now));
+  const Time settles_at = SettlesAt(snapshot, *nightly, policy, SecondsOf(now));
   if (settles_at > SecondsOf(now) && !failed) return {.again = InstantOf(settles_at)};
 
   Plan plan;

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/text.h"
+#include "bot/publish/conclusions.h"
 
 namespace nightjar {
 namespace {
@@ -33,10 +34,10 @@ Outbox::Outbox(const WatchedRepo& repo, Outlets& outlets)
       forge_(*outlets.forge),
       log_(*outlets.log),
       // A new release or address changes the text as much as new rules do.
-      wording_hash_(fmt::format(
-          "{}-{}", repo.shared.templates.Hash(),
-          ContentHash(fmt::format("{} {} {}", Version(), repo.shared.config.public_url, Name(repo.config.comment_on)))
-              .substr(0, 6))),
+      wording_hash_(fmt::format("{}-{}", repo.shared.templates.Hash(),
+                                ContentHash(fmt::format("{} {} {} {}", Version(), kConclusionFormat,
+                                                        repo.shared.config.public_url, Name(repo.config.comment_on)))
+                                    .substr(0, 6))),
       // By then a poll has shown whether the whole repository is out of reach.
       refusals_(std::chrono::ceil<std::chrono::seconds>(2 * repo.shared.config.poll_interval)) {}
 

@@ -36,7 +36,7 @@ struct WantedComment {
 
 // An issue that should exist exactly once.
 struct WantedIssue {
-  WantedComment text;  // Its body, which is on no `issue`.
+  WantedComment text;  // Its body, which is on no `issue`. It and `title` are empty if only `state` may be due.
   std::string title;   // It is set once, so that a person's own stays.
   IssueState state = IssueState::kOpen;
   std::vector<std::string> other_markers;                   // It may have been opened with one of these instead.
@@ -85,6 +85,8 @@ struct Plan {
   // A post's new evidence hash. It is saved last, so that whatever is still owed outlives a change of rules.
   std::optional<std::pair<PostKey, std::string>> evidence;
   std::optional<Instant> again;  // When to plan again, if something has to wait.
+  // The same for an edit that pool_edits.h holds back. Nothing counts as owed meanwhile.
+  std::optional<Instant> held_until;
 
   bool Sends() const {
     return slack || !issues.empty() || comment || follow_up || !corrections.empty() || label || check || probe ||
@@ -92,7 +94,8 @@ struct Plan {
   }
 };
 
-// `assessment` may be a summary. `posts` holds the PR's, and for a flagged one those of all probes.
+// `assessment` is a summary: the PR is assessed in full, and its posts are rendered, only if they are to be written.
+// `posts` holds the PR's, and for a flagged one those of all probes.
 Plan PlanPull(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
               Instant now);
 
@@ -127,6 +130,11 @@ Plan PlanReruns(Assessor& assessor, const Posts& posts, const Policy& policy, In
 inline const Post* FindPost(const Posts& posts, const PostKey& key) {
   const auto found = posts.find(key);
   return found == posts.end() ? nullptr : &found->second;
+}
+
+inline bool NeedsWriting(const Posts& posts, const WantedComment& wanted) {
+  const Post* post = FindPost(posts, wanted.key);
+  return post == nullptr || !post->Shows(wanted.content);
 }
 
 // For what cannot be looked up afterwards: true once it has been sent, or may have been.

@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <map>
 
-#include "analysis/review/nightly_summary.h"
 #include "base/crypto.h"
 #include "base/text.h"
 
@@ -48,10 +47,7 @@ bool BearsOn(const TriageDecision& decision, const Assessment& assessment) {
 
 }  // namespace
 
-std::string ContentHash(std::string_view text) {
-  constexpr size_t kDigits = 24;
-  return Sha256(Trim(text)).substr(0, kDigits);
-}
+std::string ContentHash(std::string_view text) { return Sha256(Trim(text)).substr(0, kContentHashDigits); }
 
 std::string LabelOf(const RepoConfig& repo, const Assessment& assessment, bool alarmed) {
   const Regression* leading = assessment.LeadingRegression();
@@ -94,13 +90,13 @@ std::optional<Time> SilentFrom(const Snapshot& snapshot, std::optional<Time> ret
   return std::max(last_arrival + allowed + 1, policy.started_at + std::min(kSecondsToCatchUp, allowed));
 }
 
-Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, Time settle_seconds, Time now) {
+Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, const Policy& policy, Time now) {
   // Arrival is known to the second only, so one more makes sure of the whole quiet time.
-  const Time quiet_at = nightly.received_at + settle_seconds + (settle_seconds > 0 ? 1 : 0);
-  return quiet_at <= now || IsComplete(snapshot, nightly) ? std::min(quiet_at, now) : quiet_at;
+  const Time quiet_at = nightly.received_at + policy.settle_seconds + (policy.settle_seconds > 0 ? 1 : 0);
+  return quiet_at <= now || policy.is_complete(snapshot, nightly) ? std::min(quiet_at, now) : quiet_at;
 }
 
-Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, Time settle_seconds, Time now) {
+Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, const Policy& policy, Time now) {
   if (assessment.verdict == Verdict::kFailure || !assessment.adjacent->Contained()) return 0;
   const Timeline& timeline = snapshot.timeline();
   Time latest = 0;
@@ -110,7 +106,7 @@ Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, Time sett
     for (const TestbedNightly& part : later.first(std::min<size_t>(later.size(), snapshot.rules().max_gap))) {
       // The first of a kind counts even with no window: what it lacks so far would be called missing.
       if (part.place <= assessment.adjacent->last_place || (part.kinds & ~kinds_seen) != 0) {
-        latest = std::max(latest, SettlesAt(snapshot, *timeline.Find(part.place), settle_seconds, now));
+        latest = std::max(latest, SettlesAt(snapshot, *timeline.Find(part.place), policy, now));
       }
       kinds_seen |= part.kinds;
     }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "analysis/assess/assessment.h"
+#include "analysis/review/nightly_summary.h"
 #include "bot/config/config.h"
 #include "forge/forge.h"
 #include "model/post.h"
@@ -21,10 +23,12 @@ struct Policy {
   std::chrono::milliseconds poll_interval{};
   std::string settings_hash;  // Of the rules, templates and release in force.
   bool checks_have_summary = false;
-  bool mirror_behind = false;  // Fetches are failing.
+  bool mirror_behind = false;                                                     // Fetches are failing.
+  std::function<bool(const Snapshot&, const Nightly&)> is_complete = IsComplete;  // Or a memo of it.
 };
 
 // A short hash of a text, as posts record it.
+inline constexpr size_t kContentHashDigits = 24;
 std::string ContentHash(std::string_view text);
 inline PostContent ContentOf(std::string_view text) { return {PostContent::State::kCurrent, ContentHash(text)}; }
 
@@ -41,10 +45,10 @@ CommitCheck::Conclusion ConclusionOf(const Assessment& assessment);
 std::optional<Time> SilentFrom(const Snapshot& snapshot, std::optional<Time> retracted_arrival, const Policy& policy);
 
 // From when a nightly may be reported: at once if no shard is due, else after `settle_seconds` of quiet.
-Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, Time settle_seconds, Time now);
+Time SettlesAt(const Snapshot& snapshot, const Nightly& nightly, const Policy& policy, Time now);
 
 // The same for all the nightlies that a verdict rests on. A failure counter does not wait.
-Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, Time settle_seconds, Time now);
+Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, const Policy& policy, Time now);
 
 // Whether a settled verdict may be shown. There is no placeholder, and good news waits until it is final.
 bool IsAnnounceable(const Assessment& assessment);

@@ -24,6 +24,10 @@ class PostLog {
   virtual Posts Select(const PostQuery& query) = 0;
   virtual void Save(const PostKey& key, const Post& post) = 0;
 
+  // Only the leader writes, so a log may keep what it has read. This is for when the store may have changed all the
+  // same, as by a restore.
+  virtual void ForgetReads() = 0;
+
   // The commands that wait for the leader.
   virtual std::vector<ChatCommand> OpenCommands() = 0;
 };

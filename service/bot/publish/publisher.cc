@@ -32,12 +32,30 @@ Policy Publisher::PolicyInForce(bool mirror_behind) const {
           .mirror_behind = mirror_behind};
 }
 
+std::shared_ptr<PassMemo> Publisher::MemoOf(const BranchView& branch) {
+  std::shared_ptr<PassMemo>& memo = memos_[branch.snapshot->branch()];
+  if (memo == nullptr || &memo->assessor().snapshot() != branch.snapshot.get())
+    memo = std::make_shared<PassMemo>(branch);
+  return memo;
+}
+
+std::vector<PrNumber> Publisher::TakeReleased(Instant now) {
+  std::vector<PrNumber> released;
+  for (const auto& [pr, until] : held_until_) {
+    if (until <= now) released.push_back(pr);
+  }
+  for (const PrNumber pr : released) held_until_.erase(pr);
+  return released;
+}
+
 std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, Instant now) {
   const auto facts = repo_.facts.Current();
   const BranchView* branch = facts->FindBranchOf(pr);
   if (branch == nullptr) return std::nullopt;
-  Assessor assessor(*branch);
-  const Assessment assessment = assessor.Assess(pr, Detail::kSummary);
+  const std::shared_ptr<PassMemo> memo = MemoOf(*branch);
+  Assessor& assessor = memo->assessor();
+  const std::shared_ptr<const Assessment> summary = memo->SummaryOf(pr);
+  const Assessment& assessment = *summary;
   Posts posts = outlets_.log->Select({.pr = pr});
   if (repo_.config.bisect && assessment.verdict >= Verdict::kWatch) {
     posts.merge(outlets_.log->Select({PostKind::kProbe}));
@@ -53,7 +71,11 @@ std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, I
   std::map<std::string, std::optional<int>> failure_issues;
   for (const auto& episode : assessment.episodes) failure_issues[episode->id] = IssueOfFailure(assessor, episode->id);
   context.issue_of_failure = [&](const FailureEpisode& episode) { return failure_issues[episode.id]; };
-  return outbox_.CarryOut(PlanPull(context, assessment, posts, PolicyInForce(mirror_behind), now), now);
+  Policy policy = PolicyInForce(mirror_behind);
+  policy.is_complete = [&](const Snapshot&, const Nightly& nightly) { return memo->IsComplete(nightly); };
+  const Plan plan = PlanPull(context, assessment, posts, policy, now);
+  if (plan.held_until) held_until_[pr] = *plan.held_until;
+  return outbox_.CarryOut(plan, now);
 }
 
 Posts Publisher::PostsOf(const Regression& regression) {

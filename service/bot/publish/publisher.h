@@ -1,11 +1,14 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "bot/publish/outbox.h"
+#include "bot/publish/pass_memo.h"
 
 namespace nightjar {
 
@@ -32,6 +35,14 @@ class Publisher {
   std::optional<Instant> PublishSummary(const std::string& branch, const std::string& commit, Instant now);
   std::optional<Instant> PublishReruns(const std::string& branch, Instant now);
   std::optional<Instant> PublishSilence(const std::string& branch, bool mirror_behind, Instant now);
+
+  // It is shared until the pass ends, or until the branch has another snapshot.
+  std::shared_ptr<PassMemo> MemoOf(const BranchView& branch);
+  // Lets go of the snapshots.
+  void EndPass() { memos_.clear(); }
+
+  // The PRs with an edit that was held back until now. Each is returned once.
+  std::vector<PrNumber> TakeReleased(Instant now);
 
   // To be called at the start and after a change of rules, before any regression is published.
   void NoteAudience(const RepoSnapshot& facts, Instant now);
@@ -71,6 +82,8 @@ class Publisher {
   WatchedRepo& repo_;
   Outlets& outlets_;
   Outbox outbox_;
+  std::map<std::string, std::shared_ptr<PassMemo>> memos_;  // By branch.
+  std::map<PrNumber, Instant> held_until_;
 };
 
 }  // namespace nightjar

@@ -2,25 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "base/stages.h"
-#include "bot/publish/conclusions.h"
+#include <algorithm>
+
 #include "bot/publish/follow_ups.h"
 #include "bot/publish/plan.h"
+#include "bot/publish/pool_edits.h"
+#include "bot/publish/pull_texts.h"
 #include "bot/publish/workflow_runs.h"
 #include "report/posts/pull_posts.h"
 
 namespace nightjar {
 namespace {
-
-// Two hashes, of the conclusion and of the text. A comment that shows either is left as it is.
-PostContent ContentOfComment(const Post& post, const std::string& conclusion, const std::string& body, bool alarm) {
-  const std::string of_conclusion = ContentHash(conclusion);
-  // A user's template may read the same with and without an alarm, which is news all the same.
-  const std::string of_body = ContentHash(alarm ? "alarm " + body : body);
-  const std::string& shown = post.content.fingerprint;
-  if (shown.starts_with(of_conclusion) || shown.ends_with(of_body)) return post.content;
-  return {PostContent::State::kCurrent, of_conclusion + of_body};
-}
 
 ReportContext RememberingAlarm(ReportContext context, std::optional<Verdict> alarmed, const Assessment& assessment) {
   context.alarm_withdrawn = !assessment.alarm && IsWithdrawn(alarmed, assessment);
@@ -30,45 +22,73 @@ ReportContext RememberingAlarm(ReportContext context, std::optional<Verdict> ala
 // Plans for a verdict that has settled.
 class PullPlanner {
  public:
-  PullPlanner(const ReportContext& context, const PlacedPull& pull, const Posts& posts, const Policy& policy,
+  PullPlanner(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
               Instant now, bool announceable)
-      : assessment_(context.assessor.Assess(pull, Detail::kFull)),
-        alarmed_(LastAlarm(posts, pull.number)),
+      : assessment_(assessment),
+        alarmed_(LastAlarm(posts, pr())),
         context_(RememberingAlarm(context, alarmed_, assessment_)),
         posts_(posts),
         policy_(policy),
         now_(now),
         announceable_(announceable),
-        key_{PostKind::kVerdict, pull.number},
+        key_{PostKind::kVerdict, pr()},
         post_(posts.contains(key_) ? posts.at(key_) : Post()),
-        body_(RenderComment(context_, assessment_)),
-        content_(ContentOfComment(post_, DescribeConclusion(context_, assessment_), body_, assessment_.alarm)) {}
+        texts_(context_, assessment_) {}
 
-  Plan Make() const {
+  Plan Make() && {
     Plan plan;
     const std::string evidence = ContentHash(DescribeEvidence(context_.snapshot(), assessment_));
     if (OnlySettingsChanged(evidence)) {
       // What the PR would get now becomes the mark that later changes are seen against.
       Post& kept = plan.records[key_] = post_;
-      kept.content = content_;
+      kept.content = CommentContent();
       kept.settings_hash = policy_.settings_hash;
       return plan;
     }
+    FindChange(evidence, plan);
     RememberAlarm(plan);
-    PlanComment(plan);
-    PlanFollowUps(context_, assessment_, posts_, policy_, CommentChanges(), now_, plan);
+    if (!plan.held_until) PlanComment(plan);
+    PlanFollowUps(context_, assessment_, posts_, policy_, change_, now_, plan);
     if (MovesWithComment(PostKind::kLabel, plan)) PlanLabel(plan);
     if (MovesWithComment(PostKind::kCheck, plan)) PlanCheck(plan);
     if (policy_.repo.bisect) {
       PlanProbe(context_.snapshot(), context_.assessor.ProbeFor(assessment_), posts_, *policy_.repo.bisect, now_, plan);
     }
-    if (post_.evidence_hash != evidence) plan.evidence = {key_, evidence};
+    const bool recorded = posts_.contains(key_) || plan.records.contains(key_) || plan.comment;
+    if (recorded && post_.evidence_hash != evidence) plan.evidence = {key_, evidence};
     return plan;
   }
 
  private:
   PrNumber pr() const { return assessment_.pull->number; }
-  bool CommentChanges() const { return !post_.Shows(content_); }
+  bool CommentChanges() const { return change_ == PullChange::kComment; }
+  PostContent CommentContent() {
+    return texts_.IsConclusionOf(post_.content) ? post_.content : texts_.CommentContent();
+  }
+
+  // A comment that shows the conclusion, or the text that would be written now, is left as it is.
+  void FindChange(const std::string& evidence, Plan& plan) {
+    if (post_.unsure) change_ = PullChange::kComment;
+    if (texts_.IsConclusionOf(post_.content)) return;
+    if (OnlyPoolChanged(evidence)) {
+      plan.held_until = PoolEditHeldUntil(posts_, pr(), now_);
+      if (plan.held_until) return;
+      CountPoolEdit(posts_, pr(), now_, plan);
+    }
+    if (!texts_.IsCommentOf(post_.content)) {
+      change_ = PullChange::kComment;
+      return;
+    }
+    change_ = std::max(change_, PullChange::kConclusion);
+    // Noted, so that the text need not be rendered again to find that out.
+    post_.content = texts_.CommentContent();
+    plan.records[key_] = post_;
+  }
+
+  bool OnlyPoolChanged(const std::string& evidence) const {
+    return !post_.unsure && post_.settings_hash == policy_.settings_hash && post_.evidence_hash == evidence &&
+           texts_.IsFirmConclusionOf(post_.content);
+  }
 
   // New rules or templates rewrite nothing by themselves. The exceptions are a failure that nobody has been told of,
   // and an alarm that is over. Release 0.1 kept no memory of its alarms, so an upgrade ends none.
@@ -81,13 +101,12 @@ class PullPlanner {
     return assessment_.verdict != Verdict::kFailure || (post_.MayExist() && post_.announced == Verdict::kFailure);
   }
 
-  // False for a label or check that earlier settings made, for as long as the comment beside it is left as it was.
+  // False for a label or check that stays as long as the comment beside it does: one that earlier settings made, or
+  // whose comment's edit is held back.
   bool MovesWithComment(PostKind kind, Plan& plan) const {
     const Post* post = FindPost(posts_, {kind, pr()});
-    if (post == nullptr || post->content.state != PostContent::State::kCurrent ||
-        post->settings_hash == policy_.settings_hash) {
-      return true;
-    }
+    if (post == nullptr || post->content.state != PostContent::State::kCurrent) return true;
+    if (post->settings_hash == policy_.settings_hash) return !plan.held_until;
     // Noted before the comment is edited, so that a crash between the two cannot leave it standing.
     if (CommentChanges()) (plan.records[{kind, pr()}] = *post).settings_hash = policy_.settings_hash;
     return CommentChanges();
@@ -101,7 +120,7 @@ class PullPlanner {
     }
   }
 
-  void PlanComment(Plan& plan) const {
+  void PlanComment(Plan& plan) {
     // Once bad news has been taken back, the next is news again. The outbox notes that even if the text is the same.
     if (!CommentChanges() && post_.announced <= assessment_.Loudness()) {
       if (post_.settings_hash != policy_.settings_hash) {
@@ -111,7 +130,7 @@ class PullPlanner {
     }
     const bool earned = post_.Requested() || (announceable_ && assessment_.Loudness() >= policy_.repo.comment_on);
     if (!earned && !post_.MayExist()) {
-      plan.records[key_] = {.content = content_,
+      plan.records[key_] = {.content = CommentContent(),
                             .settings_hash = policy_.settings_hash,
                             .posted_at = SecondsOf(now_),
                             .evidence_hash = post_.evidence_hash};
@@ -123,8 +142,8 @@ class PullPlanner {
     plan.comment = {.key = key_,
                     .issue = pr().value(),
                     .marker = std::string(kVerdictMarker),
-                    .body = body_,
-                    .content = content_,
+                    .body = texts_.Comment(),
+                    .content = CommentContent(),
                     .verdict = assessment_.Loudness(),
                     .only_edit = !earned};
     if (first && assessment_.adjacent->last_place) {
@@ -149,21 +168,29 @@ class PullPlanner {
     }
   }
 
-  void PlanCheck(Plan& plan) const {
+  void PlanCheck(Plan& plan) {
     if (!policy_.repo.check || !assessment_.pull->Mapped() || !IsDue(PostKind::kCheck)) return;
-    const CommitCheck check{assessment_.pull->location.commit->id,
-                            pr(),
-                            ConclusionOf(assessment_),
-                            RenderHeadline(context_, assessment_),
-                            body_.substr(kVerdictMarker.size()),
-                            context_.links.PullPage(pr())};
+    const PostKey key{PostKind::kCheck, pr()};
+    Post post = posts_.contains(key) ? posts_.at(key) : Post();
+    if (!plan.comment && post.settings_hash == policy_.settings_hash && texts_.IsConclusionOf(post.content)) return;
+
+    const std::string title = texts_.Headline();
     // A forge keeps only so many statuses of a commit, so one is not sent again for text that it does not show.
-    const PostContent content = ContentOf(fmt::format("{}{}{}", assessment_.alarm ? "alarm " : "", check.title,
-                                                      policy_.checks_have_summary ? content_.fingerprint : ""));
-    if (!Shows(PostKind::kCheck, content)) plan.check = {check, content};
+    const std::string text = fmt::format("{}{}{}", assessment_.alarm ? "alarm " : "", title,
+                                         policy_.checks_have_summary ? TextHashOf(CommentContent()) : "");
+    const PostContent content = texts_.ContentFor(text);
+    const bool shown = TextHashOf(post.content) == TextHashOf(content);
+    // One that is owed is marked so before the comment is edited, so that a crash between the two cannot lose it.
+    post.content = shown ? content : PostContent();
+    post.settings_hash = policy_.settings_hash;
+    if (posts_.contains(key) && post != posts_.at(key)) plan.records[key] = post;
+    if (shown) return;
+    plan.check = {{assessment_.pull->location.commit->id, pr(), ConclusionOf(assessment_), title,
+                   texts_.Comment().substr(kVerdictMarker.size()), context_.links.PullPage(pr())},
+                  content};
   }
 
-  const Assessment assessment_;
+  const Assessment& assessment_;
   const std::optional<Verdict> alarmed_;  // Before this plan.
   const ReportContext context_;
   const Posts& posts_;
@@ -171,16 +198,15 @@ class PullPlanner {
   const Instant now_;
   const bool announceable_;
   const PostKey key_;
-  const Post post_;  // Of the comment.
-  const std::string body_;
-  const PostContent content_;
+  Post post_;  // Of the comment.
+  PullTexts texts_;
+  PullChange change_ = PullChange::kNothing;
 };
 
 }  // namespace
 
 Plan PlanPull(const ReportContext& context, const Assessment& assessment, const Posts& posts, const Policy& policy,
               Instant now) {
-  const StageTimer timer(Stage::kRender);
   const Snapshot& snapshot = context.snapshot();
   const PlacedPull& pull = *assessment.pull;
   const Post* post = FindPost(posts, {PostKind::kVerdict, pull.number});
@@ -190,14 +216,14 @@ Plan PlanPull(const ReportContext& context, const Assessment& assessment, const 
   const bool announceable = IsAnnounceable(assessment) && (followed || pull.merged_at >= policy.comment_since);
   if (snapshot.IsUnfetched(pull.number) || (post == nullptr && !announceable)) return {};
 
-  const Time settles_at = SettlesAt(snapshot, assessment, policy.settle_seconds, SecondsOf(now));
+  const Time settles_at = SettlesAt(snapshot, assessment, policy, SecondsOf(now));
   if (settles_at > SecondsOf(now)) return {.again = InstantOf(settles_at)};
   if (!followed && !TouchesCommentPaths(snapshot, pull)) return {};
   // On a line that may be out of date, a comment changes only for the worse.
   if (policy.mirror_behind && commented && !NeedsAlert(post->announced, assessment.Loudness())) {
     return {.again = now + policy.poll_interval};
   }
-  return PullPlanner(context, pull, posts, policy, now, announceable).Make();
+  return PullPlanner(context, assessment, posts, policy, now, announceable).Make();
 }
 
 }  // namespace nightjar

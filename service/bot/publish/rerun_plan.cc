@@ -41,7 +41,7 @@ class RerunPlanner {
     // Imported history has no time of arrival.
     if (nightly.time < policy_.comment_since || nightly.received_at + kRerunWithinSeconds < SecondsOf(now_)) return;
     // A window is rerun once, so every shard must have had its say on the scenarios.
-    const Time settles_at = SettlesAt(snapshot_, nightly, policy_.settle_seconds, SecondsOf(now_));
+    const Time settles_at = SettlesAt(snapshot_, nightly, policy_, SecondsOf(now_));
     if (settles_at > SecondsOf(now_)) return WaitUntil(InstantOf(settles_at));
     const auto adjacent = assessor_.ForGap(index, Detail::kSummary);
     for (const WindowRerun& rerun : SuggestReruns(snapshot_, *adjacent)) {

@@ -19,12 +19,14 @@ void PublishStage::StartOver() {
 void PublishStage::QueueChanges() {
   if (!commented_) commented_ = publisher_.Commented();
   const auto [facts, changes] = pass_.repo.facts.TakeChanges();
+  if (changes.runs_withdrawn) log_.ForgetReads();
   try {
     QueueFacts(*facts, changes);
   } catch (...) {
     pass_.repo.facts.MarkAllChanged();
     throw;
   }
+  for (const PrNumber pr : publisher_.TakeReleased(pass_.Now())) queue_.Add({.kind = Job::Kind::kPull, .pr = pr});
   QueueCommands();
 }
 
@@ -121,7 +123,7 @@ void PublishStage::QueuePullsOf(const RepoSnapshot& facts, const BranchView& bra
   }
   for (const PlacedPull* pull : snapshot.pulls().Between(after, last)) {
     if (pull->place() >= end || !IsFollowed(*pull)) continue;
-    if (!Assessor(branch).Assess(*pull, Detail::kSummary).episodes.empty()) QueuePull(facts, branch, *pull);
+    if (!publisher_.MemoOf(branch)->SummaryOf(pull->number)->episodes.empty()) QueuePull(facts, branch, *pull);
   }
 }
 
@@ -133,11 +135,11 @@ void PublishStage::QueuePull(const RepoSnapshot& facts, const BranchView& branch
   if (facts.FindBranchOf(pull.number) != &branch) return;
   if (!pull.commit_count || pull.merge_commit.empty()) poll_.AskAbout(pull.number);
   if (!IsFollowed(pull)) return;
-  const Assessment assessment = Assessor(branch).Assess(pull, Detail::kSummary);
-  for (const auto& regression : assessment.regressions) {
+  const auto assessment = publisher_.MemoOf(branch)->SummaryOf(pull.number);
+  for (const auto& regression : assessment->regressions) {
     watches_[branch.snapshot->branch()].Include(*branch.snapshot, *regression);
   }
-  const bool urgent = assessment.alarm;
+  const bool urgent = assessment->alarm;
   queue_.Drop({.kind = urgent ? Job::Kind::kPull : Job::Kind::kUrgentPull, .pr = pull.number});
   queue_.Add({.kind = urgent ? Job::Kind::kUrgentPull : Job::Kind::kPull, .pr = pull.number});
 }
@@ -228,6 +230,7 @@ void PublishStage::RunCommand(int64_t id) {
 }
 
 void PublishStage::Report(bool leading) {
+  publisher_.EndPass();
   JobQueue::Standing standing = queue_.standing();
   // A post that was given up is still owed, so it shows where a failing one would.
   const auto given_up = publisher_.outbox().refusals().GivenUp();

@@ -28,7 +28,7 @@ class PublishStage {
   void Run(bool mirror_behind);
   Instant NextDue() const { return queue_.NextDue(); }
 
-  // Shows in the repository's health and in the metrics what is still owed.
+  // Ends a pass. Shows in the repository's health and in the metrics what is still owed.
   void Report(bool leading);
 
  private:

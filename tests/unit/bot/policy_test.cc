@@ -14,7 +14,9 @@ TEST_CASE("a nightly in shards settles when it is whole, or has been quiet, or s
   const auto upload = [&](const Measurements& values) {
     world.Add(ResultsOf(values, {.commit = world.Tip(), .time = world.now, .received_at = 1000}));
   };
-  const auto settled = [&](Time now) { return SettlesAt(world.snapshot(), world.Of(1), 60, now) <= now; };
+  const RepoConfig repo;
+  const Policy policy{.repo = repo, .settle_seconds = 60};
+  const auto settled = [&](Time now) { return SettlesAt(world.snapshot(), world.Of(1), policy, now) <= now; };
   upload({{"rps", 500}});
   CHECK_FALSE(settled(1060));
   CHECK(settled(1061));
