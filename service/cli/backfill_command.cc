@@ -43,6 +43,7 @@ std::vector<ResultsFile> ReadHistory(const BackfillFlags& flags) {
                                          {"branch", flags.branch},
                                          {"testbed", flags.reading.testbed},
                                          {"machine", flags.reading.machine}}});
+    options.is_pr_run = [](const Run& run) { return run.pr.has_value(); };
     file.results = ReadResults(ReadFile(file.path), options);
   }
   return files;

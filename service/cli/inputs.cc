@@ -21,7 +21,7 @@
 #include "cli/results_files.h"
 #include "formats/pulls_reader.h"
 #include "formats/rules/rules_reader.h"
-#include "report/present/wording.h"
+#include "report/present/series_origins.h"
 #include "warehouse/import.h"
 
 namespace nightjar {
@@ -78,13 +78,17 @@ void RefuseAmbiguous(const History& history, const std::string& file, const std:
 }
 
 void AddFile(ResultsFile& file, const std::string& name, const std::vector<std::string>& parents,
-             LoadedProject& loaded) {
+             SeriesOrigins& origins, LoadedProject& loaded) {
   History& history = loaded.project->history();
-  RefuseConflicts(history.catalog(), file.results.series, file.path);
+  const std::vector<std::string> tracked = {name};
+  const auto is_nightly = [&](const Run& run) {
+    return !file.pr_runs && (NightlyBranchOf(run, tracked) || NightlyBranchOf(run, parents));
+  };
+  origins.Check(history.catalog(), file.results, file.path, is_nightly);
   std::set<std::string> other_branches;
   for (const Run& run : file.results.runs) {
     if (file.pr_runs || run.pr) continue;
-    if (NightlyBranchOf(run, {name}) || NightlyBranchOf(run, parents)) {
+    if (is_nightly(run)) {
       RefuseAmbiguous(history, file.path, run.commit);
     } else if (history.line(0).Find(run.commit).OnLine()) {
       other_branches.insert(run.branch);
@@ -204,6 +208,7 @@ LoadedProject LoadProject(const InputFlags& flags) {
   for (ResultsFile& file : files) {
     ReadOptions options = flags.reading.For(file.path);
     options.defaults = {.commit = CommitOfFile(repository, file), .machine = flags.reading.machine};
+    options.is_pr_run = [&](const Run& run) { return file.pr_runs || run.pr; };
     file.results = ReadResults(ReadFile(file.path), options);
   }
   if (flags.warehouse.Given()) files.push_back({.path = "warehouse", .results = flags.warehouse.Read()});
@@ -232,7 +237,8 @@ LoadedProject LoadProject(const InputFlags& flags) {
     RefuseAmbiguous(history, flags.prs, pull.merge_commit);
     history.AddPull(std::move(pull));
   }
-  for (ResultsFile& file : files) AddFile(file, name, parents, loaded);
+  SeriesOrigins origins;
+  for (ResultsFile& file : files) AddFile(file, name, parents, origins, loaded);
   loaded.branch = flags.decisions.Publish(*loaded.project);
   return loaded;
 }

@@ -8,6 +8,7 @@
 
 #include "base/embedded.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "bot/reconcile/service.h"
 #include "cli/commands.h"
 #include "git/faults.h"
@@ -38,6 +39,7 @@ int Serve(const std::string& config_path, bool dry_run) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   ReturnFreedMemory();
+  NoteFailedAllocations();
 
   std::vector<std::string> arguments = {"serve", "--config", config_path};
   if (dry_run) arguments.emplace_back("--dry-run");

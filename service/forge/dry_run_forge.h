@@ -22,10 +22,10 @@ class DryRunForge : public Forge {
   std::string GitToken() override { return real_->GitToken(); }
   void ForgetGitToken() override { real_->ForgetGitToken(); }
   std::string BranchTip(const std::string& branch) override { return real_->BranchTip(branch); }
-  PullPage ClosedPulls(const std::string& page, const std::string& etag) override {
-    return real_->ClosedPulls(page, etag);
+  PullPage RecentPulls(const std::string& page, const std::string& etag) override {
+    return real_->RecentPulls(page, etag);
   }
-  std::optional<ForgePull> MergedPull(PrNumber number) override { return real_->MergedPull(number); }
+  std::optional<ForgePull> FindPull(PrNumber number) override { return real_->FindPull(number); }
   std::string AuthorOf(PrNumber number) override { return real_->AuthorOf(number); }
   std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since) override { return real_->CommandsSince(since); }
   bool HasWriteAccess(const std::string& login) override { return real_->HasWriteAccess(login); }

@@ -27,11 +27,12 @@ struct RepoDescription {
   bool has_issues = true;
 };
 
-// One page of closed PRs, most recently updated first.
+// One page of PRs, most recently updated first.
 struct PullPage {
   std::vector<ForgePull> merged;
-  std::optional<Time> newest_update, oldest_update;  // Of all its PRs, merged or not.
-  std::string next;                                  // Empty on the last page.
+  std::vector<ForgePull> unmerged;  // Open or closed.
+  std::optional<Time> newest_update, oldest_update;
+  std::string next;  // Empty on the last page.
   std::string etag;
   bool unchanged = false;
 };
@@ -83,9 +84,9 @@ class Forge {
   virtual std::string BranchTip(const std::string& branch) = 0;
 
   // `page` is empty for the first, else an earlier page's `next`. `etag` may be empty.
-  virtual PullPage ClosedPulls(const std::string& page, const std::string& etag) = 0;
-  // With its merge commit and its number of commits, wherever those can be had. Empty unless it is merged.
-  virtual std::optional<ForgePull> MergedPull(PrNumber number) = 0;
+  virtual PullPage RecentPulls(const std::string& page, const std::string& etag) = 0;
+  // A merged one comes with its merge commit and its number of commits, wherever those can be had.
+  virtual std::optional<ForgePull> FindPull(PrNumber number) = 0;
   // The login of whoever opened it. Empty if that account is gone.
   virtual std::string AuthorOf(PrNumber number) = 0;
 

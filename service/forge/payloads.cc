@@ -14,11 +14,6 @@ namespace {
 
 constexpr size_t kMaxFieldBytes = 1000;
 
-std::string CommitIdAt(const nlohmann::json& value, std::string_view path) {
-  const std::string commit = Lower(TextAt(value, path));
-  return IsCommitPrefix(commit) ? commit : "";
-}
-
 }  // namespace
 
 const nlohmann::json& At(const nlohmann::json& value, std::string_view path) {
@@ -70,19 +65,31 @@ bool HasIssues(const nlohmann::json& repo) {
   return At(repo, "/has_issues") != false && !At(repo, "/external_tracker").is_object();
 }
 
-std::optional<ForgePull> MergedPullOf(const nlohmann::json& pull) {
+std::string CommitIdAt(const nlohmann::json& value, std::string_view path) {
+  const std::string commit = Lower(TextAt(value, path));
+  return IsCommitPrefix(commit) ? commit : "";
+}
+
+std::optional<ForgePull> PullOf(const nlohmann::json& pull) {
   const auto number = PositiveInt(IntegerAt(pull, "/number"));
-  auto merged_at = TimeAt(pull, "/merged_at");
+  auto merged_at = At(pull, "/merged") == false ? std::nullopt : TimeAt(pull, "/merged_at");
   if (!merged_at && At(pull, "/merged") == true) merged_at = TimeAt(pull, "/closed_at");
-  if (!number || !merged_at || At(pull, "/merged") == false) return std::nullopt;
+  if (!number || (!merged_at && At(pull, "/merged") == true)) return std::nullopt;
   const auto text = [&](std::string_view path) { return Shorten(TextAt(pull, path), kMaxFieldBytes); };
   // In a stack, the base is the parent PR's branch. Once a branch is deleted, Gitea keeps its name only in the label.
   const std::string base = text("/stack/base/ref").empty() ? text("/base/ref") : text("/stack/base/ref");
   const std::string head = text("/head/ref").starts_with("refs/pull/") ? text("/head/label") : text("/head/ref");
-  return ForgePull{{PrNumber(*number), text("/title"), *merged_at, CommitIdAt(pull, "/merge_commit_sha"), base, head,
-                    CommitIdAt(pull, "/head/sha"), PositiveInt(IntegerAt(pull, "/commits")),
-                    ReadRevertClues(TextAt(pull, "/body"), TextAt(pull, "/base/repo/full_name")).pulls},
-                   TimeAt(pull, "/updated_at").value_or(*merged_at)};
+  ForgePull seen{{PrNumber(*number), text("/title"), merged_at, "", base, head, CommitIdAt(pull, "/head/sha")},
+                 TimeAt(pull, "/updated_at").value_or(merged_at.value_or(0))};
+  if (!merged_at) {
+    if (TextAt(pull, "/state") == "closed") seen.closed_at = TimeAt(pull, "/closed_at").value_or(seen.updated_at);
+    return seen;
+  }
+  // Until the merge, these are only a trial's, or may still change.
+  seen.merge_commit = CommitIdAt(pull, "/merge_commit_sha");
+  seen.commit_count = PositiveInt(IntegerAt(pull, "/commits"));
+  seen.reverts = ReadRevertClues(TextAt(pull, "/body"), TextAt(pull, "/base/repo/full_name")).pulls;
+  return seen;
 }
 
 std::optional<ChatCommand> CommandOf(const nlohmann::json& comment, std::optional<int64_t> thread, bool on_pull) {

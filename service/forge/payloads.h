@@ -28,8 +28,11 @@ std::string JsonText(const nlohmann::json& value);
 // False for a repository whose issues are disabled, or are kept in a tracker outside the forge.
 bool HasIssues(const nlohmann::json& repo);
 
-// Empty unless the PR is merged.
-std::optional<ForgePull> MergedPullOf(const nlohmann::json& pull);
+// The commit at `path`, in lower case. Empty if there is none.
+std::string CommitIdAt(const nlohmann::json& value, std::string_view path);
+
+// Empty if it has no number, or says that it is merged but not when.
+std::optional<ForgePull> PullOf(const nlohmann::json& pull);
 
 // Empty unless the comment's first word is "/nightjar". `thread` is the number of its PR or issue.
 std::optional<ChatCommand> CommandOf(const nlohmann::json& comment, std::optional<int64_t> thread, bool on_pull);

@@ -96,14 +96,14 @@ std::string RestForge::BranchTip(const std::string& branch) {
   return known.commit;
 }
 
-PullPage RestForge::ClosedPulls(const std::string& page, const std::string& etag) {
+PullPage RestForge::RecentPulls(const std::string& page, const std::string& etag) {
   const std::string first =
-      fmt::format("/repos/{}/pulls?state=closed&{}&{}", name_, spelling().latest_first, spelling().full_page);
+      fmt::format("/repos/{}/pulls?state=all&{}&{}", name_, spelling().latest_first, spelling().full_page);
   const HttpReply reply = client_.Call(name_, {"GET", page.empty() ? first : page, "", etag});
   if (reply.status == 304) return {.etag = etag, .unchanged = true};
   PullPage result{.etag = reply.Header("etag")};
   for (const nlohmann::json& item : ListOf(reply)) {
-    if (auto pull = MergedPullOf(item)) result.merged.push_back(std::move(*pull));
+    if (auto pull = PullOf(item)) (pull->Merged() ? result.merged : result.unmerged).push_back(std::move(*pull));
     const Time updated = TimeAt(item, "/updated_at").value_or(0);
     result.newest_update = std::max(updated, result.newest_update.value_or(updated));
     result.oldest_update = std::min(updated, result.oldest_update.value_or(updated));
@@ -112,9 +112,9 @@ PullPage RestForge::ClosedPulls(const std::string& page, const std::string& etag
   return result;
 }
 
-std::optional<ForgePull> RestForge::MergedPull(PrNumber number) {
-  auto pull = MergedPullOf(JsonOf(Call("GET", fmt::format("pulls/{}", number))));
-  if (pull) CompletePull(*pull);
+std::optional<ForgePull> RestForge::FindPull(PrNumber number) {
+  auto pull = PullOf(JsonOf(Call("GET", fmt::format("pulls/{}", number))));
+  if (pull && pull->Merged()) CompletePull(*pull);
   return pull;
 }
 

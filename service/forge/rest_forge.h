@@ -25,8 +25,8 @@ class RestForge : public Forge {
   std::string GitToken() override;
   void ForgetGitToken() override;
   std::string BranchTip(const std::string& branch) override;
-  PullPage ClosedPulls(const std::string& page, const std::string& etag) override;
-  std::optional<ForgePull> MergedPull(PrNumber number) override;
+  PullPage RecentPulls(const std::string& page, const std::string& etag) override;
+  std::optional<ForgePull> FindPull(PrNumber number) override;
   std::string AuthorOf(PrNumber number) override;
   std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since) override;
   bool HasWriteAccess(const std::string& login) override;

@@ -22,6 +22,14 @@ std::optional<std::string> FormPayload(std::string_view body) {
   return std::nullopt;
 }
 
+std::optional<ForgePull> PullInEvent(const nlohmann::json& payload) {
+  std::optional<ForgePull> pull = PullOf(At(payload, "/pull_request"));
+  // A push also names the head before it, whose own webhook may have been lost.
+  const std::string before = CommitIdAt(payload, "/before");
+  if (pull && before.find_first_not_of('0') != std::string::npos) pull->former_heads = {before};
+  return pull;
+}
+
 }  // namespace
 
 bool IsAuthentic(const WebhookDelivery& delivery, std::string_view secret) {
@@ -41,7 +49,7 @@ WebhookFacts ReadWebhook(const WebhookDelivery& delivery) {
   if (!payload.is_object()) throw InputError("the webhook: its payload must be a JSON object");
   WebhookFacts facts{IntegerAt(payload, "/repository/id"), TextAt(payload, "/repository/full_name")};
   facts.pushed = delivery.event == "push";
-  if (delivery.event == "pull_request") facts.merged = MergedPullOf(At(payload, "/pull_request"));
+  if (delivery.event == "pull_request") facts.pull = PullInEvent(payload);
   const bool on_pull = At(payload, "/issue/pull_request").is_object() || At(payload, "/is_pull") == true;
   if (delivery.event == "issue_comment" && TextAt(payload, "/action") == "created") {
     facts.command = CommandOf(At(payload, "/comment"), IntegerAt(payload, "/issue/number"), on_pull);

@@ -18,7 +18,7 @@ struct WebhookDelivery {
 struct WebhookFacts {
   std::optional<int64_t> repo_id;
   std::string repo_name;
-  std::optional<ForgePull> merged;
+  std::optional<ForgePull> pull;
   std::optional<ChatCommand> command;
   bool pushed = false;
 };

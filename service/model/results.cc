@@ -21,6 +21,22 @@ bool IsBackendName(std::string_view text) {
   return !text.empty() && letter(text.front()) && std::all_of(text.begin(), text.end(), allowed);
 }
 
+void DropUnmeasuredSeries(Results& results) {
+  std::vector<std::optional<uint32_t>> moved_to(results.series.size());
+  std::vector<Series> measured;
+  for (Run& run : results.runs) {
+    for (Sample& sample : run.samples) {
+      std::optional<uint32_t>& index = moved_to[sample.series];
+      if (!index) {
+        index = measured.size();
+        measured.push_back(std::move(results.series[sample.series]));
+      }
+      sample.series = *index;
+    }
+  }
+  results.series = std::move(measured);
+}
+
 }  // namespace
 
 std::optional<std::string_view> DirectionName(Direction direction) {
@@ -84,6 +100,18 @@ std::optional<size_t> NightlyBranchOf(const Run& run, const std::vector<std::str
     return run.branch == branch || (queued && run.branch.starts_with(fmt::format("{}{}/", kMergeQueuePrefix, branch)));
   });
   return found == tracked.end() ? std::nullopt : std::optional<size_t>(found - tracked.begin());
+}
+
+Results TakePrRuns(Results& results, const std::vector<std::string>& tracked) {
+  Results taken;
+  for (Run& run : std::exchange(results.runs, {})) {
+    (NightlyBranchOf(run, tracked) ? results : taken).runs.push_back(std::move(run));
+  }
+  if (taken.runs.empty()) return taken;
+  taken.series = results.runs.empty() ? std::move(results.series) : results.series;
+  DropUnmeasuredSeries(results);
+  DropUnmeasuredSeries(taken);
+  return taken;
 }
 
 bool IsOfMergeQueue(const Run& run) { return run.branch.starts_with(kMergeQueuePrefix); }

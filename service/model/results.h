@@ -5,6 +5,7 @@
 // values, and `analysis` draws conclusions from them.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,6 +37,8 @@ struct Series {
   Direction direction = Direction::kUnknown;
   std::string testbed;  // Empty in Results, where each run names its own. The catalog has a series for each testbed.
 };
+
+using SeriesTest = std::function<bool(const Series&)>;
 
 // A key that is equal exactly when scenario, backend and metric are.
 std::string SeriesKey(std::string_view scenario, std::string_view backend, std::string_view metric);
@@ -74,6 +77,7 @@ struct Run {
   std::string digest;    // What the store knows it by. Empty for a run that is not from the store.
   bool machine_from_file = false;  // So release 0.1 would have stored this very run without it. Not kept in the store.
   bool pr_only = false;            // Its sender may not send nightlies, or is not known to have been allowed to.
+  bool untrusted = false;          // The PR token sent it, so it may be anybody's.
 };
 
 // Runs never change once they are read, so everything that needs one shares it.
@@ -92,6 +96,9 @@ struct Results {
   std::vector<Run> runs;
   std::vector<std::string> warnings;
 };
+
+// Takes the runs that are no nightlies of `tracked` out of `results`. Each part keeps only the series that it measures.
+Results TakePrRuns(Results& results, const std::vector<std::string>& tracked);
 
 // What tells `run` from other runs of its commit: its id, else its time, else a digest of its content.
 std::string RunName(const Run& run, const std::vector<Series>& series);

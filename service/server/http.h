@@ -9,8 +9,8 @@
 
 namespace nightjar {
 
-// Who a body comes from. Strangers share a memory budget of their own, so that they cannot crowd out uploads.
-enum class Sender { kStranger, kAuthorised };
+// Who a body comes from. Each kind shares a memory budget of its own, so that none can crowd out nightlies.
+enum class Sender { kStranger, kAuthorised, kFork };
 
 struct Request {
   std::string method;

@@ -284,7 +284,7 @@ class HttpServer::Engine final : public httplib::Server {
   const std::chrono::milliseconds request_time_;
   const nightjar::Handler handler_;
   OpenSockets sockets_;
-  std::array<std::atomic<size_t>, 2> budgets_{};
+  std::array<std::atomic<size_t>, 3> budgets_{};
   std::atomic<bool> stopping_ = false;
   // Closed only at the end, so that its number cannot be reused while the accepting thread may still hold it.
   std::atomic<socket_t> closed_listener_ = INVALID_SOCKET;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <new>
 
 #include "base/crypto.h"
 #include "base/error.h"
@@ -85,6 +86,7 @@ const std::vector<RepoRoute>& RepoRoutes() {
         {"GET", "decisions", &Access::read, GetDecisions},
         {"POST", "pulls/{}/recheck", &Access::write, PostRecheck},
         {"POST", "recheck", &Access::write, PostRecheck},
+        {"GET", "runs", &Access::read, GetRuns},
         {"POST", "retractions", &Access::write, PostRetraction},
         {"POST", "restorations", &Access::write, PostRestoration},
         {"GET", "audit", &Access::read, GetAudit},
@@ -187,6 +189,9 @@ Response ProblemOfException(const Request& request) {
   } catch (const StoreError& error) {
     Log(LogLevel::kError, "store failed", {{"path", request.path}, {"error", error.what()}});
     return Problem(503, "the database is not available, and the log says why; it is safe to send this again");
+  } catch (const std::bad_alloc&) {
+    Log(LogLevel::kError, "out of memory", {{"path", request.path}});
+    return Problem(503, "memory has run out; it is safe to send this again");
   } catch (const std::exception& error) {
     Log(LogLevel::kError, "request failed", {{"path", request.path}, {"error", error.what()}});
     return Problem(500, "the request failed, and the service's log says why");

@@ -42,6 +42,7 @@ Response TriageRows(const RepoRequest& request);
 Response GetDecisions(const RepoRequest& request);
 
 Response PostRecheck(const RepoRequest& request);
+Response GetRuns(const RepoRequest& request);
 Response PostRetraction(const RepoRequest& request);
 Response PostRestoration(const RepoRequest& request);
 Response GetAudit(const RepoRequest& request);

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/embedded.h"
 #include "base/json_writer.h"
+#include "base/memory.h"
 #include "server/routes.h"
 
 namespace nightjar {
@@ -72,6 +74,10 @@ Response GetAccess(Service& service, const Request& request) {
 }
 
 Response GetReadiness(Service& service, const Request&) {
+  const auto starved = [](const auto& repo) { return repo->facts.OutOfMemory(); };
+  if (IsOutOfMemory(std::chrono::steady_clock::now()) || std::ranges::any_of(service.repos(), starved)) {
+    throw HttpError(503, "memory has run out");
+  }
   service.store().database().Read([](Connection& sql) { sql.Execute("SELECT 1 FROM repos"); });
   // One that cannot be cloned, or has a damaged mirror or run, must not take the others out of service.
   const auto loaded = [](const auto& repo) {

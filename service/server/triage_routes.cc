@@ -8,21 +8,6 @@
 #include "server/routes.h"
 
 namespace nightjar {
-namespace {
-
-Response SetRetracted(const RepoRequest& request, bool retracted) {
-  const Query fields = FieldsOf(request.http, {"commit", "run", "who", "why"});
-  const std::string commit = Lower(fields.Text("commit"));
-  if (!IsCommitPrefix(commit)) throw InputError("commit is needed: 7 or more hexadecimal digits");
-  if (request.repo.shared.store.SetRetracted(request.repo.id, commit, fields.Text("run"), retracted, StampOf(fields)) ==
-      0) {
-    throw NotFoundError(fmt::format("{} has no such run{}", ShortCommit(commit),
-                                    retracted ? " in force; samples?commit= names its runs" : " that is retracted"));
-  }
-  return Done(request, 200, retracted ? "retracted" : "restored");
-}
-
-}  // namespace
 
 Query FieldsOf(const Request& request, const std::vector<std::string>& known) {
   constexpr size_t kMaxBodyBytes = 16 << 10;
@@ -32,6 +17,10 @@ Query FieldsOf(const Request& request, const std::vector<std::string>& known) {
     const nlohmann::json object = ParseJson(body, "the body");
     if (!object.is_object()) throw InputError("the body must be a JSON object");
     for (const auto& [key, value] : object.items()) {
+      if (key == "pr" && value.is_number_integer()) {
+        merged.query[key] = value.dump();
+        continue;
+      }
       if (!value.is_string()) throw InputError(fmt::format("{} must be text", Quoted(key)));
       merged.query[key] = value.get<std::string>();
     }
@@ -66,9 +55,6 @@ Response PostRecheck(const RepoRequest& request) {
   request.repo.shared.store.AddCommand(request.repo.id, {0, pr, who, "recheck " + fields.Text("why")});
   return Done(request, 202, "queued");
 }
-
-Response PostRetraction(const RepoRequest& request) { return SetRetracted(request, true); }
-Response PostRestoration(const RepoRequest& request) { return SetRetracted(request, false); }
 
 Response GetAudit(const RepoRequest& request) {
   RefuseUnknownParameters(request.http, {"page", "per_page"});

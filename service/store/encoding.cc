@@ -14,7 +14,6 @@ namespace nightjar {
 namespace {
 
 constexpr size_t kTextsPerSeries = 5;
-constexpr size_t kSampleBytes = 12;
 constexpr size_t kNameDigits = 16;
 constexpr size_t kDigestDigits = 32;
 
@@ -160,6 +159,8 @@ std::string RunDigester::DigestOf(const Run& run, const Names& names) {
                                    std::to_string(run.pr.value_or(PrNumber()).value())});
   // Only where there is one, so that a run which has neither keeps the digest that format 1 gave it.
   if (!run.testbed.empty() || !run.machine.empty()) bytes += EncodeTexts({run.testbed, run.machine});
+  // So that a fork cannot take the place of a trusted run by sending it first.
+  if (run.untrusted) bytes += EncodeTexts({"untrusted"});
   bytes.reserve(bytes.size() + samples.size() * (kNameDigits + sizeof(double)));
   for (const Sample& sample : samples) {
     bytes += names.texts[sample.series];

@@ -28,6 +28,7 @@ std::string EncodeSeries(const std::vector<Series>& series);
 std::vector<Series> DecodeSeries(std::string_view bytes, int64_t version);
 
 // Each is a 32-bit index into a list of `series_count` series, then an IEEE 754 double.
+inline constexpr size_t kSampleBytes = 12;
 std::string EncodeSamples(const std::vector<Sample>& samples);
 std::vector<Sample> DecodeSamples(std::string_view bytes, int64_t version, size_t series_count);
 

@@ -69,13 +69,19 @@ CREATE INDEX posts_by_pr ON posts (repo, pr);
 CREATE INDEX posts_by_commit ON posts (repo, commit_id)
 )";
 
-// A PR's `reverts` holds numbers with spaces between them. Earlier formats did not record which token sent a run, so
-// their runs are `pr_only`, which matters only for those of a merge queue.
+// A PR's `reverts` holds numbers, and its `former_heads` commits, with spaces between them. Earlier formats did not
+// record which token sent a run. Their runs are `pr_only`, which matters only for those of a merge queue, and are not
+// `untrusted`, as the heads that would confirm them were not kept.
 // A decision's `seq` is also its order. A command's last five columns fill as it is carried out and answered;
 // `regressions` holds ids with spaces between them.
 constexpr std::string_view kFormat3 = R"(
 ALTER TABLE pulls ADD COLUMN reverts TEXT NOT NULL DEFAULT '';
 ALTER TABLE runs ADD COLUMN pr_only BIGINT NOT NULL DEFAULT 1;
+ALTER TABLE pulls ADD COLUMN former_heads TEXT NOT NULL DEFAULT '';
+ALTER TABLE pulls ADD COLUMN closed_at BIGINT;
+ALTER TABLE runs ADD COLUMN untrusted BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX runs_by_pr ON runs (repo, pr);
+CREATE INDEX runs_by_list ON runs (series_list);
 CREATE TABLE decisions (
   repo BIGINT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL, seq BIGINT NOT NULL, who TEXT NOT NULL,
   why TEXT NOT NULL, made_at BIGINT NOT NULL, pr BIGINT, pre_commit TEXT NOT NULL, post_commit TEXT NOT NULL,

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -55,7 +56,7 @@ struct NewFacts {
   std::vector<PullRequest> pulls;
   // The digests of runs that were retracted or replaced. One that has come back since is in `results` too.
   std::set<std::string> withdrawn_runs;
-  // The series of all the runs in force, if a withdrawn run may have been the only one to name some.
+  // The series of all the nightlies in force, if a withdrawn run may have been the only one to name some.
   std::optional<std::vector<Series>> series_in_force;
   std::vector<Results> results;
   std::vector<Acknowledgement> acknowledgements;
@@ -64,11 +65,33 @@ struct NewFacts {
   std::vector<TriageDecision> withdrawn_decisions;
 };
 
-// For an upload that has been held against the facts up to `seq`: `fits` is shown the series stored since, while no
-// other upload can be, and throws to refuse.
+// For an upload that has been held against the facts up to `seq`: `fits` is shown the nightlies' series stored since,
+// while no other upload can be, and throws to refuse.
 struct SeriesCheck {
   int64_t seq = 0;
   std::function<void(const std::vector<Series>&)> fits;
+  std::vector<std::string> tracked;  // The repository's branches.
+};
+
+// Picks the runs that pass all that is set.
+struct RunFilter {
+  std::string commit;  // Or a prefix.
+  std::string name;    // See RunName.
+  std::optional<PrNumber> pr;
+  std::string branch_of_pr;  // Runs without a number that name this branch count as that PR's.
+  std::optional<bool> untrusted;
+  std::string digest;
+};
+
+struct ListedRun {
+  Run run;  // Without its samples. Its id is its name.
+  size_t samples = 0;
+  bool retracted = false;
+};
+
+struct RunPage {
+  std::vector<ListedRun> runs;
+  int64_t total = 0;  // On all pages.
 };
 
 // Who did something, why and when, for the audit log.
@@ -98,23 +121,31 @@ class Store {
   // What a later sighting lacks is kept from an earlier one. A merge is never undone. Returns how many PRs changed.
   int AddPulls(RepoId repo, const std::vector<ForgePull>& pulls);
   // Returns how many runs were new. `now` is 0 for imported history, which did not just arrive.
-  int AddResults(RepoId repo, const Results& results, Time now, const std::optional<SeriesCheck>& check = {});
+  // An upload's PR runs come apart, so that the series which only they have never pass for a nightly's.
+  int AddResults(RepoId repo, const Results& results, Time now, const std::optional<SeriesCheck>& check = {},
+                 const Results& pr_runs = {});
   // For a source that reduces its own runs: each takes the place of that source's earlier runs with its id.
   // The state is saved in the same transaction.
   int ReplaceRuns(RepoId repo, const std::string& source, const Results& results, const std::string& state_key,
                   const std::string& state_value, Time now = Now());
-  // Retracts, or restores, the run of `commit` with that name; with no name, all its runs. Returns how many parts
-  // changed. Throws InputError for an ambiguous prefix.
-  int SetRetracted(RepoId repo, const std::string& commit, const std::string& run, bool retracted,
-                   const AuditStamp& stamp);
+  // Newest first, retracted ones too.
+  RunPage ListRuns(RepoId repo, const RunFilter& filter, int64_t skip, int64_t most);
+  // Retracts, or restores, the runs that the filter picks. Returns how many parts changed. Throws InputError for an
+  // ambiguous prefix.
+  int SetRetracted(RepoId repo, const RunFilter& filter, bool retracted, const AuditStamp& stamp);
+  // For good. A retracted run is kept, so that sending it again does not bring it back. Returns how many were deleted.
+  int DeleteRuns(RepoId repo, std::span<const std::string> digests, const AuditStamp& stamp);
   // The retracted runs that arrived after `time`, newest first, without their samples.
   std::vector<Run> RetractedSince(RepoId repo, Time time);
-  // The series of the runs in force; one may come more than once.
-  std::vector<Series> KnownSeries(RepoId repo);
+  // The series of the nightlies in force; one may come more than once. See NightlyBranchOf for `tracked`.
+  std::vector<Series> KnownSeries(RepoId repo, const std::vector<std::string>& tracked = {});
+  // The first of those nightlies that has a series which passes `test`. Its id is its name. This reads every run.
+  std::optional<Run> FindNightlyWith(RepoId repo, const std::vector<std::string>& tracked, const SeriesTest& test);
   // How far the facts go now.
   FactsCursor LatestCursor(RepoId repo);
   // Empty if nothing has changed since `cursor`.
-  std::optional<NewFacts> FactsSince(RepoId repo, const FactsCursor& cursor);
+  std::optional<NewFacts> FactsSince(RepoId repo, const FactsCursor& cursor,
+                                     const std::vector<std::string>& tracked = {});
 
   // False, and nothing is stored, if there is something to withdraw and none of it is in force. With a receipt, it does
   // nothing for a command that has one.

@@ -1,10 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "store/encoding.h"
 #include "store/statements.h"
@@ -20,7 +17,8 @@ struct EncodedResults {
   struct Part {
     const Run* run;
     std::string digest, name, samples;
-    std::string digest_without_machine;  // Only for a run whose file named its machine.
+    // What the same run may be stored under already: as a trusted one, or by release 0.1, which read no machine.
+    std::vector<std::string> other_digests;
   };
 
   explicit EncodedResults(const Results& results)
@@ -31,10 +29,12 @@ struct EncodedResults {
       if (run.samples.empty()) continue;
       parts.push_back(
           {&run, RunDigester::DigestOf(run, names), RunName(run, results.series), EncodeSamples(run.samples)});
-      if (!run.machine_from_file) continue;
-      Run without_machine = run;
-      without_machine.machine.clear();
-      parts.back().digest_without_machine = RunDigester::DigestOf(without_machine, names);
+      if (!run.machine_from_file && !run.untrusted) continue;
+      Run earlier = run;
+      earlier.untrusted = false;
+      if (run.untrusted) parts.back().other_digests.push_back(RunDigester::DigestOf(earlier, names));
+      earlier.machine.clear();
+      if (run.machine_from_file) parts.back().other_digests.push_back(RunDigester::DigestOf(earlier, names));
     }
   }
 
@@ -45,18 +45,17 @@ struct EncodedResults {
 int InsertRuns(Connection& sql, RepoId repo, const EncodedResults& encoded, const std::string& source, Time now) {
   const int64_t seq = NextSeq(sql, repo);
   int added = 0;
-  for (const auto& [run, digest, name, samples, without_machine] : encoded.parts) {
-    // Release 0.1 read no machine from a file. What it stored is this run, and if that was retracted, so is this.
-    if (!without_machine.empty() &&
-        sql.One("SELECT 1 FROM runs WHERE repo = $1 AND digest = $2", {repo, without_machine})) {
-      continue;
-    }
+  const auto is_stored = [&](const std::string& digest) {
+    return sql.One("SELECT 1 FROM runs WHERE repo = $1 AND digest = $2", {repo, digest}).has_value();
+  };
+  for (const auto& [run, digest, name, samples, other_digests] : encoded.parts) {
+    // If one of those was retracted, so is this.
+    if (std::ranges::any_of(other_digests, is_stored)) continue;
     sql.Run(
-        "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, $12, $13, $14, $15, $16, $17) ON "
-        "CONFLICT DO NOTHING "
-        "RETURNING 1",
+        "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, $12, $13, $14, $15, $16, $17, $18) "
+        "ON CONFLICT DO NOTHING RETURNING 1",
         {repo, digest, seq, run->commit, name, run->id, run->time, run->branch, run->pr, source, now, encoded.list,
-         Blob{samples}, run->testbed, run->machine, kSamplesVersion, run->pr_only ? 1 : 0},
+         Blob{samples}, run->testbed, run->machine, kSamplesVersion, run->pr_only ? 1 : 0, run->untrusted ? 1 : 0},
         [&](const SqlRow&) { ++added; });
   }
   if (added > 0) {
@@ -69,25 +68,14 @@ int InsertRuns(Connection& sql, RepoId repo, const EncodedResults& encoded, cons
   return added;
 }
 
-// Runs `change`, which retracts or deletes runs, and notes them for the readers that have them in memory. Returns how
-// many.
-int Withdraw(Connection& sql, RepoId repo, const std::string& change, const SqlRow& parameters) {
-  const std::vector<SqlRow> runs = sql.All(change + " RETURNING digest, series_list", parameters);
-  if (runs.empty()) return 0;
-  const int64_t seq = NextSeq(sql, repo);
-  for (const SqlRow& run : runs) {
-    sql.Execute("INSERT INTO withdrawals VALUES ($1, $2, $3, $4)", {repo, seq, run[0], run[1]});
-  }
-  return static_cast<int>(runs.size());
-}
-
-std::vector<Series> SeriesInForce(Connection& sql, RepoId repo) {
+std::vector<Series> SeriesInForce(Connection& sql, RepoId repo, const std::vector<std::string>& tracked) {
   std::vector<Series> known;
-  for (auto& list : ReadSeriesLists(sql, repo, 0)) std::ranges::move(list, std::back_inserter(known));
+  for (auto& list : ReadNightlySeries(sql, repo, tracked, 0)) std::ranges::move(list, std::back_inserter(known));
   return known;
 }
 
-void ReadWithdrawals(Connection& sql, RepoId repo, int64_t after, NewFacts& facts) {
+void ReadWithdrawals(Connection& sql, RepoId repo, const std::vector<std::string>& tracked, int64_t after,
+                     NewFacts& facts) {
   std::set<std::string> lists;
   for (const SqlRow& row :
        sql.All("SELECT digest, series_list FROM withdrawals WHERE repo = $1 AND seq > $2", {repo, after})) {
@@ -95,10 +83,15 @@ void ReadWithdrawals(Connection& sql, RepoId repo, int64_t after, NewFacts& fact
     lists.insert(row[1].Text());
   }
   const auto in_force = [&](const std::string& list) {
-    return sql.One("SELECT 1 FROM runs WHERE repo = $1 AND series_list = $2 AND retracted = 0 LIMIT 1", {repo, list})
-        .has_value();
+    const auto is_nightly = [&](const SqlRow& row) {
+      return NightlyBranchOf({.branch = row[0].Text(), .pr_only = row[1].Int() != 0}, tracked).has_value();
+    };
+    return std::ranges::any_of(sql.All("SELECT DISTINCT branch, pr_only FROM runs "
+                                       "WHERE repo = $1 AND series_list = $2 AND retracted = 0 AND pr IS NULL",
+                                       {repo, list}),
+                               is_nightly);
   };
-  if (!std::ranges::all_of(lists, in_force)) facts.series_in_force = SeriesInForce(sql, repo);
+  if (!std::ranges::all_of(lists, in_force)) facts.series_in_force = SeriesInForce(sql, repo, tracked);
 }
 
 FactsCursor CursorOf(Connection& sql, RepoId repo) {
@@ -148,13 +141,16 @@ void Store::WriteFacts(RepoId repo, const Database::Work& work) {
   });
 }
 
-int Store::AddResults(RepoId repo, const Results& results, Time now, const std::optional<SeriesCheck>& check) {
+int Store::AddResults(RepoId repo, const Results& results, Time now, const std::optional<SeriesCheck>& check,
+                      const Results& pr_runs) {
   const EncodedResults encoded(results);
+  const EncodedResults encoded_pr_runs(pr_runs);
   int added = 0;
   WriteFacts(repo, [&](Connection& sql) {
     added = InsertRuns(sql, repo, encoded, "", now);
+    if (!pr_runs.runs.empty()) added += InsertRuns(sql, repo, encoded_pr_runs, "", now);
     if (!check) return;
-    for (const auto& list : ReadSeriesLists(sql, repo, check->seq, encoded.list)) check->fits(list);
+    for (const auto& list : ReadNightlySeries(sql, repo, check->tracked, check->seq, encoded.list)) check->fits(list);
   });
   return added;
 }
@@ -183,35 +179,6 @@ int Store::ReplaceRuns(RepoId repo, const std::string& source, const Results& re
   return added;
 }
 
-int Store::SetRetracted(RepoId repo, const std::string& commit, const std::string& run, bool retracted,
-                        const AuditStamp& stamp) {
-  int changed = 0;
-  WriteFacts(repo, [&](Connection& sql) {
-    std::string longest = commit;
-    for (const SqlRow& row :
-         sql.All("SELECT DISTINCT commit_id FROM runs WHERE repo = $1 AND commit_id LIKE $2 || '%'", {repo, commit})) {
-      const std::string found = row[0].Text();
-      if (found.starts_with(longest)) longest = found;
-      if (!longest.starts_with(found)) {
-        throw InputError(fmt::format("commit: {} is ambiguous; give more digits", commit));
-      }
-    }
-    const std::string named =
-        "repo = $1 AND ($3 = '' OR name = $3) AND (commit_id LIKE $2 || '%' OR $2 LIKE commit_id || '%')";
-    const SqlRow name = {repo, commit, run};
-    if (retracted) {
-      changed = Withdraw(sql, repo, "UPDATE runs SET retracted = 1 WHERE retracted = 0 AND " + named, name);
-    } else if (sql.One("SELECT 1 FROM runs WHERE retracted = 1 AND " + named, name)) {
-      // Under a new number, readers take it in like an upload.
-      sql.Run("UPDATE runs SET retracted = 0, seq = $4 WHERE retracted = 1 AND " + named + " RETURNING 1",
-              {repo, commit, run, NextSeq(sql, repo)}, [&](const SqlRow&) { ++changed; });
-    }
-    if (changed == 0) return;
-    WriteAudit(sql, repo, retracted ? "retract" : "restore", run.empty() ? commit : commit + " " + run, stamp);
-  });
-  return changed;
-}
-
 std::vector<Run> Store::RetractedSince(RepoId repo, Time time) {
   std::vector<Run> runs;
   database_.Read([&](Connection& sql) {
@@ -228,9 +195,9 @@ std::vector<Run> Store::RetractedSince(RepoId repo, Time time) {
   return runs;
 }
 
-std::vector<Series> Store::KnownSeries(RepoId repo) {
+std::vector<Series> Store::KnownSeries(RepoId repo, const std::vector<std::string>& tracked) {
   std::vector<Series> known;
-  database_.Read([&](Connection& sql) { known = SeriesInForce(sql, repo); });
+  database_.Read([&](Connection& sql) { known = SeriesInForce(sql, repo, tracked); });
   return known;
 }
 
@@ -240,7 +207,8 @@ FactsCursor Store::LatestCursor(RepoId repo) {
   return cursor;
 }
 
-std::optional<NewFacts> Store::FactsSince(RepoId repo, const FactsCursor& cursor) {
+std::optional<NewFacts> Store::FactsSince(RepoId repo, const FactsCursor& cursor,
+                                          const std::vector<std::string>& tracked) {
   std::optional<NewFacts> facts;
   database_.Read([&](Connection& sql) {
     const FactsCursor now = CursorOf(sql, repo);
@@ -250,7 +218,7 @@ std::optional<NewFacts> Store::FactsSince(RepoId repo, const FactsCursor& cursor
     const int64_t after = facts->from_scratch ? 0 : cursor.seq;
     facts->pulls = ReadStoredPulls(sql, repo, after);
     // A reader that has nothing has nothing to take out.
-    if (after > 0) ReadWithdrawals(sql, repo, after, *facts);
+    if (after > 0) ReadWithdrawals(sql, repo, tracked, after, *facts);
     facts->results = ReadRuns(sql, repo, after);
     ReadAcknowledgements(sql, repo, after, *facts);
     ReadDecisions(sql, repo, after, *facts);

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/text.h"
@@ -19,21 +21,22 @@ using ListKey = std::pair<std::string, std::string>;
 // What to select for the columns that came after format 1. A store is also checked before it is migrated.
 struct LaterColumns {
   std::string_view of_list = "blob_version";
-  std::string_view of_run = "blob_version, testbed, machine, pr_only";
+  std::string_view of_run = "blob_version, testbed, machine, pr_only, untrusted";
 };
 constexpr LaterColumns kInFormat1 = {"CAST(1 AS BIGINT)",
-                                     "CAST(1 AS BIGINT), CAST('' AS TEXT), CAST('' AS TEXT), CAST(1 AS BIGINT)"};
-constexpr LaterColumns kInFormat2 = {.of_run = "blob_version, testbed, machine, CAST(1 AS BIGINT)"};
+                                     "CAST(1 AS BIGINT), CAST('' AS TEXT), CAST('' AS TEXT), CAST(1 AS BIGINT), "
+                                     "CAST(0 AS BIGINT)"};
+constexpr LaterColumns kInFormat2 = {.of_run = "blob_version, testbed, machine, CAST(1 AS BIGINT), CAST(0 AS BIGINT)"};
 
 // Lists that fail their digest are left out, so that the runs which need one can be named.
 std::map<ListKey, std::vector<Series>> IntactLists(Connection& sql, RepoId repo, int64_t after,
-                                                   const std::string& except, const LaterColumns& later = {}) {
+                                                   const LaterColumns& later) {
   std::map<ListKey, std::vector<Series>> lists;
   sql.Run(fmt::format(
               "SELECT digest, source, series, {} FROM series_lists JOIN (SELECT DISTINCT series_list, source FROM runs "
-              "WHERE repo = $1 AND seq > $2 AND retracted = 0) AS used ON digest = series_list WHERE digest <> $3",
+              "WHERE repo = $1 AND seq > $2 AND retracted = 0) AS used ON digest = series_list",
               later.of_list),
-          {repo, after, except}, [&](const SqlRow& row) {
+          {repo, after}, [&](const SqlRow& row) {
             if (SeriesListDigest(row[2].Bytes()) != row[0].Text()) return;
             lists[{row[0].Text(), row[1].Text()}] = DecodeSeries(row[2].Bytes(), row[3].Integer());
           });
@@ -56,7 +59,7 @@ std::vector<Series> UnderTodaysNames(std::vector<Series> list, const std::string
 using RunVisitor = std::function<void(const ListKey&, const std::vector<Series>&, Run)>;
 
 void ForEachRun(Connection& sql, RepoId repo, int64_t after, const RunVisitor& visit, const LaterColumns& later = {}) {
-  const auto lists = IntactLists(sql, repo, after, "", later);
+  const auto lists = IntactLists(sql, repo, after, later);
   RunDigester digester;
   std::map<ListKey, RunDigester::Names> names;
   for (const auto& [key, series] : lists) names[key] = digester.NamesOf(series);
@@ -75,7 +78,8 @@ void ForEachRun(Connection& sql, RepoId repo, int64_t after, const RunVisitor& v
                 .testbed = row[12].Text(),
                 .machine = row[13].Text(),
                 .digest = row[2].Text(),
-                .pr_only = row[14].Int() != 0};
+                .pr_only = row[14].Int() != 0,
+                .untrusted = row[15].Int() != 0};
         const auto list = lists.find({row[0].Text(), row[1].Text()});
         if (list == lists.end()) FailOnRun(run, row[3].Text());
         try {
@@ -92,13 +96,42 @@ void ForEachRun(Connection& sql, RepoId repo, int64_t after, const RunVisitor& v
 
 }  // namespace
 
-std::vector<std::vector<Series>> ReadSeriesLists(Connection& sql, RepoId repo, int64_t after,
-                                                 const std::string& except) {
+std::vector<std::vector<Series>> ReadNightlySeries(Connection& sql, RepoId repo,
+                                                   const std::vector<std::string>& tracked, int64_t after,
+                                                   const std::string& except) {
+  std::set<ListKey> keys;
+  sql.Run(
+      "SELECT DISTINCT series_list, source, branch, pr_only FROM runs "
+      "WHERE repo = $1 AND seq > $2 AND retracted = 0 AND pr IS NULL AND untrusted = 0 AND series_list <> $3",
+      {repo, after, except}, [&](const SqlRow& row) {
+        const Run run{.branch = row[2].Text(), .pr_only = row[3].Int() != 0};
+        if (NightlyBranchOf(run, tracked)) keys.emplace(row[0].Text(), row[1].Text());
+      });
   std::vector<std::vector<Series>> lists;
-  for (auto& [key, series] : IntactLists(sql, repo, after, except)) {
-    lists.push_back(UnderTodaysNames(std::move(series), key.second));
+  for (const auto& [digest, source] : keys) {
+    const auto row = sql.One("SELECT series, blob_version FROM series_lists WHERE digest = $1", {digest});
+    if (!row || SeriesListDigest(row->at(0).Bytes()) != digest) continue;
+    lists.push_back(UnderTodaysNames(DecodeSeries(row->at(0).Bytes(), row->at(1).Integer()), source));
   }
   return lists;
+}
+
+std::optional<Run> Store::FindNightlyWith(RepoId repo, const std::vector<std::string>& tracked,
+                                          const SeriesTest& test) {
+  std::optional<Run> found;
+  std::map<ListKey, std::vector<bool>> passing;
+  const auto visit = [&](const ListKey& key, const std::vector<Series>& series, Run run) {
+    if (found || !NightlyBranchOf(run, tracked)) return;
+    std::vector<bool>& passes = passing[key];
+    if (passes.empty()) {
+      for (const Series& one : UnderTodaysNames(series, key.second)) passes.push_back(test(one));
+    }
+    if (std::ranges::none_of(run.samples, [&](const Sample& sample) -> bool { return passes[sample.series]; })) return;
+    run.id = RunName(run, series);
+    found = std::move(run);
+  };
+  database_.Read([&](Connection& sql) { ForEachRun(sql, repo, 0, visit); });
+  return found;
 }
 
 std::vector<Results> ReadRuns(Connection& sql, RepoId repo, int64_t after) {

@@ -91,7 +91,7 @@ def test_every_operation_answers_as_documented(own_history):
     assert len(world.get("decisions")["decisions"]) == len(decisions) + 1
     for path, body in decisions.items():
         world.api("DELETE", path, body).expect_success()
-    for path in ("", "audit", regression, *QUESTIONS, *(f"pulls/{number}" for number in world.project.pulls),
+    for path in ("", "audit", "runs", regression, *QUESTIONS, *(f"pulls/{number}" for number in world.project.pulls),
                  *(f"nightlies/{commit}" for commit in own_history.commits)):
         world.get(path)
     for method in ("POST", "DELETE"):

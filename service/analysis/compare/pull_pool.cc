@@ -11,7 +11,8 @@ namespace {
 
 PrRuns::List OwnRunsInWeek(const Snapshot& snapshot, const PlacedPull& pull, int64_t week) {
   PrRuns::List runs = snapshot.pr_runs().OwnedBy(pull);
-  std::erase_if(runs, [&](const PrRun* run) { return run->undated || WeekNumber(run->time) != week; });
+  std::erase_if(runs,
+                [&](const PrRun* run) { return WeekNumber(run->time) != week || !snapshot.pr_runs().IsPooled(*run); });
   return runs;
 }
 

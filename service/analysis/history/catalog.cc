@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/free_list.h"
 #include "base/text.h"
 
 namespace nightjar {
@@ -26,28 +27,69 @@ std::optional<std::string> NameInIdentity(std::string_view metric, std::string_v
 
 }  // namespace
 
+bool UnitsClash(std::string_view a, std::string_view b) {
+  // Readers rescale times and sizes, so a bare number beside them may be in any unit.
+  const auto rescaled = [](std::string_view name) { return name == "ns" || name == "B"; };
+  return a != b && ((!a.empty() && !b.empty()) || rescaled(a) || rescaled(b));
+}
+
+Series Catalog::Canonical(Series series) const {
+  series.scenario = std::string(rules_->RenamedScenario(series.scenario));
+  series.metric = std::string(rules_->CanonicalMetric(series.metric));
+  return series;
+}
+
 SeriesId Catalog::Intern(const Series& series) {
-  Series named = series;
-  named.scenario = rules_->RenamedScenario(series.scenario);
-  named.metric = rules_->CanonicalMetric(series.metric);
+  Series named = Canonical(series);
   Namesakes& namesakes = by_name_[SeriesKey(named.scenario, named.backend, named.metric)];
-  if (namesakes.ids.empty()) {
-    namesakes.reported = series.direction;
-  } else {
+  if (std::exchange(namesakes.in_nightlies, true)) {
     if (const std::string& known = series_[namesakes.ids.front()].unit; !known.empty()) named.unit = known;
     if (namesakes.reported != Direction::kUnknown) named.direction = namesakes.reported;
-    Redefine(namesakes, named.unit, named.direction);
-    if (const auto id = OnTestbed(namesakes, series.testbed)) return *id;
   }
-  const SeriesId id = series_.size();
-  const int group =
-      group_ids_.try_emplace(SeriesKey(named.scenario, named.backend, named.testbed), groups_.size()).first->second;
-  groups_.resize(group_ids_.size());
-  groups_[group].series.push_back(id);
+  if (Redefine(namesakes, named.unit, named.direction)) redefined_ = true;
+  const std::optional<SeriesId> known = OnTestbed(namesakes, series.testbed);
+  if (!known) return Add(namesakes, std::move(named));
+  only_in_pr_runs_.erase(*known);
+  return *known;
+}
+
+SeriesId Catalog::InternForPrRuns(Series series) {
+  Namesakes& namesakes = by_name_[SeriesKey(series.scenario, series.backend, series.metric)];
+  if (namesakes.in_nightlies) {
+    series.unit = series_[namesakes.ids.front()].unit;
+    series.direction = namesakes.reported;
+  }
+  Redefine(namesakes, series.unit, series.direction);
+  if (const auto known = OnTestbed(namesakes, series.testbed)) return *known;
+  return *only_in_pr_runs_.insert(Add(namesakes, std::move(series))).first;
+}
+
+SeriesId Catalog::Add(Namesakes& namesakes, Series series) {
+  const auto [group, is_new] = group_ids_.try_emplace(SeriesKey(series.scenario, series.backend, series.testbed));
+  if (is_new) group->second = TakeSlot(groups_, free_groups_);
+  const SeriesId id = TakeSlot(series_, free_ids_);
+  groups_[group->second].series.push_back(id);
   namesakes.ids.push_back(id);
-  series_.push_back(Define(std::move(named), group));
+  series_[id] = Define(std::move(series), group->second);
   stale_ = true;
   return id;
+}
+
+void Catalog::ForgetPrSeries(SeriesId id) {
+  const SeriesInfo& info = series_[id];
+  const auto namesakes = by_name_.find(SeriesKey(info.scenario, info.backend, info.metric));
+  std::erase(namesakes->second.ids, id);
+  if (namesakes->second.ids.empty()) by_name_.erase(namesakes);
+  std::erase(groups_[info.group].series, id);
+  if (groups_[info.group].series.empty()) {
+    group_ids_.erase(SeriesKey(info.scenario, info.backend, info.testbed));
+    free_groups_.push_back(info.group);
+  }
+  only_in_pr_runs_.erase(id);
+  free_ids_.push_back(id);
+  // Or the next series with this id would take its place in the order.
+  sorted_ = SeriesList();
+  stale_ = true;
 }
 
 SeriesInfo Catalog::Define(Series series, int group) const {
@@ -87,35 +129,58 @@ void Catalog::FollowDecisions(const std::vector<TriageDecision>& decisions) {
   stale_ = redefined_ = true;
 }
 
-void Catalog::Redefine(Namesakes& namesakes, const std::string& unit, Direction reported) {
-  if (series_[namesakes.ids.front()].unit == unit && namesakes.reported == reported) return;
-  namesakes.reported = reported;
+bool Catalog::Redefine(Namesakes& namesakes, const std::string& unit, Direction reported) {
+  const Direction before = std::exchange(namesakes.reported, reported);
+  if (namesakes.ids.empty() || (series_[namesakes.ids.front()].unit == unit && before == reported)) return false;
   for (const SeriesId id : namesakes.ids) {
     SeriesInfo& info = series_[id];
     info = Define({info.scenario, info.backend, info.metric, unit, reported, info.testbed}, info.group);
   }
-  stale_ = redefined_ = true;
+  stale_ = true;
+  return true;
+}
+
+bool Catalog::AddsMeaning(const Namesakes& known, const Series& series) const {
+  const bool brings_unit = series_[known.ids.front()].unit.empty() && !series.unit.empty();
+  return brings_unit || (known.reported == Direction::kUnknown && series.direction != Direction::kUnknown);
+}
+
+bool Catalog::WouldDefine(const Series& series) const {
+  const Namesakes* known = FindInNightlies(series);
+  return known == nullptr || AddsMeaning(*known, series);
 }
 
 std::optional<SeriesId> Catalog::FindUnchanged(const Series& series) const {
-  const Namesakes* known = FindNamesakes(series);
-  if (known == nullptr) return std::nullopt;
-  const bool brings_unit = series_[known->ids.front()].unit.empty() && !series.unit.empty();
-  const bool brings_direction = known->reported == Direction::kUnknown && series.direction != Direction::kUnknown;
-  return brings_unit || brings_direction ? std::nullopt : OnTestbed(*known, series.testbed);
+  const Namesakes* known = FindInNightlies(series);
+  if (known == nullptr || AddsMeaning(*known, series)) return std::nullopt;
+  const std::optional<SeriesId> id = OnTestbed(*known, series.testbed);
+  return id && only_in_pr_runs_.contains(*id) ? std::nullopt : id;
+}
+
+std::optional<std::string> Catalog::UnitInNightlies(const Series& series) const {
+  const auto found = by_name_.find(SeriesKey(series.scenario, series.backend, series.metric));
+  if (found == by_name_.end() || !found->second.in_nightlies) return std::nullopt;
+  return series_[found->second.ids.front()].unit;
 }
 
 void Catalog::Restate(const std::vector<Series>& in_force) {
   Catalog fresh(*rules_);
   for (const Series& series : in_force) fresh.Intern(series);
   for (auto entry = by_name_.begin(); entry != by_name_.end();) {
-    if (const auto same = fresh.by_name_.find(entry->first); same != fresh.by_name_.end()) {
-      Redefine(entry->second, fresh[same->second.ids.front()].unit, same->second.reported);
+    Namesakes& namesakes = entry->second;
+    const auto same = fresh.by_name_.find(entry->first);
+    if (!namesakes.in_nightlies || same != fresh.by_name_.end()) {
+      if (namesakes.in_nightlies && Redefine(namesakes, fresh[same->second.ids.front()].unit, same->second.reported)) {
+        redefined_ = true;
+      }
       ++entry;
       continue;
     }
     // Their ids are never used again, as earlier snapshots still know them.
-    for (const SeriesId id : entry->second.ids) std::erase(groups_[series_[id].group].series, id);
+    for (const SeriesId id : namesakes.ids) {
+      std::erase(groups_[series_[id].group].series, id);
+      only_in_pr_runs_.erase(id);
+    }
     entry = by_name_.erase(entry);
     stale_ = true;
   }
@@ -184,14 +249,11 @@ bool Catalog::Before(SeriesId a, SeriesId b) const {
 }
 
 std::optional<SeriesConflict> Catalog::Conflict(const Series& series) const {
-  const Namesakes* known = FindNamesakes(series);
+  const Namesakes* known = FindInNightlies(series);
   if (known == nullptr) return std::nullopt;
   const std::string& unit = series_[known->ids.front()].unit;
   const Direction direction = known->reported;
-  // Readers rescale times and sizes, so a bare number beside them may be in any unit.
-  const auto rescaled = [](const std::string& name) { return name == "ns" || name == "B"; };
-  const bool both_named = !unit.empty() && !series.unit.empty();
-  if (unit != series.unit && (both_named || rescaled(unit) || rescaled(series.unit))) {
+  if (UnitsClash(unit, series.unit)) {
     return SeriesConflict{SeriesConflict::Kind::kUnit, series, unit, direction};
   }
   if (series.direction != Direction::kUnknown && direction != Direction::kUnknown && series.direction != direction) {
@@ -205,21 +267,16 @@ std::optional<SeriesId> Catalog::OnTestbed(const Namesakes& namesakes, std::stri
   return found == namesakes.ids.end() ? std::nullopt : std::optional(*found);
 }
 
-const Catalog::Namesakes* Catalog::FindNamesakes(const Series& reported) const {
+const Catalog::Namesakes* Catalog::FindInNightlies(const Series& reported) const {
   const auto found = by_name_.find(SeriesKey(rules_->RenamedScenario(reported.scenario), reported.backend,
                                              rules_->CanonicalMetric(reported.metric)));
-  return found == by_name_.end() ? nullptr : &found->second;
+  return found == by_name_.end() || !found->second.in_nightlies ? nullptr : &found->second;
 }
 
 std::optional<SeriesId> Catalog::Find(std::string_view scenario, std::string_view backend, std::string_view metric,
                                       std::string_view testbed) const {
   const auto found = by_name_.find(SeriesKey(scenario, backend, rules_->CanonicalMetric(metric)));
   return found == by_name_.end() ? std::nullopt : OnTestbed(found->second, testbed);
-}
-
-std::optional<SeriesId> Catalog::FindReported(const Series& series) const {
-  const Namesakes* known = FindNamesakes(series);
-  return known == nullptr ? std::nullopt : std::optional(known->ids.front());
 }
 
 std::optional<SeriesId> Catalog::Sibling(SeriesId id, std::string_view metric) const {

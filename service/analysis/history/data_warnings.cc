@@ -81,6 +81,13 @@ std::vector<DataWarning> FindDataWarnings(const Snapshot& snapshot) {
   }
   for (const PrRun* run : OwnerlessRuns(snapshot.pr_runs(), snapshot.pulls())) add(Kind::kOwnerlessPrRuns, run->commit);
   for (const PrRun* run : snapshot.pr_runs().Undated()) add(Kind::kUndatedPrRuns, run->commit);
+  for (const auto& commit : snapshot.pr_runs().LeftOut()) {
+    for (const LeftOutRun& run : commit.second) {
+      if (run.standing == RunStanding::kOtherUnit) add(Kind::kPrRunsInOtherUnits, run.commit);
+      if (!IsUnconfirmed(run.standing)) continue;
+      add(run.standing == RunStanding::kLate ? Kind::kLatePrRuns : Kind::kUnconfirmedPrRuns, run.commit);
+    }
+  }
   FindIdleSeriesRules(snapshot.catalog(), found);
   std::vector<DataWarning> warnings = AsWarnings(found);
   std::ranges::move(FindUnjudgedMetrics(snapshot.catalog()), std::back_inserter(warnings));

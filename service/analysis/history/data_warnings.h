@@ -17,6 +17,9 @@ struct DataWarning {
     kLostConfounds,     // The rules name commits that the branch lacks.
     kOwnerlessPrRuns,
     kUndatedPrRuns,
+    kUnconfirmedPrRuns,
+    kLatePrRuns,
+    kPrRunsInOtherUnits,
     kUnmatchedSeriesRules,
     kIdleSeriesBands,  // [[series]] entries whose band none of their series can take.
     kMetricsWithoutDirection,

@@ -19,6 +19,7 @@ History::History(std::shared_ptr<const Rules> rules, std::vector<std::string> br
 void History::ForgetStoredFacts() {
   common_ = CommonFacts(common_.rules, branches_, common_.changed_paths);
   heads_ = {};
+  ledger_ = {};
   inheritance_ = Inheritance(branches_.size());
   for (Draft& draft : drafts_) {
     draft = {.facts = {draft.facts.name, CopyOnWrite(Timeline(points_ahead_)), draft.facts.line},
@@ -50,6 +51,7 @@ void History::Advance(size_t branch, LineUpdate update) {
 
 void History::AddPull(PullRequest pull) {
   heads_.Note(pull.number);
+  ledger_.PullChanged(pull);
   if (common_.pr_runs->HasRunsWithoutTime()) common_.pr_runs.Edit().PullsChanged();
   for (size_t branch = 1; branch < drafts_.size(); ++branch) drafts_[branch].facts.pulls.Edit().Add(pull);
   drafts_.front().facts.pulls.Edit().Add(std::move(pull));
@@ -59,17 +61,27 @@ History::Target History::TargetOf(const Series& series) {
   // Most uploads bring no new series, and must not copy the catalog.
   const auto known = catalog().FindUnchanged(series);
   const SeriesId id = known ? *known : common_.catalog.Edit().Intern(series);
-  const SeriesInfo& info = catalog()[id];
-  return {id, info.kept_in_rule_unit ? info.RuleUnitIn(series.unit) : 1};
+  if (!known) ledger_.NightliesChanged();
+  return {id, catalog()[id].DivisorFor(series.unit)};
+}
+
+void History::RestateSeries(const std::vector<Series>& in_force) {
+  common_.catalog.Edit().Restate(in_force);
+  ledger_.NightliesChanged();
 }
 
 void History::AddResults(Results results, bool all_pr_runs) {
   const StageTimer timer(Stage::kMap);
   // A testbed gets only the series that it has measured.
   std::map<std::string, std::vector<std::optional<Target>>> targets_by_testbed;
+  std::vector<Run> pr_runs;
   for (Run& run : results.runs) {
     if (run.samples.empty()) continue;
     if (run.id.empty() && !run.time) run.id = RunName(run, results.series);
+    if (all_pr_runs || (!NightlyBranchOf(run, branches_) && !NightlyBranchOf(run, parents_))) {
+      pr_runs.push_back(std::move(run));
+      continue;
+    }
     auto& targets = targets_by_testbed.try_emplace(run.testbed, results.series.size()).first->second;
     for (Sample& sample : run.samples) {
       std::optional<Target>& target = targets[sample.series];
@@ -79,13 +91,13 @@ void History::AddResults(Results results, bool all_pr_runs) {
       }
       sample = {target->id, sample.value / target->divisor};
     }
-    AddRun(std::make_shared<const Run>(std::move(run)), all_pr_runs);
+    AddNightly(std::make_shared<const Run>(std::move(run)));
   }
+  ledger_.Add(std::move(pr_runs), results.series, catalog());
 }
 
-void History::AddRun(SharedRun run, bool is_pr_run) {
+void History::AddNightly(SharedRun run) {
   const auto branch = NightlyBranchOf(*run, branches_);
-  if (is_pr_run || (!branch && !NightlyBranchOf(*run, parents_))) return common_.pr_runs.Edit().Add(std::move(run));
   inheritance_.Add(branch, run);
   if (!branch) return;
   drafts_[*branch].facts.timeline.Edit().Add(std::move(run));
@@ -105,7 +117,7 @@ void History::HandDownRuns() {
 
 void History::WithdrawRuns(const std::set<std::string>& digests) {
   if (digests.empty()) return;
-  common_.pr_runs.Edit().Remove(digests);
+  ledger_.Remove(digests);
   inheritance_.Remove(digests);
   for (Draft& draft : drafts_) {
     draft.facts.timeline.Edit().Remove(digests, *common_.rules);
@@ -165,9 +177,11 @@ void History::TouchPull(PrNumber number) {
 
 void History::TouchOwnersOf(const PrRun& run) {
   if (run.pr) return TouchPull(*run.pr);
+  const std::vector<const PlacedPull*> owners = heads_.OwnersOf(run, AnyPulls());
+  if (owners.empty()) return;
   Time first = run.time;
   for (const PrRun* same : common_.pr_runs->AtCommit(run.commit)) first = std::min(first, same->time);
-  for (const PlacedPull* pull : heads_.OwnersOf(run, AnyPulls())) {
+  for (const PlacedPull* pull : owners) {
     // A name such as "patch-1" is used again and again, and a later run says nothing of a PR that was merged long ago.
     if (first <= pull->merged_at || SameCommit(run.commit, pull->head_commit)) TouchPull(pull->number);
   }
@@ -206,6 +220,7 @@ void History::RefreshPrRuns() {
 
 std::vector<History::Revision> History::Publish() {
   const StageTimer timer(Stage::kMap);
+  ledger_.Refresh(heads_, AnyPulls(), common_.catalog, common_.pr_runs);
   if (std::exchange(series_decided_, false)) common_.catalog.Edit().FollowDecisions(*common_.decisions);
   const bool series_redefined = catalog().NeedsRefresh() && common_.catalog.Edit().Refresh();
   HandDownRuns();

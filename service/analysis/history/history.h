@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/history/inheritance.h"
+#include "analysis/history/pr_run_usage.h"
 #include "analysis/history/pull_heads.h"
 #include "analysis/history/snapshot.h"
 
@@ -35,7 +36,7 @@ class History {
   // Takes out the runs that have these digests, and touches only what they were part of.
   void WithdrawRuns(const std::set<std::string>& digests);
   // See Catalog::Restate.
-  void RestateSeries(const std::vector<Series>& in_force) { common_.catalog.Edit().Restate(in_force); }
+  void RestateSeries(const std::vector<Series>& in_force);
   void Acknowledge(Acknowledgement acknowledgement);
   void Reopen(PrNumber pr);
   // Replaces any of the same kind and subject.
@@ -47,7 +48,13 @@ class History {
 
   // As they stand, published or not.
   const CommitLine& line(size_t branch) const { return *drafts_[branch].facts.line; }
+  // It has the series of PR runs only once they are published.
   const Catalog& catalog() const { return *common_.catalog; }
+
+  // Against the facts as they were last published.
+  UploadWeight Weigh(const Results& untrusted) {
+    return WeighUpload(untrusted, ledger_, catalog(), heads_, AnyPulls());
+  }
 
   // One for each branch.
   std::vector<Revision> Publish();
@@ -67,7 +74,7 @@ class History {
   };
 
   Target TargetOf(const Series& series);
-  void AddRun(SharedRun run, bool is_pr_run);
+  void AddNightly(SharedRun run);
   void HandDownRuns();
   void RefreshBranch(Draft& draft) const;
   void RefreshPrRuns();
@@ -85,6 +92,7 @@ class History {
   std::vector<Draft> drafts_;
   Inheritance inheritance_;
   PullHeads heads_;
+  PrRunLedger ledger_;
   bool series_decided_ = false;  // The catalog has yet to hear of a mute or a retirement.
   int64_t version_ = 0;
   std::vector<Revision> published_;  // Kept alive, as CopyOnWrite asks.

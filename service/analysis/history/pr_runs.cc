@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_set>
 #include <utility>
 
 #include "analysis/history/reduction.h"
@@ -9,7 +10,9 @@
 namespace nightjar {
 namespace {
 
-std::string GroupingKey(std::string_view commit) { return std::string(commit.substr(0, kShortestCommitPrefix)); }
+std::optional<int64_t> WeekIfUntrusted(const Run& run) {
+  return run.untrusted ? std::optional(WeekNumber(TimeOfPrRun(run).value_or(0))) : std::nullopt;
+}
 
 // Numbered runs and full hashes come first, so that the others can join them whatever the order of arrival.
 std::vector<PrRun> GroupRuns(std::vector<SharedRun> runs) {
@@ -19,23 +22,30 @@ std::vector<PrRun> GroupRuns(std::vector<SharedRun> runs) {
   };
   std::stable_sort(runs.begin(), runs.end(), [&](const SharedRun& a, const SharedRun& b) { return rank(a) < rank(b); });
   std::vector<PrRun> groups;
+  std::map<PrNumber, std::vector<size_t>> by_number;
+  std::map<std::string_view, std::vector<size_t>> by_branch;
   for (const SharedRun& run : runs) {
-    auto group = std::find_if(groups.begin(), groups.end(), [&](const PrRun& other) {
-      return SameCommit(other.commit, run->commit) && (run->pr ? run->pr == other.pr : run->branch == other.branch);
+    const std::vector<size_t>& candidates = run->pr ? by_number[*run->pr] : by_branch[run->branch];
+    const auto found = std::ranges::find_if(candidates, [&](size_t index) {
+      return SameCommit(groups[index].commit, run->commit) &&
+             WeekIfUntrusted(*groups[index].runs.front()) == WeekIfUntrusted(*run);
     });
-    if (group == groups.end()) group = groups.insert(group, PrRun{run->commit, run->branch, run->pr});
-    group->runs.push_back(run);
+    if (found != candidates.end()) {
+      groups[*found].runs.push_back(run);
+      continue;
+    }
+    if (run->pr) by_number[*run->pr].push_back(groups.size());
+    by_branch[run->branch].push_back(groups.size());
+    groups.push_back({run->commit, run->branch, run->pr, 0, {run}});
   }
   return groups;
 }
 
-// When the first of its runs ran or, lacking that, arrived. Files on the command line and imports never arrived.
+// That of the first of its runs.
 std::optional<Time> OwnTime(const PrRun& group) {
   std::optional<Time> first;
   for (const SharedRun& run : group.runs) {
-    if (!run->time && run->received_at == 0) continue;
-    const Time time = run->time.value_or(run->received_at);
-    first = std::min(time, first.value_or(time));
+    if (const auto time = TimeOfPrRun(*run)) first = std::min(*time, first.value_or(*time));
   }
   return first;
 }
@@ -45,12 +55,22 @@ std::optional<Time> TimeOf(const PrRun& run, const PrRuns::MergeTime& merge_time
   return own ? own : merge_time(run);
 }
 
-template <typename Key>
-void SetListed(SharedMap<Key, PrRuns::List>& lists, const Key& key, const PrRun& run, bool present) {
-  PrRuns::List& list = lists.Edit(key);
-  if (present) return list.push_back(&run);
-  std::erase(list, &run);
-  if (list.empty()) lists.Erase(key);
+// Goes through each list once, however many of its runs change. `key_of` is empty for a run that is in none.
+template <typename Key, typename KeyOfRun>
+void UpdateLists(SharedMap<Key, PrRuns::List>& lists, const PrRuns::List& removed, const PrRuns::List& added,
+                 const KeyOfRun& key_of) {
+  std::map<Key, std::unordered_set<const PrRun*>> leaving;
+  for (const PrRun* run : removed) {
+    if (const std::optional<Key> key = key_of(*run)) leaving[*key].insert(run);
+  }
+  for (const auto& entry : leaving) {
+    PrRuns::List& list = lists.Edit(entry.first);
+    std::erase_if(list, [&](const PrRun* run) { return entry.second.contains(run); });
+    if (list.empty()) lists.Erase(entry.first);
+  }
+  for (const PrRun* run : added) {
+    if (const std::optional<Key> key = key_of(*run)) lists.Edit(*key).push_back(run);
+  }
 }
 
 void SetValues(PrRun& run, const Catalog& catalog) {
@@ -90,26 +110,52 @@ bool PrRun::BelongsTo(const PullRequest& pull) const {
   return branch.empty() ? SameCommit(commit, pull.head_commit) : branch == pull.head_branch;
 }
 
-void PrRuns::Add(SharedRun run) {
-  const std::string key = GroupingKey(run->commit);
-  commits_.Edit(key).runs.push_back(std::move(run));
+void PrRuns::Set(const std::string& key, std::vector<SharedRun> counted, std::vector<LeftOutRun> left_out) {
+  if (left_out.empty()) {
+    left_out_.Erase(key);
+  } else {
+    left_out_.Edit(key) = std::move(left_out);
+  }
+  const CommitRuns* known = commits_.Find(key);
+  if (known == nullptr ? counted.empty() : known->runs == counted) return;
+  commits_.Edit(key).runs = std::move(counted);
   stale_.insert(key);
 }
 
-void PrRuns::Remove(const std::set<std::string>& digests) {
-  const auto withdrawn = [&](const SharedRun& run) { return digests.contains(run->digest); };
-  for (const auto& [key, commit] : commits_) {
-    if (std::ranges::any_of(commit.runs, withdrawn)) stale_.insert(key);
+void PrRuns::Reindex(const List& removed, const List& added, Changes& changes) {
+  UpdateLists(by_pr_, removed, added, [](const PrRun& run) { return run.pr; });
+  UpdateLists(by_branch_, removed, added,
+              [](const PrRun& run) { return run.pr ? std::nullopt : std::optional(run.branch); });
+  UpdateLists(by_week_, removed, added, [](const PrRun& run) { return std::optional(WeekNumber(run.time)); });
+  std::map<int64_t, std::set<PrNumber>> untrusted;
+  for (const List* runs : {&removed, &added}) {
+    for (const PrRun* run : *runs) {
+      changes.weeks.insert(WeekNumber(run->time));
+      if (run->pr && run->Untrusted()) untrusted[WeekNumber(run->time)].insert(*run->pr);
+    }
   }
-  for (const std::string& key : stale_) std::erase_if(commits_.Edit(key).runs, withdrawn);
+  RepoolUntrusted(untrusted);
 }
 
-void PrRuns::Index(const PrRun& run, bool present, Changes& changes) {
-  if (run.undated) return;
-  changes.weeks.insert(WeekNumber(run.time));
-  SetListed(by_week_, WeekNumber(run.time), run, present);
-  if (run.pr) return SetListed(by_pr_, *run.pr, run, present);
-  SetListed(by_branch_, run.branch, run, present);
+void PrRuns::RepoolUntrusted(const std::map<int64_t, std::set<PrNumber>>& by_week) {
+  const List none;
+  for (const auto& entry : by_week) {
+    List& pool = by_week_.Edit(entry.first);
+    std::erase_if(pool,
+                  [&](const PrRun* run) { return run->pr && run->Untrusted() && entry.second.contains(*run->pr); });
+    for (const PrNumber number : entry.second) {
+      const List* own = by_pr_.Find(number);
+      const PrRun* latest = nullptr;
+      for (const PrRun* run : own == nullptr ? none : *own) {
+        if (!run->Untrusted() || WeekNumber(run->time) != entry.first) continue;
+        if (latest == nullptr || std::tie(run->time, run->commit) > std::tie(latest->time, latest->commit)) {
+          latest = run;
+        }
+      }
+      if (latest != nullptr) pool.push_back(latest);
+    }
+    if (pool.empty()) by_week_.Erase(entry.first);
+  }
 }
 
 void PrRuns::FindRedated(const MergeTime& merge_time) {
@@ -124,10 +170,12 @@ void PrRuns::FindRedated(const MergeTime& merge_time) {
 PrRuns::Changes PrRuns::Refresh(const Catalog& catalog, const MergeTime& merge_time) {
   if (std::exchange(pulls_changed_, false)) FindRedated(merge_time);
   Changes changes;
+  List removed;
+  List added;
   for (const std::string& key : std::exchange(stale_, {})) {
     CommitRuns& commit = commits_.Edit(key);
     for (auto& old : std::exchange(commit.grouped, {})) {
-      Index(*old, false, changes);
+      if (!old->undated) removed.push_back(old.get());
       changes.replaced.push_back(std::move(old));
     }
     timeless_.erase(key);
@@ -137,10 +185,12 @@ PrRuns::Changes PrRuns::Refresh(const Catalog& catalog, const MergeTime& merge_t
       run.undated = !time;
       if (!OwnTime(run)) timeless_.insert(key);
       SetValues(run, catalog);
-      Index(*commit.grouped.emplace_back(std::make_shared<const PrRun>(std::move(run))), true, changes);
+      commit.grouped.push_back(std::make_shared<const PrRun>(std::move(run)));
+      if (time) added.push_back(commit.grouped.back().get());
     }
     if (commit.runs.empty()) commits_.Erase(key);
   }
+  Reindex(removed, added, changes);
   return changes;
 }
 
@@ -168,6 +218,32 @@ PrRuns::List PrRuns::Undated() const {
   return runs;
 }
 
+PrRuns::List PrRuns::All() const {
+  List runs;
+  for (const auto& commit : commits_) {
+    for (const auto& run : commit.second.grouped) runs.push_back(run.get());
+  }
+  return runs;
+}
+
+RunStanding PrRuns::StandingOf(const Run& run) const {
+  if (const auto* left_out = left_out_.Find(KeyOf(run.commit))) {
+    const auto found = std::ranges::find(*left_out, run.digest, &LeftOutRun::digest);
+    if (found != left_out->end()) return found->standing;
+  }
+  const auto is_it = [&](const SharedRun& one) { return one->digest == run.digest; };
+  for (const PrRun* group : AtCommit(run.commit)) {
+    if (std::ranges::none_of(group->runs, is_it)) continue;
+    if (group->undated) return RunStanding::kUndated;
+    if (!IsPooled(*group)) return RunStanding::kNotPooled;
+  }
+  return RunStanding::kCounts;
+}
+
+bool PrRuns::IsPooled(const PrRun& run) const {
+  return !run.undated && (!run.Untrusted() || std::ranges::count(*by_week_.Find(WeekNumber(run.time)), &run) > 0);
+}
+
 PrRuns::List PrRuns::InWeeks(int64_t first, int64_t last) const {
   List runs;
   for (auto week = by_week_.LowerBound(first); week != by_week_.end() && week->first <= last; ++week) {
@@ -178,7 +254,7 @@ PrRuns::List PrRuns::InWeeks(int64_t first, int64_t last) const {
 
 PrRuns::List PrRuns::AtCommit(std::string_view commit) const {
   List runs;
-  const CommitRuns* found = commits_.Find(GroupingKey(commit));
+  const CommitRuns* found = commits_.Find(KeyOf(commit));
   if (found == nullptr) return runs;
   for (const auto& run : found->grouped) {
     if (SameCommit(run->commit, commit)) runs.push_back(run.get());

@@ -1,19 +1,24 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "analysis/history/catalog.h"
+#include "analysis/history/trust.h"
 #include "base/shared_map.h"
 #include "model/pull_request.h"
 
 namespace nightjar {
 
-// All samples for one commit of a PR's branch.
+// All samples for one commit of a PR's branch. Untrusted runs make one for each week, so that none can change an
+// earlier week's pool.
 struct PrRun {
   std::string commit;
   std::string branch;
@@ -24,6 +29,7 @@ struct PrRun {
   bool undated = false;                  // None of those is known, so it has no week and is left out.
   std::set<std::string> rival_machines;  // Those that measured a series which another machine measured too.
 
+  bool Untrusted() const { return runs.front()->untrusted; }
   std::optional<double> Value(SeriesId id) const;
   bool BelongsTo(const PullRequest& pull) const;
 };
@@ -31,7 +37,17 @@ struct PrRun {
 // Runs of one commit that name their PR in different ways, as one.
 PrRun JoinRuns(const std::vector<const PrRun*>& parts, const Catalog& catalog);
 
-// The runs of PRs' branches, by owner and by week. All tracked branches share them, and so does a copy.
+// A PR run that does not count, or not with all its values.
+struct LeftOutRun {
+  std::string commit;
+  std::string digest;
+  std::optional<PrNumber> pr;
+  Time received_at = 0;
+  // A run whose PR is unknown is looked at again only once its commit is a head, so it stays kUnknownPr until then.
+  RunStanding standing = RunStanding::kCounts;
+};
+
+// The runs of PRs' branches that count, by owner and by week. All tracked branches share them, and so does a copy.
 class PrRuns {
  public:
   using List = std::vector<const PrRun*>;
@@ -42,9 +58,11 @@ class PrRuns {
     std::vector<std::shared_ptr<const PrRun>> replaced;  // As they were before.
   };
 
-  // These take effect with the next Refresh.
-  void Add(SharedRun run);
-  void Remove(const std::set<std::string>& digests);
+  // Equal for a commit and for any prefix that may stand for it.
+  static std::string KeyOf(std::string_view commit) { return std::string(commit.substr(0, kShortestCommitPrefix)); }
+
+  // Replaces the runs of the commits that have this key. Those that count take effect with the next Refresh.
+  void Set(const std::string& key, std::vector<SharedRun> counted, std::vector<LeftOutRun> left_out);
   // The runs that take their time from a merge are to be looked at again.
   void PullsChanged() { pulls_changed_ = true; }
 
@@ -53,11 +71,18 @@ class PrRuns {
   Changes Refresh(const Catalog& catalog, const MergeTime& merge_time);
 
   List OwnedBy(const PullRequest& pull) const;
+  // The members of pools. A PR has only its latest untrusted run in each week, however often it was pushed to.
   List InWeeks(int64_t first, int64_t last) const;
+  bool IsPooled(const PrRun& run) const;
   List AtCommit(std::string_view commit) const;
   // Those without a PR's number, by their branch's name, which may be empty.
   const SharedMap<std::string, List>& Unnumbered() const { return by_branch_; }
   List Undated() const;
+  List All() const;
+  // By KeyOf.
+  const SharedMap<std::string, std::vector<LeftOutRun>>& LeftOut() const { return left_out_; }
+  // Of a run from the store, by its commit and digest.
+  RunStanding StandingOf(const Run& run) const;
 
  private:
   // The runs whose commits start alike, and the PR runs that they make.
@@ -67,9 +92,11 @@ class PrRuns {
   };
 
   void FindRedated(const MergeTime& merge_time);
-  void Index(const PrRun& run, bool present, Changes& changes);
+  void Reindex(const List& removed, const List& added, Changes& changes);
+  void RepoolUntrusted(const std::map<int64_t, std::set<PrNumber>>& by_week);
 
   SharedMap<std::string, CommitRuns> commits_;
+  SharedMap<std::string, std::vector<LeftOutRun>> left_out_;
   std::set<std::string> stale_;
   std::set<std::string> timeless_;  // The commits that have a PR run with no time of its own.
   bool pulls_changed_ = false;

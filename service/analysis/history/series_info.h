@@ -42,6 +42,8 @@ struct SeriesInfo : Series {
   double RuleUnitIn(std::string_view given) const {
     return rule != nullptr && given == rule->base_unit ? rule->unit_size : 1;
   }
+  // What a value in `given` is divided by as it comes in.
+  double DivisorFor(std::string_view given) const { return kept_in_rule_unit ? RuleUnitIn(given) : 1; }
 };
 
 // `series` has its canonical names, and the unit and direction that results gave. The result points into `rules`.

@@ -91,10 +91,17 @@ void ReadForgeTable(TomlTable& table, const std::filesystem::path& folder, Forge
   table.Finish();
 }
 
+std::optional<size_t> ReadMegabytes(TomlTable& table, const std::string& key, double most) {
+  const auto megabytes = table.Number(key, 0.001, most);
+  return megabytes ? std::optional<size_t>(std::llround(*megabytes * (1 << 20))) : std::nullopt;
+}
+
 void ReadLimitsTable(TomlTable& table, Limits& limits) {
-  if (const auto megabytes = table.Number("results_mb", 0.001, 1024)) {
-    limits.results_bytes = std::llround(*megabytes * (1 << 20));
-  }
+  Override(limits.results_bytes, ReadMegabytes(table, "results_mb", 1024));
+  Override(limits.pr_token.upload_bytes, ReadMegabytes(table, "pr_upload_mb", 1024));
+  Override(limits.pr_token.pull_bytes, ReadMegabytes(table, "pr_mb", 1'000'000));
+  Override(limits.pr_token.repository_bytes, ReadMegabytes(table, "pr_total_mb", 1'000'000));
+  Override(limits.pr_token.pull_new_names, table.Integer("pr_names", 0, 10'000'000));
   Override(limits.series, table.Integer("series", 1, 10'000'000));
   Override(limits.request_time, ReadSeconds(table, "request_seconds", 0.1));
   if (const auto megabytes = table.Integer("anonymous_mb", 1, 65'536)) {
@@ -152,6 +159,7 @@ RepoConfig ReadRepoTable(TomlTable& table, const std::filesystem::path& folder) 
   Override(repo.is_public, table.Bool("public"));
   Override(repo.write_token_env, table.String("write_token_env"));
   Override(repo.pr_token_env, table.String("pr_token_env"));
+  repo.pr_runs_days = table.Integer("pr_runs_days", 1, 36'500);
   ReadPublishingKeys(table, repo);
   if (auto warehouse = table.Table("warehouse")) repo.warehouse = ReadWarehouseSettings(*warehouse, folder);
   table.Finish();

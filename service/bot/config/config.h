@@ -40,6 +40,7 @@ struct RepoConfig {
   bool label = false;
   std::string label_prefix = "perf: ";
   Time silence_seconds = 60 * 3600;  // 0: never say that nightlies have stopped.
+  std::optional<int> pr_runs_days;   // After which those that no merged PR needs are deleted.
   std::optional<BisectConfig> bisect;
   std::optional<WarehouseSettings> warehouse;
   // The names of environment variables, and what ReadSecrets finds in them.
@@ -49,11 +50,20 @@ struct RepoConfig {
   bool HasSummaries() const { return summary_issue || !slack_webhook.empty(); }
 };
 
+// On what the PR token sends. bot/facts/pr_allowance.h derives the other limits from these.
+struct PrTokenLimits {
+  size_t upload_bytes = size_t{16} << 20;
+  size_t pull_bytes = size_t{128} << 20;
+  size_t repository_bytes = size_t{1024} << 20;
+  size_t pull_new_names = 5000;
+};
+
 struct Limits {
   size_t results_bytes = size_t{64} << 20;
   size_t series = 100'000;
   std::chrono::milliseconds request_time{60'000};
   size_t anonymous_bytes = size_t{128} << 20;  // Of the replies on their way to readers without a token.
+  PrTokenLimits pr_token;
 };
 
 // The service's configuration. docs/configuration.md describes each key.

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "bot/facts/backoff.h"
 #include "bot/facts/repo_rules.h"
+#include "bot/facts/upload.h"
 #include "forge/rest_forge.h"
 #include "report/present/wording.h"
 
@@ -20,7 +21,8 @@ Backfill::Backfill(const RepoConfig& config, Store& store, bool dry_run, Progres
       dry_run_(dry_run),
       progress_(std::move(progress)),
       repo_(store.Repo({config.name, config.forge_id}, 0)),
-      rules_(StandingRules(store, repo_.id, config)) {}
+      rules_(StandingRules(store, repo_.id, config)),
+      origins_(AmongStoredNightlies(store, repo_.id, config)) {}
 
 // Sits out rate limits, and short outages.
 template <typename Call>
@@ -54,7 +56,7 @@ void Backfill::ImportPulls(ForgeClient& client, std::optional<Time> since) {
   size_t seen = 0;
   size_t added = 0;
   do {
-    const PullPage page = WithRetries([&] { return forge->ClosedPulls(next.empty() ? "" : origin + next, ""); });
+    const PullPage page = WithRetries([&] { return forge->RecentPulls(next.empty() ? "" : origin + next, ""); });
     next = page.next.empty() || page.oldest_update < since ? "" : page.next.substr(origin.size());
     seen += page.merged.size();
     if (!dry_run_) {
@@ -70,15 +72,21 @@ void Backfill::ImportPulls(ForgeClient& client, std::optional<Time> since) {
 void Backfill::Check(const Results& results, const std::string& name) {
   if (!catalog_) {
     catalog_.emplace(rules_);
-    for (const Series& series : store_.KnownSeries(repo_.id)) catalog_->Intern(series);
+    for (const Series& series : store_.KnownSeries(repo_.id, config_.branches)) catalog_->Intern(series);
   }
-  for (const Series& series : results.series) {
-    RefuseConflicts(*catalog_, {&series, 1}, name);
-    catalog_->Intern(series);
-  }
+  Catalog& catalog = *catalog_;
+  origins_.Check(
+      catalog, results, name, [&](const Run& run) { return !IsPrRun(config_, run); },
+      [&](const Series& series) { catalog.Intern(series); });
 }
 
 void Backfill::ImportResults(Results results, const std::string& name) {
+  Results pr_runs = TakePrRuns(results, config_.branches);
+  ImportInSlices(std::move(results), name);
+  ImportInSlices(std::move(pr_runs), name);
+}
+
+void Backfill::ImportInSlices(Results results, const std::string& name) {
   constexpr size_t kSliceSamples = 200'000;
   constexpr size_t kSliceRuns = 2000;
   Results slice{std::move(results.series)};

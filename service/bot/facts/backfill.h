@@ -7,6 +7,7 @@
 #include "analysis/history/catalog.h"
 #include "bot/config/config.h"
 #include "forge/client.h"
+#include "report/present/series_origins.h"
 #include "store/store.h"
 
 namespace nightjar {
@@ -31,6 +32,7 @@ class Backfill {
   const Rules& rules() const { return rules_; }
 
  private:
+  void ImportInSlices(Results results, const std::string& name);
   template <typename Call>
   auto WithRetries(const Call& call);
 
@@ -41,6 +43,7 @@ class Backfill {
   const StoredRepo repo_;
   const Rules rules_;
   std::optional<Catalog> catalog_;
+  SeriesOrigins origins_;
 };
 
 }  // namespace nightjar

@@ -9,8 +9,6 @@
 namespace nightjar {
 namespace {
 
-// A PR can show up in the list later than its time of update says.
-constexpr Time kPollOverlapSeconds = 900;
 constexpr const char* kMergesCursor = "merges polled";
 constexpr const char* kCommandsCursor = "comments polled";
 
@@ -27,10 +25,11 @@ void Poller::PollMerges() {
   Store& store = repo_.shared.store;
   const auto cursor = ParseInteger(store.State(repo_.id, kMergesCursor));
   const Time horizon = cursor ? *cursor - kPollOverlapSeconds : repo_.comment_since - kPollLeadSeconds;
-  const PullPage first = forge_.ClosedPulls("", cursor == etag_cursor_ ? etag_ : "");
+  const PullPage first = forge_.RecentPulls("", cursor == etag_cursor_ ? etag_ : "");
   int found = 0;
-  for (PullPage page = first;; page = forge_.ClosedPulls(page.next, "")) {
+  for (PullPage page = first;; page = forge_.RecentPulls(page.next, "")) {
     found += store.AddPulls(repo_.id, page.merged);
+    store.AddPulls(repo_.id, page.unmerged);
     if (page.next.empty() || page.oldest_update < horizon) break;
     if (repo_.Stopping()) return;
   }
@@ -68,7 +67,7 @@ void Poller::Complete(const std::set<PrNumber>& numbers, int& learnt) {
     if (repo_.Stopping()) break;
     last_asked_ = number;
     IgnoringNotFound([&] {
-      if (const auto pull = forge_.MergedPull(number)) learnt += repo_.shared.store.AddPulls(repo_.id, {*pull});
+      if (const auto pull = forge_.FindPull(number)) learnt += repo_.shared.store.AddPulls(repo_.id, {*pull});
     });
     counted_.insert(number);
   }

@@ -31,6 +31,8 @@ class Poller {
   std::set<PrNumber> counted_;
 };
 
+// A PR can show up in the list later than its time of update says.
+inline constexpr Time kPollOverlapSeconds = 900;
 // PRs merged this long before the first commented one may still share its window.
 inline constexpr Time kPollLeadSeconds = 21 * kSecondsPerDay;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <new>
 
 #include "base/log.h"
 #include "bot/facts/repo_rules.h"
@@ -45,14 +46,49 @@ std::shared_ptr<const RepoSnapshot> RepoFacts::Current() const {
 
 std::shared_ptr<const RepoSnapshot> RepoFacts::Latest() {
   const FactsCursor stored = store_.LatestCursor(id_);
-  if (auto current = Current(); current->cursor == stored) return current;
+  if (auto current = Current(); current->cursor == stored && !out_of_memory_) return current;
   const std::lock_guard lock(writer_mutex_);
-  if (auto facts = store_.FactsSince(id_, cursor_)) {
+  CatchUp();
+  return Current();
+}
+
+UploadWeight RepoFacts::Weigh(const Results& untrusted) {
+  const std::lock_guard lock(writer_mutex_);
+  CatchUp();
+  return project_.history().Weigh(untrusted);
+}
+
+void RepoFacts::CatchUp() {
+  std::optional<NewFacts> facts;
+  try {
+    facts = store_.FactsSince(id_, half_changed_ ? FactsCursor() : cursor_, config_.branches);
+  } catch (const std::bad_alloc&) {
+    out_of_memory_ = true;
+    throw;
+  }
+  if (!facts) {
+    half_changed_ = false;
+    out_of_memory_ = false;
+    return;
+  }
+  facts->from_scratch = facts->from_scratch || half_changed_;
+  Change([&] {
     FactChanges changes;
     TakeIn(std::move(*facts), changes);
     Publish(std::move(changes));
+  });
+}
+
+void RepoFacts::Change(const std::function<void()>& change) {
+  half_changed_ = true;
+  try {
+    change();
+  } catch (const std::bad_alloc&) {
+    out_of_memory_ = true;
+    throw;
   }
-  return Current();
+  half_changed_ = false;
+  out_of_memory_ = false;
 }
 
 bool RepoFacts::LineHas(size_t branch, const std::string& commit) {
@@ -99,13 +135,19 @@ void RepoFacts::TakeInPull(PullRequest pull, FactChanges& changes) {
 void RepoFacts::Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at,
                         std::optional<Rules> rules) {
   const std::lock_guard lock(writer_mutex_);
+  if (half_changed_ || out_of_memory_) CatchUp();
   std::optional<NewFacts> all_facts;
   if (const auto current = Current();
       rules && (rules->hash != current->rules().hash || rules->name != current->rules().name)) {
     // Rules rename series and convert their values as they come in, so the facts in memory cannot be reused.
-    all_facts = store_.FactsSince(id_, {});
+    all_facts = store_.FactsSince(id_, {}, config_.branches);
     StartOverUnder(std::move(*rules));
   }
+  Change([&] { TakeInLines(std::move(updates), fetched_at, std::move(all_facts)); });
+}
+
+void RepoFacts::TakeInLines(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at,
+                            std::optional<NewFacts> all_facts) {
   for (size_t branch = 0; branch < updates.size(); ++branch) {
     if (updates[branch]) project_.history().Advance(branch, std::move(*updates[branch]));
   }

@@ -4,6 +4,8 @@
 // MirrorKeeper reads the branches from git. RepoFacts follows both, and publishes a RepoSnapshot after each change.
 // A WatchedRepo is what the handlers and the reconciler of one repository share.
 
+#include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -44,6 +46,11 @@ class RepoFacts {
   void Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at,
                std::optional<Rules> rules = std::nullopt);
 
+  // What untrusted runs would add to all that is stored so far.
+  UploadWeight Weigh(const Results& untrusted);
+  // True from when taking in facts has failed for lack of memory until it next succeeds.
+  bool OutOfMemory() const { return out_of_memory_; }
+
   // Has the reconciler look at every post again.
   void MarkAllChanged();
   // The current snapshot, and what has changed in it since the last call.
@@ -59,10 +66,16 @@ class RepoFacts {
     std::string merge_commit;
   };
 
+  // These two need the writer's lock.
+  void CatchUp();
+  // If `change` throws, memory may hold half of it, so the next CatchUp reads all the facts anew.
+  void Change(const std::function<void()>& change);
   Project EmptyProject(Rules rules) const;
   // Puts a project with the same lines and no other facts in place of the present one.
   void StartOverUnder(Rules rules);
   void TakeIn(NewFacts facts, FactChanges& changes);
+  void TakeInLines(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at,
+                   std::optional<NewFacts> all_facts);
   void TakeInPull(PullRequest pull, FactChanges& changes);
   bool LineHas(size_t branch, const std::string& commit);
   void Publish(FactChanges changes);
@@ -72,11 +85,13 @@ class RepoFacts {
   const RepoId id_;
   const std::shared_ptr<SharedRepository> mirror_ = std::make_shared<SharedRepository>();
 
-  std::mutex writer_mutex_;  // Guards the next four.
+  std::mutex writer_mutex_;  // Guards the next five.
   Project project_;
   FactsCursor cursor_;
   std::map<PrNumber, UnfetchedPull> unfetched_;
   std::optional<int64_t> wants_fetch_at_;  // A `seq`.
+  bool half_changed_ = false;
+  std::atomic<bool> out_of_memory_ = false;
 
   mutable std::mutex published_mutex_;  // Guards the next two, and is held only to copy or swap them.
   std::shared_ptr<const RepoSnapshot> current_;

@@ -83,6 +83,8 @@ class WatchedRepo {
   const Time started_at;
   const std::filesystem::path mirror;
   RepoFacts facts;
+  // Held from parsing an untrusted upload until it is stored, so that two cannot both take the last room.
+  std::mutex untrusted_uploads;
 };
 
 }  // namespace nightjar

@@ -20,6 +20,7 @@ bool PollStage::Run() {
     pass_.Attempt("poll commands", commands_,
                   [&] { IgnoringNotFound([&] { poller_.PollCommands(SecondsOf(pass_.Now())); }); });
   }
+  if (expiry_.Due(pass_.Now())) pass_.Attempt("expire runs", expiry_, [&] { keeper_.Expire(SecondsOf(pass_.Now())); });
   merges_.not_before = pass_.NextPoll();
   pass_.repo.UpdateHealth([&](RepoHealth& health) { health.polled_at = SecondsOf(pass_.Now()); });
   // The forge may know a merge commit by now that it did not before.
@@ -33,6 +34,13 @@ bool PollStage::CompletePulls() {
   int learnt = 0;
   if (pass_.Attempt("poll details", details_, [&] { poller_.Complete(incomplete_, learnt); })) incomplete_.clear();
   return learnt > 0;
+}
+
+void PollStage::ConfirmRuns() {
+  if (!identified_ || merges_.failures > 0 || !confirmations_.Due(pass_.Now())) return;
+  pass_.Attempt("confirm runs", confirmations_, [&] {
+    if (keeper_.AskAboutOne(SecondsOf(pass_.Now()))) pass_.repo.Wake();
+  });
 }
 
 }  // namespace nightjar

@@ -30,6 +30,7 @@ Instant Reconciler::Reconcile(Instant now) {
   // Every replica answers questions, so every replica fetches.
   fetch_.Run();
   if (leading_ && !fetch_.MirrorLost()) Publish();
+  if (leading_) poll_.ConfirmRuns();
   publish_.Report(leading_);
   return NextDue();
 }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
 
 #include "base/time.h"
 #include "model/numbers.h"
+#include "model/results.h"
 
 namespace nightjar {
 
@@ -32,8 +34,11 @@ struct ReadOptions {
   RunDefaults defaults;
   TableHints hints;
   bool needs_commit = true;
+  // If set, a run that passes it gets a series for each unit and direction that it gives, apart from the nightlies'.
+  std::function<bool(const Run&)> is_pr_run;
   size_t max_series = std::numeric_limits<size_t>::max();
-  size_t max_bytes = size_t{4} << 30;  // After decompression.
+  size_t max_name_bytes = std::numeric_limits<size_t>::max();  // Of all series together.
+  size_t max_bytes = size_t{4} << 30;                          // After decompression.
 };
 
 }  // namespace nightjar

@@ -69,6 +69,7 @@ void ResultsBuilder::SelectRun(RunDefaults run) {
   runs.back().machine = std::move(run.machine);
   runs.back().machine_from_file = machine_from_file;
   runs.back().samples.reserve(likely_size);
+  state_.pr_runs.push_back(options_.is_pr_run && options_.is_pr_run(runs.back()));
 }
 
 void ResultsBuilder::NoteTestbed(const std::string& testbed) {
@@ -115,20 +116,33 @@ uint32_t ResultsBuilder::NewSeries(const SeriesName& name, const Unit& unit) {
   if (series.size() >= options_.max_series) {
     throw LimitError(fmt::format("{}: more than {} series", options_.name, options_.max_series));
   }
+  // A short file can spell many long names, as each of its scenarios goes with each of its metrics.
+  state_.name_bytes += name.scenario.size() + name.backend.size() + name.metric.size() + unit.base.size();
+  if (state_.name_bytes > options_.max_name_bytes) {
+    throw LimitError(
+        fmt::format("{}: the names of its series come to more than {} bytes", options_.name, options_.max_name_bytes));
+  }
   series.push_back({std::string(name.scenario), std::string(name.backend), std::string(name.metric), unit.base,
                     name.unit_implies_direction ? ImpliedDirection(name.metric, unit) : Direction::kUnknown});
   state_.direction_stated.push_back(false);
+  state_.series_of_pr_runs.push_back(InPrRun());
   return series.size() - 1;
 }
 
+bool ResultsBuilder::IsLikely(const SeriesName& name, const Unit& unit) const {
+  const uint32_t index = state_.likely_series;
+  if (index >= state_.results.series.size() || state_.series_of_pr_runs[index] != InPrRun()) return false;
+  const Series& likely = state_.results.series[index];
+  if (likely.metric != name.metric || likely.scenario != name.scenario || likely.backend != name.backend) return false;
+  const Direction stated = state_.direction_stated[index] ? likely.direction : Direction::kUnknown;
+  return !InPrRun() || (likely.unit == unit.base && stated == name.direction);
+}
+
 uint32_t ResultsBuilder::FindSeries(const SeriesName& name, const Unit& unit) {
-  if (state_.likely_series < state_.results.series.size()) {
-    const Series& likely = state_.results.series[state_.likely_series];
-    if (likely.metric == name.metric && likely.scenario == name.scenario && likely.backend == name.backend) {
-      return state_.likely_series;
-    }
-  }
+  if (IsLikely(name, unit)) return state_.likely_series;
   key_.assign(name.scenario).append(1, '\0').append(name.backend).append(1, '\0').append(name.metric);
+  if (InPrRun())
+    key_.append(1, '\0').append(unit.base).append(1, '\0').append(DirectionName(name.direction).value_or(""));
   const auto found = state_.series_by_key.find(key_);
   if (found != state_.series_by_key.end()) return found->second;
   if (key_.find_first_of("\t\r\n") == std::string::npos) {

@@ -83,13 +83,18 @@ class ResultsBuilder {
     std::unordered_map<uint32_t, size_t> last_errored_run;
     std::set<std::string> testbeds;
     std::vector<bool> direction_stated;
+    std::vector<bool> series_of_pr_runs;
+    std::vector<bool> pr_runs;
     std::optional<size_t> run;
+    size_t name_bytes = 0;
     uint32_t likely_series = 0;  // Runs tend to list their series in one order.
   };
 
   const Unit& FindUnit(std::string_view text);
   uint32_t NewSeries(const SeriesName& name, const Unit& unit);
   uint32_t FindSeries(const SeriesName& name, const Unit& unit);
+  bool IsLikely(const SeriesName& name, const Unit& unit) const;
+  bool InPrRun() const { return state_.run && state_.pr_runs[*state_.run]; }
   void NoteTestbed(const std::string& testbed);
   size_t CurrentRun();
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/compare/caveats.h"
@@ -35,9 +38,15 @@ std::string RulesEntry(const Snapshot& snapshot, const SuspectedConfound& suspec
 std::vector<std::string> DescribeDataWarnings(const Snapshot& snapshot);
 std::vector<std::string> DescribeUnjudgedMetrics(const Catalog& catalog);
 
-// Throws ConflictError, in plain text, if a series has another unit or direction than the catalog's of that name.
-// The message starts with `source`, if there is one.
-void RefuseConflicts(const Catalog& catalog, std::span<const Series> series, const std::string& source = "");
+// In plain text, and with all that a retraction needs.
+std::string DescribeRun(std::string_view name, std::string_view commit);
+// Describes a nightly's run that has a series which passes the test, if it finds one.
+using FindRunWith = std::function<std::optional<std::string>(const SeriesTest&)>;
+
+// Throws ConflictError, in plain text, if a nightly's series has another unit or direction than the catalog's of that
+// name. The message starts with `source`, if there is one.
+void RefuseConflicts(const Catalog& catalog, std::span<const Series> series, const std::string& source = "",
+                     const FindRunWith& find_run = {});
 
 std::vector<std::string> DescribeGateReasons(const Snapshot& snapshot, const RangeReport& report);
 

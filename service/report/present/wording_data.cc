@@ -38,6 +38,21 @@ std::string DescribeDataWarning(const DataWarning& warning, std::string_view bra
           "PR runs of {} are left out, as they have no time and no one merged PR gives them its own: {}. Give them a "
           "`time`.",
           commits, names);
+    case Kind::kUnconfirmedPrRuns:
+      return fmt::format(
+          "Runs of {} that the PR token sent are left out, as the forge has not shown the commit as the head of their "
+          "PR: {}. `runs?commit=` lists them.",
+          commits, names);
+    case Kind::kLatePrRuns:
+      return fmt::format(
+          "Runs of {} that the PR token sent are left out, as they came over {} hours after their PR was merged or "
+          "closed: {}.",
+          commits, kUploadGraceSeconds / 3600, names);
+    case Kind::kPrRunsInOtherUnits:
+      return fmt::format(
+          "Values in PR runs of {} are left out, as their unit is not that of their series: {}. Give a series whose "
+          "unit changes a new name.",
+          commits, names);
     case Kind::kUnmatchedSeriesRules:
       return fmt::format("No series matches the rules' `[[series]]` at {}. `nightjar series` lists the names.", names);
     case Kind::kIdleSeriesBands:
@@ -67,18 +82,22 @@ std::vector<std::string> DescribeEach(const std::vector<DataWarning>& warnings, 
   return sentences;
 }
 
-std::string DescribeConflict(const SeriesConflict& conflict) {
+std::string DescribeConflict(const SeriesConflict& conflict, std::string_view other) {
   const std::string name = Quoted(SeriesLabel(conflict.given));
   if (conflict.kind == SeriesConflict::Kind::kDirection) {
-    return fmt::format("{} is better when {} here but when {} in other results; set its direction in the rules instead",
-                       name, *DirectionName(conflict.given.direction), *DirectionName(conflict.known_direction));
+    return fmt::format("{} is better when {} here but when {} in {}; set its direction in the rules instead", name,
+                       *DirectionName(conflict.given.direction), *DirectionName(conflict.known_direction), other);
   }
   const auto shown = [](const std::string& unit) { return unit.empty() ? "no unit" : "unit " + Quoted(unit); };
-  return fmt::format("{} has {} here but {} in other results; give it units of one dimension, or a new name", name,
-                     shown(conflict.given.unit), shown(conflict.known_unit));
+  return fmt::format("{} has {} here but {} in {}; give it units of one dimension, or a new name", name,
+                     shown(conflict.given.unit), shown(conflict.known_unit), other);
 }
 
 }  // namespace
+
+std::string DescribeRun(std::string_view name, std::string_view commit) {
+  return fmt::format("run {} of commit {}", Quoted(name), commit);
+}
 
 std::vector<std::string> DescribeDataWarnings(const Snapshot& snapshot) {
   return DescribeEach(FindDataWarnings(snapshot), snapshot.branch());
@@ -88,11 +107,20 @@ std::vector<std::string> DescribeUnjudgedMetrics(const Catalog& catalog) {
   return DescribeEach(FindUnjudgedMetrics(catalog), {});
 }
 
-void RefuseConflicts(const Catalog& catalog, std::span<const Series> series, const std::string& source) {
+void RefuseConflicts(const Catalog& catalog, std::span<const Series> series, const std::string& source,
+                     const FindRunWith& find_run) {
   for (const Series& one : series) {
-    if (const auto conflict = catalog.Conflict(one)) {
-      throw ConflictError((source.empty() ? "" : source + ": ") + DescribeConflict(*conflict));
-    }
+    const auto conflict = catalog.Conflict(one);
+    if (!conflict) continue;
+    Catalog alone(catalog.rules());
+    alone.Intern(one);
+    const auto clashes = [&](const Series& other) {
+      const auto found = alone.Conflict(other);
+      return found && found->kind == conflict->kind;
+    };
+    const std::optional<std::string> run = find_run ? find_run(clashes) : std::nullopt;
+    throw ConflictError((source.empty() ? "" : source + ": ") +
+                        DescribeConflict(*conflict, run.value_or("other results")));
   }
 }
 

@@ -60,8 +60,9 @@ struct Hosted {
   }
 
   std::vector<Comment> comments;
-  std::map<int, ForgeIssue> issues;         // Their numbers start at kFirstIssue.
-  std::map<PrNumber, std::string> authors;  // "contributor", where there is none.
+  std::map<int, ForgeIssue> issues;           // Their numbers start at kFirstIssue.
+  std::map<PrNumber, std::string> authors;    // "contributor", where there is none.
+  std::map<PrNumber, ForgePull> unannounced;  // PRs that the service learns of only by asking.
   std::map<PrNumber, std::string> labels;
   std::map<PrNumber, CommitCheck> checks;
   std::vector<Dispatch> dispatches;
@@ -87,8 +88,12 @@ class MemoryForge : public Forge {
   std::string GitToken() override { return ""; }
   void ForgetGitToken() override {}
   std::string BranchTip(const std::string& /*branch*/) override { return ""; }
-  PullPage ClosedPulls(const std::string& /*page*/, const std::string& /*etag*/) override { return {}; }
-  std::optional<ForgePull> MergedPull(PrNumber /*number*/) override { return std::nullopt; }
+  PullPage RecentPulls(const std::string& /*page*/, const std::string& /*etag*/) override { return {}; }
+  std::optional<ForgePull> FindPull(PrNumber number) override {
+    hosted_.Call("find pull", [] {});
+    const auto found = hosted_.unannounced.find(number);
+    return found == hosted_.unannounced.end() ? std::nullopt : std::optional(found->second);
+  }
   std::pair<std::vector<ChatCommand>, Time> CommandsSince(Time since) override { return {{}, since}; }
 
   std::string AuthorOf(PrNumber number) override {

@@ -94,7 +94,7 @@ class Story {
   }
 
   void Retract(const std::string& commit, const std::string& run = "", bool retracted = true) {
-    REQUIRE(store.SetRetracted(Watched().id, commit, run, retracted, {"ops", "a bad run", now}) > 0);
+    REQUIRE(store.SetRetracted(Watched().id, {commit, run}, retracted, {"ops", "a bad run", now}) > 0);
     Reconcile();
   }
   void Say(int pr, const std::string& line, const std::string& who = "maintainer") {

@@ -16,7 +16,7 @@ std::optional<ForgePull> MergeIn(const char* changes) {
                   "merge_commit_sha": "ABCDEF0123", "base": {"ref": "master"},
                   "head": {"ref": "topic", "sha": "1234567", "repo": null}})"_json;
   pull.update(nlohmann::json::parse(changes));
-  return ReadWebhook({"pull_request", "", nlohmann::json{{"pull_request", pull}}.dump()}).merged;
+  return ReadWebhook({"pull_request", "", nlohmann::json{{"pull_request", pull}}.dump()}).pull;
 }
 
 std::optional<ChatCommand> CommandIn(const std::string& body, const std::string& action = "created",
@@ -45,15 +45,26 @@ TEST_CASE("signatures: GitHub's published vector, and both ways of signing a for
   CHECK(ReadWebhook({"ping", "", form}).repo_name == "a/b+c");
 }
 
-TEST_CASE("only a merged PR is a fact, whatever else is null") {
+TEST_CASE("a PR is a fact, whatever else is null") {
   CHECK(MergeIn("{}").value().merge_commit == "abcdef0123");
   CHECK(MergeIn("{}").value().commit_count == 3);
   CHECK(MergeIn(R"({"merge_commit_sha": null, "head": null, "title": 5})").value().merge_commit.empty());
   CHECK(MergeIn(R"({"stack": {"base": {"ref": "main"}}})").value().base == "main");
   CHECK(MergeIn(R"({"title": "a\u0000b"})").value().title == "ab");
-  CHECK_FALSE(MergeIn(R"({"merged": false, "merged_at": null})"));
   CHECK_FALSE(MergeIn(R"({"number": 99999999999})"));
   CHECK_THROWS_AS(ReadWebhook({"pull_request", "", "[]"}), InputError);
+}
+
+TEST_CASE("a PR that is not merged has heads, and no merge commit") {
+  const ForgePull open = MergeIn(R"({"merged": false, "merged_at": null, "state": "open"})").value();
+  CHECK_FALSE(open.EndedAt());
+  CHECK(open.merge_commit.empty());
+  CHECK(open.head_commit == "1234567");
+  const auto closed = MergeIn(R"({"merged": false, "state": "closed", "closed_at": "2026-05-04T10:00:00Z"})");
+  CHECK(closed.value().closed_at == ParseIsoTime("2026-05-04T10:00:00Z"));
+  CHECK_FALSE(closed.value().Merged());
+  const std::string push = R"({"action": "synchronize", "before": "ABCDEF0", "pull_request": {"number": 7}})";
+  CHECK(ReadWebhook({"pull_request", "", push}).pull.value().former_heads == std::vector<std::string>{"abcdef0"});
 }
 
 TEST_CASE("a command is the first line of a new comment on a PR or an issue") {

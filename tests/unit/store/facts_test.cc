@@ -79,15 +79,15 @@ TEST_CASE_FIXTURE(Stored, "a retracted run stays out when it is sent again, and 
   store.AddResults(repo, OneRun(1, "bad"), 1);
   store.AddResults(repo, OneRun(2, "good"), 1);
   const NewFacts before = All();
-  CHECK(store.SetRetracted(repo, "1111111", "bad", true, {}) == 0);
-  CHECK(store.SetRetracted(repo, "abcdef0123456", "bad", true, {"dev", "wrong machine", 9}) == 1);
+  CHECK(store.SetRetracted(repo, {"1111111", "bad"}, true, {}) == 0);
+  CHECK(store.SetRetracted(repo, {"abcdef0123456", "bad"}, true, {"dev", "wrong machine", 9}) == 1);
   const NewFacts since = store.FactsSince(repo, before.cursor).value();
   CHECK_FALSE(since.from_scratch);
   CHECK(since.results.empty());
   CHECK(since.withdrawn_runs == std::set{before.results.at(0).runs.at(0).digest});
   CHECK(store.AddResults(repo, OneRun(1, "bad"), 2) == 0);
   CHECK(RunCount() == 1);
-  CHECK(store.SetRetracted(repo, "abcdef0", "", false, {"dev", "it was right", 10}) == 1);
+  CHECK(store.SetRetracted(repo, {"abcdef0", ""}, false, {"dev", "it was right", 10}) == 1);
   CHECK(RunCount() == 2);
   const std::vector<AuditEntry> log = store.AuditLog(repo);
   REQUIRE(log.size() == 2);
@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(Stored, "a retracted run stays out when it is sent again, and 
 
 TEST_CASE_FIXTURE(Stored, "retracted runs are listed by their arrival") {
   for (const Time at : {1, 2, 3, 4}) store.AddResults(repo, OneRun(1, std::to_string(at)), at);
-  for (const char* run : {"1", "2", "3"}) store.SetRetracted(repo, "abcdef0", run, true, {});
+  for (const char* run : {"1", "2", "3"}) store.SetRetracted(repo, {"abcdef0", run}, true, {});
   const std::vector<Run> runs = store.RetractedSince(repo, 1);
   REQUIRE(runs.size() == 2);
   CHECK(runs[0].received_at == 3);
@@ -106,9 +106,9 @@ TEST_CASE_FIXTURE(Stored, "retracted runs are listed by their arrival") {
 
 TEST_CASE_FIXTURE(Stored, "an ambiguous prefix retracts nothing") {
   for (const char* commit : {"abcdef01", "abcdef0123", "abcdef0999"}) store.AddResults(repo, OneRun(1, "", commit), 1);
-  CHECK_THROWS_AS(store.SetRetracted(repo, "abcdef0", "", true, {}), InputError);
+  CHECK_THROWS_AS(store.SetRetracted(repo, {"abcdef0", ""}, true, {}), InputError);
   CHECK(RunCount() == 3);
-  CHECK(store.SetRetracted(repo, "abcdef01", "", true, {}) == 2);
+  CHECK(store.SetRetracted(repo, {"abcdef01", ""}, true, {}) == 2);
 }
 
 TEST_CASE_FIXTURE(Stored, "an upload is held against the series that were stored since it was checked") {
@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(Stored, "a source replaces its own runs only, and a retraction
   CHECK(store.State(repo, "cursor") == "2");
   CHECK(RunCount() == 2);
   CHECK(All().results.at(1).runs.at(0).samples[0].value == 2);
-  store.SetRetracted(repo, "abcdef0", "a", true, {});
+  store.SetRetracted(repo, {"abcdef0", "a"}, true, {});
   store.ReplaceRuns(repo, "warehouse", OneRun(3, "a"), "cursor", "3");
   CHECK(RunCount() == 0);
 }
@@ -170,7 +170,7 @@ TEST_CASE_FIXTURE(Stored, "a run that differs from its digest is named, and is n
   CHECK_HOLDS(RefusalOf<StoreError>([&] { CheckStore(*sql); }), R"("night" of commit "abcdef0123" does not match)");
   CHECK_THROWS_AS(All(), StoreError);
 
-  store.SetRetracted(repo, "abcdef0", "night", true, {});
+  store.SetRetracted(repo, {"abcdef0", "night"}, true, {});
   store.AddResults(repo, OneRun(1, "sent again"), 2);
   CHECK(CheckStore(*sql) == 1);
   CHECK(RunCount() == 1);

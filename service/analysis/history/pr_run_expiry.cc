@@ -1,0 +1,56 @@
+#include "analysis/history/pr_run_expiry.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_set>
+
+namespace nightjar {
+namespace {
+
+// Those at its head or, lacking any, all its own.
+PrRuns::List RunsThatMayBeJudged(const PrRuns& runs, const PullRequest& pull) {
+  const auto off_head = [&](const PrRun* run) { return !SameCommit(run->commit, pull.head_commit); };
+  PrRuns::List own = runs.OwnedBy(pull);
+  if (!std::ranges::all_of(own, off_head)) std::erase_if(own, off_head);
+  return own;
+}
+
+std::unordered_set<const PrRun*> RunsOfMergedPulls(const Snapshot& snapshot) {
+  std::unordered_set<const PrRun*> needed;
+  std::set<int64_t> weeks;
+  for (const PlacedPull* pull : snapshot.pulls().Merged()) {
+    for (const PrRun* run : RunsThatMayBeJudged(snapshot.pr_runs(), *pull)) {
+      needed.insert(run);
+      weeks.insert(WeekNumber(run->time));
+    }
+  }
+  const int widen = snapshot.rules().pool_widen_weeks;
+  for (const int64_t week : weeks) {
+    for (const PrRun* run : snapshot.pr_runs().InWeeks(week - widen, week + widen)) needed.insert(run);
+  }
+  return needed;
+}
+
+}  // namespace
+
+std::vector<std::string> UnneededPrRuns(const Snapshot& snapshot, Time time) {
+  const std::unordered_set<const PrRun*> needed = RunsOfMergedPulls(snapshot);
+  std::set<std::string> kept;
+  std::set<std::string> unneeded;
+  for (const PrRun* group : snapshot.pr_runs().All()) {
+    const PlacedPull* pull = group->pr ? snapshot.pulls().Find(*group->pr) : nullptr;
+    const bool awaits_merge = pull != nullptr && !pull->EndedAt() && SameCommit(group->commit, pull->head_commit);
+    const bool recent = group->time >= time ||
+                        std::ranges::any_of(group->runs, [&](const auto& run) { return run->received_at >= time; });
+    const bool keep = recent || awaits_merge || group->undated || needed.contains(group);
+    for (const SharedRun& run : group->runs) (keep ? kept : unneeded).insert(run->digest);
+  }
+  for (const auto& commit : snapshot.pr_runs().LeftOut()) {
+    for (const LeftOutRun& run : commit.second) {
+      if (run.received_at < time && !kept.contains(run.digest)) unneeded.insert(run.digest);
+    }
+  }
+  return {unneeded.begin(), unneeded.end()};
+}
+
+}  // namespace nightjar
