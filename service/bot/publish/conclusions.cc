@@ -122,7 +122,8 @@ std::string DescribePooled(const ReportContext& context, const Assessment& asses
   // A regression's bystanders can be many, and need not hear of each turn that the search takes.
   const bool bystander = assessment.verdict == Verdict::kRegression && !assessment.alarm;
   ConclusionWriter writer(context.snapshot());
-  writer.Add(assessment.verdict, assessment.next_step, assessment.blame, assessment.cleared, assessment.sharers.Listed());
+  writer.Add(assessment.verdict, assessment.next_step, assessment.blame, assessment.cleared,
+             assessment.sharers.Listed());
   if (assessment.verdict < Verdict::kWatch) writer.Add(assessment.final, assessment.adjacent->missing);
   AddOwnLead(assessment, writer);
   for (const auto& regression : assessment.regressions) {
