@@ -17,7 +17,7 @@ Part = Callable[[Path, Size], bool]
 
 LOAD: dict[str, Part] = {
     "edits": pr_runs.measure_edits, "week": pr_runs.measure_week, "suspects": pr_runs.measure_suspects,
-    "series": growth.measure_series, "names": growth.measure_names}
+    "series": growth.measure_series, "names": growth.measure_names, "window": growth.measure_window}
 PARTS: dict[str, Part] = {"commands": measure_commands, "service": measure_ten_years, **LOAD}
 
 

@@ -75,3 +75,24 @@ def measure_names(folder: Path, size: Size) -> bool:
                 figure(f"An old PR's reply, with {counts[1]} nights of changing names",
                        f"{large / small:.2f} times its size with {counts[0]}", "at most 2", large <= 2 * small,
                        [f"{small:,} and {large:,} bytes"])])
+
+
+def measure_window(folder: Path, size: Size) -> bool:
+    """One series regresses in a window of many PRs, none of which has a comment."""
+    counts, suite, before = (size.window, 10 * size.window), timings(range(20)), [1] * NIGHTS_TO_LEARN
+    with ExitStack() as stack:
+        projects = [stack.enter_context(measured(folder / str(count), [*before, count, 1, 1], 0, "generic"))
+                    for count in counts]
+        for project in projects:
+            project.import_results(project.nightly(day[-1], suite, regressed=int(night >= NIGHTS_TO_LEARN))
+                                   for night, day in enumerate(project.days))
+            _start(project)
+        paths = [f"{project.whole_range()}&compact=true" for project in projects]
+        sizes = [_bytes_of(project, path) for project, path in zip(projects, paths)]
+        seconds: list[list[float]] = [[], []]
+        for project, path, spent in [*zip(projects, paths, seconds)] * size.turns:
+            spent.append(cpu_of(project.world, partial(_bytes_of, project, path)))
+    name = f"A compact range with {counts[1]:,} PRs in one window"
+    return all([cpu_ratio(name, 12, (f"with {counts[1]:,}", seconds[1]), (f"with {counts[0]}", seconds[0])),
+                figure(name, f"{sizes[1] / sizes[0]:.2f} times its size with {counts[0]}", "at most 12",
+                       sizes[1] <= 12 * sizes[0], [f"{sizes[0]:,} and {sizes[1]:,} bytes"])])
