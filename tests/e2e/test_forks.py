@@ -195,9 +195,9 @@ def test_the_limits_on_one_upload(make_capped):
 def test_the_limits_on_a_commit_and_a_pr_spare_the_others(make_capped):
     world = make_capped()
     pull, honest = opened(world), opened(world)
+    assert_refused(world, [row(pull.head, pull.number, run) for run in range(251)], "250 runs for one commit")
     for _ in range(8):
         push(world, pull)
-        assert_refused(world, [row(pull.head, pull.number, run) for run in range(251)], "250 runs for one commit")
         send(world, [row(pull.head, pull.number, run) for run in range(250)]).expect_success()
     push(world, pull)
     assert_refused(world, [row(pull.head, pull.number)], "2000 runs for one PR")

@@ -119,7 +119,9 @@ def test_every_example_webhook_is_accepted_and_a_merge_is_read(make_world):
     world.service.start()
     assert len(examples) > 200
     for index, (name, example) in enumerate(examples):
-        assert world.service.webhook(name, example, form=index % 5 == 0).status == 200, name
+        # Of a PR that is not merged, only the head is stored.
+        accepted = (200, 202) if name == "pull_request" else (200,)
+        assert world.service.webhook(name, example, form=index % 5 == 0).status in accepted, name
     assert world.get("pulls")["pulls"] == []
 
     # None of the examples is a merge, so one is made into one.

@@ -38,7 +38,9 @@ TEST_CASE("each question of the API can be stopped at any checkpoint, and that s
         if (++passed > allowed) throw Stopped();
       });
       try {
-        CHECK(Ask(assessor, question.answer, query, Format::kJson) == expected);
+        // Outside CHECK, which would catch the exception.
+        const std::string answer = Ask(assessor, question.answer, query, Format::kJson);
+        CHECK(answer == expected);
         break;
       } catch (const Stopped&) {
         ++stops;

@@ -30,7 +30,7 @@ JsonValue Expanded(JsonValue answer) {
     };
     const auto others = [&](size_t index) {
       JsonValue group = answer.at("groups").at(index);
-      std::erase(group.at("pulls").get_ref<json::array_t&>(), pull.at("pr"));
+      std::erase(group.at("pulls").get_ref<JsonValue::array_t&>(), pull.at("pr"));
       return group;
     };
     const JsonValue shared = take(pull, "shared_with_group");
