@@ -42,6 +42,7 @@ class ForgeClient {
   // Empty for a personal token, whose permissions the forge does not list.
   Permissions AppPermissions(const std::string& repo);
   ForgeIdentity Identity();
+  bool IsShortOfWrites(const std::string& repo) { return ThrottleFor(repo).IsShortOfWrites(); }
 
   // The address of the next page, if the reply has one within the API.
   std::string NextPage(const HttpReply& reply) const;

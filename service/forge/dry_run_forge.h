@@ -37,6 +37,7 @@ class DryRunForge : public Forge {
   }
   std::optional<ForgeIssue> FindIssue(int number) override;
   bool ChecksHaveSummary() const override { return real_->ChecksHaveSummary(); }
+  bool IsShortOfWrites() const override { return false; }
 
   int64_t CreateComment(int issue, const std::string& body) override;
   void EditComment(int issue, int64_t id, const std::string& body) override;

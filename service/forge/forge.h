@@ -116,6 +116,8 @@ class Forge {
   virtual void PublishCheck(const CommitCheck& check) = 0;
   // False if a check is a commit status, which shows only the title.
   virtual bool ChecksHaveSummary() const = 0;
+  // True while what is left of the hour's writes is best kept for what cannot wait.
+  virtual bool IsShortOfWrites() const = 0;
   virtual void DispatchWorkflow(const std::string& workflow, const std::string& ref,
                                 const std::map<std::string, std::string>& inputs) = 0;
 };

@@ -42,6 +42,7 @@ class RestForge : public Forge {
   void SetLabel(PrNumber pr, const std::string& label, const std::vector<std::string>& ours) override;
   void PublishCheck(const CommitCheck& check) override;
   bool ChecksHaveSummary() const override;
+  bool IsShortOfWrites() const override { return client_.IsShortOfWrites(name_); }
   void DispatchWorkflow(const std::string& workflow, const std::string& ref,
                         const std::map<std::string, std::string>& inputs) override;
 

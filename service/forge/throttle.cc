@@ -17,14 +17,23 @@ void Throttle::RefuseIfPaused(Clock::time_point now) const {
                    std::chrono::ceil<std::chrono::milliseconds>(paused_until_ - now));
 }
 
+int Throttle::WritesInLastHour(Clock::time_point now) {
+  while (!writes_.empty() && writes_.front() + 1h <= now) writes_.pop_front();
+  return static_cast<int>(writes_.size());
+}
+
+bool Throttle::IsShortOfWrites() {
+  const std::lock_guard lock(mutex_);
+  return settings_.writes_per_hour > 0 && 6 * WritesInLastHour(Clock::now()) >= 5 * settings_.writes_per_hour;
+}
+
 void Throttle::Admit(const std::string& method) {
   std::unique_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   RefuseIfPaused(now);
   if (method == "GET") return;
   if (settings_.writes_per_hour > 0) {
-    while (!writes_.empty() && writes_.front() + 1h <= now) writes_.pop_front();
-    if (std::ssize(writes_) >= settings_.writes_per_hour) {
+    if (WritesInLastHour(now) >= settings_.writes_per_hour) {
       throw ForgeError(ForgeError::Kind::kRateLimited, "this hour's share of writes is used up",
                        std::chrono::ceil<std::chrono::milliseconds>(writes_.front() + 1h - now));
     }

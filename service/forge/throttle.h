@@ -20,10 +20,13 @@ class Throttle {
   // Throws ForgeError while the forge has asked for a pause, and for a write once the hour's are used up. Otherwise
   // returns, for a write once its turn has come.
   void Admit(const std::string& method);
+  // True once five sixths of the hour's writes are used.
+  bool IsShortOfWrites();
   // Learns from a reply. Returns the pause if the reply is a rate limit.
   std::optional<std::chrono::milliseconds> Observe(const HttpReply& reply);
 
  private:
+  int WritesInLastHour(Clock::time_point now);
   void RefuseIfPaused(Clock::time_point now) const;
 
   const ForgeSettings& settings_;

@@ -22,7 +22,8 @@ enum class PostKind : uint8_t {
   kLabel,
   kCheck,
   kAlarm,     // No post, but the memory that these have been red. `announced` is the verdict of the last alarm.
-  kPoolEdit,  // No post, but the time of a recent edit that other PRs' runs alone caused.
+  kPoolEdit,  // No post, but the time of a recent edit that other PRs' runs alone caused. Serial -1 marks one that is
+              // held back.
   // For a commit of a branch.
   kSummary,
   kSlackSummary,

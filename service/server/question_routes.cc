@@ -51,7 +51,7 @@ Response WithAnswerContext(const RepoRequest& request, const Query& query,
                            const std::function<Response(AnswerContext&)>& use) {
   WatchedRepo& repo = request.repo;
   // A revision that the snapshot cannot place may be newer than the mirror, or fetched since the snapshot was taken.
-  bool named_revision = false;
+  bool unplaced = false;
   const auto ask = [&] {
     const auto facts = repo.facts.Latest();
     const auto pr = query.Text("branch").empty() ? query.Pull("pr") : std::nullopt;
@@ -59,8 +59,9 @@ Response WithAnswerContext(const RepoRequest& request, const Query& query,
     Assessor assessor(of_pull != nullptr ? *of_pull : facts->Branch(query.Text("branch")));
     const auto resolve = [&](const std::string& revision) {
       if (request.reader != nullptr) request.reader->RequireNear(revision);
-      named_revision = true;
-      return repo.facts.mirror().Resolve(revision);
+      auto commit = repo.facts.mirror().Resolve(revision);
+      unplaced = unplaced || !commit || !assessor.snapshot().line().Find(*commit).Reachable();
+      return commit;
     };
     AnswerContext context{repo.ReportContextFor(assessor), resolve, FormatOf(request.http), query};
     context.last_contained = std::bind_front(&SharedRepository::LastContained, &repo.facts.mirror());
@@ -72,7 +73,7 @@ Response WithAnswerContext(const RepoRequest& request, const Query& query,
   try {
     return ask();
   } catch (const NotFoundError&) {
-    if (!named_revision || !MayFetch(request)) throw;
+    if (!unplaced || !MayFetch(request)) throw;
   }
   repo.Fetch(kFetchPatience);
   return ask();

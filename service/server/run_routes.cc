@@ -31,7 +31,11 @@ RunFilter RunFilterOf(const Query& fields, const WatchedRepo& repo) {
   const auto facts = repo.facts.Current();
   const PlacedPull* pull = filter.pr ? facts->Branch("").snapshot->pulls().Find(*filter.pr) : nullptr;
   // A fork's branch may well have the name of a tracked one.
-  if (pull != nullptr && IsPrRun(repo.config, {.branch = pull->head_branch})) filter.branch_of_pr = pull->head_branch;
+  if (pull != nullptr && IsPrRun(repo.config, {.branch = pull->head_branch})) {
+    filter.branch_of_pr = pull->head_branch;
+    filter.heads_of_pr = pull->former_heads;
+    filter.heads_of_pr.push_back(pull->head_commit);
+  }
   return filter;
 }
 

@@ -78,7 +78,8 @@ struct RunFilter {
   std::string commit;  // Or a prefix.
   std::string name;    // See RunName.
   std::optional<PrNumber> pr;
-  std::string branch_of_pr;  // Runs without a number that name this branch count as that PR's.
+  std::string branch_of_pr;              // Runs without a number that name this branch count as that PR's.
+  std::vector<std::string> heads_of_pr;  // An untrusted one must also be of one of these commits.
   std::optional<bool> untrusted;
   std::string digest;
 };

@@ -1,6 +1,7 @@
 // Finds stored runs, and takes them out.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -21,7 +22,10 @@ struct RunCondition {
     if (filter.pr && filter.branch_of_pr.empty()) Add("pr = {}", *filter.pr);
     if (filter.pr && !filter.branch_of_pr.empty()) {
       const std::string number = Bind(*filter.pr);
-      Add("(pr = " + number + " OR (pr IS NULL AND branch = {}))", filter.branch_of_pr);
+      const std::string heads = Bind(fmt::format(" {}", fmt::join(filter.heads_of_pr, " ")));
+      const std::string at_head = heads + " LIKE '% ' || commit_id || '%'";
+      Add("(pr = " + number + " OR (pr IS NULL AND branch = {} AND (untrusted = 0 OR " + at_head + ")))",
+          filter.branch_of_pr);
     }
   }
 

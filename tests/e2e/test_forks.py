@@ -31,11 +31,11 @@ def make_capped(make_world):
     """Worlds that live now, so that a run can be in time for its merge. Memory must not run out in any."""
     worlds = []
 
-    def make(limits=None, **options):
+    def make(limits=None, more_mb=250, **options):
         world = make_world(env={"NIGHTJAR_PR_TOKEN": PR_TOKEN}, config={"limits": limits or {}},
                            first_commit_at=datetime.now(timezone.utc).replace(microsecond=0), **options)
         world.wait_for_polls()
-        cap_memory(world, 250)
+        cap_memory(world, more_mb)
         worlds.append(world)
         return world
 
@@ -125,6 +125,19 @@ def test_a_copy_of_a_nightlys_run_is_retracted_alone(make_capped):
     assert world.api("POST", "retractions", {"token": "pr", **DEED}).status == 400
 
 
+def test_forks_that_share_a_branch_name_keep_their_own_runs(make_capped):
+    world = make_capped()
+    pulls = [world.project.open() for _ in range(2)]
+    for pull in pulls:
+        pull.branch = "patch-1"
+        announce(world, pull)
+        table = f"commit,branch,scenario,metric,value\n{pull.head[:9]},patch-1,{SCENARIO},rps,1000\n"
+        world.api("POST", "results", table, PR_TOKEN).expect_success()
+        push(world, pull)
+    world.api("POST", "retractions", {"pr": pulls[1].number, "token": "pr", **DEED}).expect_success()
+    assert [standings(world, f"pr={pull.number}") for pull in pulls] == [["counts"], ["retracted"]]
+
+
 def test_a_pr_on_a_branch_with_the_trunks_name_does_not_own_the_nightlies(make_capped):
     world = make_capped()
     world.nightly(rps=1000)
@@ -208,7 +221,7 @@ def test_the_limits_on_a_commit_and_a_pr_spare_the_others(make_capped):
 
 
 def test_new_names_are_bounded_and_the_last_room_is_for_prs_that_bring_few(make_capped):
-    world = make_capped()
+    world = make_capped(more_mb=450)
 
     def names(pull, count):
         return [row(pull.head, pull.number, scenario=f"{pull.number}-{n:x>480}") for n in range(count)]
@@ -229,6 +242,8 @@ def test_new_names_are_bounded_and_the_last_room_is_for_prs_that_bring_few(make_
 def test_one_name_has_a_bounded_number_of_testbeds(make_capped):
     world = make_capped()
     pull = opened(world)
+    send(world, [row("a" * 40, 99999, testbed=f"invented-{n}") for n in range(100)]).expect_success()
+    assert_refused(world, [row("a" * 40, 99999, testbed="one more")], "100 testbeds")
     send(world, [row(pull.head, pull.number, testbed=n) for n in range(100)]).expect_success()
     assert_refused(world, [row(pull.head, pull.number, testbed="one more")], "100 testbeds")
 

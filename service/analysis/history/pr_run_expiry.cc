@@ -1,6 +1,7 @@
 #include "analysis/history/pr_run_expiry.h"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <unordered_set>
 
@@ -15,14 +16,24 @@ PrRuns::List RunsThatMayBeJudged(const PrRuns& runs, const PullRequest& pull) {
   return own;
 }
 
-std::unordered_set<const PrRun*> RunsOfMergedPulls(const Snapshot& snapshot) {
+// A PR that the service has not heard of may be open too.
+PrRuns::List RunsThatMayBeJudged(const Snapshot& snapshot) {
+  PrRuns::List runs = snapshot.pr_runs().All();
+  std::erase_if(runs, [&](const PrRun* run) { return !run->pr || snapshot.pulls().Find(*run->pr) != nullptr; });
+  for (const auto& pulls : {snapshot.pulls().Merged(), snapshot.pulls().Open()}) {
+    for (const PlacedPull* pull : pulls) {
+      std::ranges::copy(RunsThatMayBeJudged(snapshot.pr_runs(), *pull), std::back_inserter(runs));
+    }
+  }
+  return runs;
+}
+
+std::unordered_set<const PrRun*> NeededRuns(const Snapshot& snapshot) {
   std::unordered_set<const PrRun*> needed;
   std::set<int64_t> weeks;
-  for (const PlacedPull* pull : snapshot.pulls().Merged()) {
-    for (const PrRun* run : RunsThatMayBeJudged(snapshot.pr_runs(), *pull)) {
-      needed.insert(run);
-      weeks.insert(WeekNumber(run->time));
-    }
+  for (const PrRun* run : RunsThatMayBeJudged(snapshot)) {
+    needed.insert(run);
+    weeks.insert(WeekNumber(run->time));
   }
   const int widen = snapshot.rules().pool_widen_weeks;
   for (const int64_t week : weeks) {
@@ -34,15 +45,13 @@ std::unordered_set<const PrRun*> RunsOfMergedPulls(const Snapshot& snapshot) {
 }  // namespace
 
 std::vector<std::string> UnneededPrRuns(const Snapshot& snapshot, Time time) {
-  const std::unordered_set<const PrRun*> needed = RunsOfMergedPulls(snapshot);
+  const std::unordered_set<const PrRun*> needed = NeededRuns(snapshot);
   std::set<std::string> kept;
   std::set<std::string> unneeded;
   for (const PrRun* group : snapshot.pr_runs().All()) {
-    const PlacedPull* pull = group->pr ? snapshot.pulls().Find(*group->pr) : nullptr;
-    const bool awaits_merge = pull != nullptr && !pull->EndedAt() && SameCommit(group->commit, pull->head_commit);
     const bool recent = group->time >= time ||
                         std::ranges::any_of(group->runs, [&](const auto& run) { return run->received_at >= time; });
-    const bool keep = recent || awaits_merge || group->undated || needed.contains(group);
+    const bool keep = recent || group->undated || needed.contains(group);
     for (const SharedRun& run : group->runs) (keep ? kept : unneeded).insert(run->digest);
   }
   for (const auto& commit : snapshot.pr_runs().LeftOut()) {

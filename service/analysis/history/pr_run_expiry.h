@@ -8,7 +8,7 @@
 namespace nightjar {
 
 // The digests of the PR runs that both ran and arrived before `time`, and that no merged PR's verdict rests on.
-// The run at an open PR's head is kept too, as its merge will need it.
+// What an open PR's merge would need is kept too.
 std::vector<std::string> UnneededPrRuns(const Snapshot& snapshot, Time time);
 
 }  // namespace nightjar

@@ -4,7 +4,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
-#include <string_view>
+#include <unordered_set>
 #include <utility>
 
 namespace nightjar {
@@ -72,16 +72,8 @@ void PrRunLedger::PullChanged(const PullRequest& pull) {
 }
 
 void PrRunLedger::Vet(std::vector<Entry>& entries, PullHeads& heads, const PullIndex& pulls) {
-  std::set<std::string_view> trusted;
-  for (const Entry& entry : entries) {
-    if (!entry.sent.untrusted) trusted.insert(entry.sent.commit);
-  }
   for (Entry& entry : entries) {
     VettedRun now = heads.Vet(entry.sent, pulls);
-    const auto same_commit = [&](std::string_view commit) { return SameCommit(commit, now.commit); };
-    if (entry.sent.untrusted && now.standing == RunStanding::kCounts && std::ranges::any_of(trusted, same_commit)) {
-      now.standing = RunStanding::kSuperseded;
-    }
     if (entry.vetted == now) continue;
     lost_a_run_ = lost_a_run_ || (EntryCounts(entry) && now.standing != RunStanding::kCounts);
     entry.vetted = std::move(now);
@@ -91,8 +83,10 @@ void PrRunLedger::Vet(std::vector<Entry>& entries, PullHeads& heads, const PullI
 }
 
 void PrRunLedger::Hold(const Entry& entry) {
-  const SeriesClaim::Rank rank(entry.sent.untrusted,
-                               TimeOfPrRun(entry.sent).value_or(std::numeric_limits<Time>::max()));
+  // An untrusted run could claim to have come first.
+  const Run& run = entry.sent;
+  const SeriesClaim::Rank rank(
+      run.untrusted, run.untrusted ? run.received_at : TimeOfPrRun(run).value_or(std::numeric_limits<Time>::max()));
   claims_.Hold(entry.claims, entry.sent.untrusted, EntryCounts(entry) ? std::optional(rank) : std::nullopt);
 }
 
@@ -111,7 +105,7 @@ void PrRunLedger::Unbind(const std::set<ClaimId>& changed) {
   }
 }
 
-SharedRun PrRunLedger::Bind(const Entry& entry) const {
+SharedRun PrRunLedger::Bind(const Entry& entry, const std::set<SeriesId>& superseded) const {
   if (!entry.vetted || !EntryCounts(entry)) return nullptr;
   Run run = entry.sent;
   run.pr = entry.vetted->pr;
@@ -119,22 +113,49 @@ SharedRun PrRunLedger::Bind(const Entry& entry) const {
   run.samples.reserve(entry.values.size());
   for (size_t i = 0; i < entry.values.size(); ++i) {
     const SeriesClaim& claim = claims_[entry.claims[i]];
-    if (claim.id) run.samples.push_back({*claim.id, entry.values[i] / claim.divisor});
+    if (claim.id && !superseded.contains(*claim.id))
+      run.samples.push_back({*claim.id, entry.values[i] / claim.divisor});
   }
   return run.samples.empty() ? nullptr : std::make_shared<const Run>(std::move(run));
 }
 
-void PrRunLedger::PassOn(const std::string& key, PrRuns& pr_runs) {
+// The series of an untrusted run that the PR's trusted runs of that commit have too. No run hides another's counter.
+std::set<SeriesId> PrRunLedger::Superseded(const Entry& entry, const std::vector<Entry>& of_commit,
+                                           const PullIndex& pulls, const Catalog& catalog) const {
+  std::set<SeriesId> superseded;
+  if (!entry.sent.untrusted || !entry.vetted || !entry.vetted->pr || !EntryCounts(entry)) return superseded;
+  const PlacedPull& pull = *pulls.Find(*entry.vetted->pr);
+  std::unordered_set<SeriesId> trusted;
+  for (const Entry& other : of_commit) {
+    const Run& run = other.sent;
+    if (run.untrusted || !SameCommit(run.commit, entry.vetted->commit)) continue;
+    if (!PrRun{run.commit, run.branch, run.pr}.BelongsTo(pull)) continue;
+    for (const ClaimId claim : other.claims) {
+      if (const auto id = claims_[claim].id) trusted.insert(*id);
+    }
+  }
+  if (trusted.empty()) return superseded;
+  for (const ClaimId claim : entry.claims) {
+    const auto id = claims_[claim].id;
+    if (id && trusted.contains(*id) && catalog[*id].counter == nullptr) superseded.insert(*id);
+  }
+  return superseded;
+}
+
+void PrRunLedger::PassOn(const std::string& key, const PullIndex& pulls, const Catalog& catalog, PrRuns& pr_runs) {
   std::vector<SharedRun> counted;
   std::vector<LeftOutRun> left_out;
   std::vector<Entry>& entries = by_commit_.at(key);
   for (Entry& entry : entries) {
-    if (!entry.counted) entry.counted = Bind(entry);
+    const std::set<SeriesId> superseded = Superseded(entry, entries, pulls, catalog);
+    const bool was_superseded = std::exchange(entry.superseded, !superseded.empty());
+    if (!entry.counted || was_superseded || entry.superseded) entry.counted = Bind(entry, superseded);
     if (entry.counted) counted.push_back(entry.counted);
     if (!entry.vetted || (entry.counted && entry.counted->samples.size() == entry.values.size())) continue;
     const Run& sent = entry.sent;
-    const RunStanding standing = EntryCounts(entry) ? RunStanding::kOtherUnit : entry.vetted->standing;
-    left_out.push_back({sent.commit, sent.digest, sent.pr, sent.received_at, standing});
+    const RunStanding in_part = entry.superseded ? RunStanding::kSuperseded : RunStanding::kOtherUnit;
+    left_out.push_back(
+        {sent.commit, sent.digest, sent.pr, sent.received_at, EntryCounts(entry) ? in_part : entry.vetted->standing});
   }
   pr_runs.Set(key, std::move(counted), std::move(left_out));
   if (entries.empty()) by_commit_.erase(key);
@@ -150,7 +171,7 @@ void PrRunLedger::Refresh(PullHeads& heads, const PullIndex& pulls, CopyOnWrite<
     }
   }
   Unbind(claims_.Resolve(catalog));
-  for (const std::string& key : std::exchange(stale_, {})) PassOn(key, pr_runs.Edit());
+  for (const std::string& key : std::exchange(stale_, {})) PassOn(key, pulls, *catalog, pr_runs.Edit());
 }
 
 }  // namespace nightjar

@@ -31,6 +31,7 @@ class PrRunLedger {
     SeriesListSize list;
     std::optional<VettedRun> vetted;  // Empty until the next Refresh.
     SharedRun counted;                // Null if nothing of it counts.
+    bool superseded = false;          // That lacks values, because a trusted run has their series.
   };
 
   // `runs` have samples, of `series`.
@@ -50,8 +51,10 @@ class PrRunLedger {
   void Vet(std::vector<Entry>& entries, PullHeads& heads, const PullIndex& pulls);
   void Hold(const Entry& entry);
   void Unbind(const std::set<ClaimId>& changed);
-  SharedRun Bind(const Entry& entry) const;
-  void PassOn(const std::string& key, PrRuns& pr_runs);
+  SharedRun Bind(const Entry& entry, const std::set<SeriesId>& superseded) const;
+  std::set<SeriesId> Superseded(const Entry& entry, const std::vector<Entry>& of_commit, const PullIndex& pulls,
+                                const Catalog& catalog) const;
+  void PassOn(const std::string& key, const PullIndex& pulls, const Catalog& catalog, PrRuns& pr_runs);
 
   std::map<std::string, std::vector<Entry>> by_commit_;
   std::set<std::string> stale_;

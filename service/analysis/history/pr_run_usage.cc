@@ -68,25 +68,26 @@ class NewNameFinder {
   NewNameFinder(const std::vector<Series>& series, const SeriesClaims& claims, const Catalog& catalog)
       : series_(series), claims_(claims), catalog_(catalog), next_id_(claims.Size()) {}
 
-  std::vector<ClaimId> In(const Run& run, UploadWeight& weight) {
+  // Unconfirmed runs use up nothing of a name for a run that is `confirmed`.
+  std::vector<ClaimId> In(const Run& run, bool confirmed, UploadWeight& weight) {
     std::vector<ClaimId> found;
     for (const Sample& sample : run.samples) {
       const auto [entry, first_time] = seen_[run.testbed].try_emplace(sample.series);
-      if (first_time) entry->second = Look(series_[sample.series], run.testbed, weight);
+      if (first_time) entry->second = Look(series_[sample.series], run.testbed, confirmed, weight);
       if (const std::optional<ClaimId> id = entry->second) found.push_back(*id);
     }
     return found;
   }
 
  private:
-  std::optional<ClaimId> Look(const Series& given, const std::string& testbed, UploadWeight& weight) {
+  std::optional<ClaimId> Look(const Series& given, const std::string& testbed, bool confirmed, UploadWeight& weight) {
     Series series = catalog_.Canonical(given);
     series.testbed = testbed;
     if (!IsNewName(series, catalog_)) return std::nullopt;
     if (const auto known = claims_.Find(series)) return known;
     weight.longest_new_name = std::max(weight.longest_new_name, KeyWithTestbed(series).size() + series.unit.size());
     const size_t in_upload = namesakes_[SeriesKey(series.scenario, series.backend, series.metric)]++;
-    weight.most_namesakes = std::max(weight.most_namesakes, claims_.CountNamesakes(series) + in_upload);
+    weight.most_namesakes = std::max(weight.most_namesakes, claims_.CountNamesakes(series, confirmed) + in_upload);
     return next_id_++;
   }
 
@@ -140,8 +141,9 @@ UploadWeight WeighUpload(const Results& upload, const PrRunLedger& ledger, const
   std::vector<WeighedRun> runs;
   for (const Run& run : upload.runs) {
     if (run.samples.empty()) continue;
-    runs.push_back({&run, run.samples.size(), list, heads.Vet(run, pulls), new_names.In(run, weight)});
-    const VettedRun& vetted = runs.back().vetted;
+    const VettedRun vetted = heads.Vet(run, pulls);
+    runs.push_back(
+        {&run, run.samples.size(), list, vetted, new_names.In(run, !IsUnconfirmed(vetted.standing), weight)});
     weight.standings.push_back(vetted.standing);
     if (!vetted.pr) continue;
     tallies.pulls.try_emplace(*vetted.pr);

@@ -84,6 +84,21 @@ void SetValues(PrRun& run, const Catalog& catalog) {
   std::sort(run.values.begin(), run.values.end(), [](const Sample& a, const Sample& b) { return a.series < b.series; });
 }
 
+// The latest of a PR's untrusted runs in a week. If trusted runs are of that week, it must be of one of their commits.
+const PrRun* UntrustedForPool(const PrRuns::List& own, int64_t week) {
+  PrRuns::List trusted, untrusted;
+  for (const PrRun* run : own) {
+    if (WeekNumber(run->time) == week) (run->Untrusted() ? untrusted : trusted).push_back(run);
+  }
+  const PrRun* latest = nullptr;
+  for (const PrRun* run : untrusted) {
+    const auto beside = [&](const PrRun* other) { return SameCommit(other->commit, run->commit); };
+    if (!trusted.empty() && std::ranges::none_of(trusted, beside)) continue;
+    if (latest == nullptr || std::tie(run->time, run->commit) > std::tie(latest->time, latest->commit)) latest = run;
+  }
+  return latest;
+}
+
 }  // namespace
 
 PrRun JoinRuns(const std::vector<const PrRun*>& parts, const Catalog& catalog) {
@@ -127,32 +142,24 @@ void PrRuns::Reindex(const List& removed, const List& added, Changes& changes) {
   UpdateLists(by_branch_, removed, added,
               [](const PrRun& run) { return run.pr ? std::nullopt : std::optional(run.branch); });
   UpdateLists(by_week_, removed, added, [](const PrRun& run) { return std::optional(WeekNumber(run.time)); });
-  std::map<int64_t, std::set<PrNumber>> untrusted;
+  std::map<int64_t, std::set<PrNumber>> touched;
   for (const List* runs : {&removed, &added}) {
     for (const PrRun* run : *runs) {
       changes.weeks.insert(WeekNumber(run->time));
-      if (run->pr && run->Untrusted()) untrusted[WeekNumber(run->time)].insert(*run->pr);
+      if (run->pr) touched[WeekNumber(run->time)].insert(*run->pr);
     }
   }
-  RepoolUntrusted(untrusted);
+  RepoolUntrusted(touched);
 }
 
 void PrRuns::RepoolUntrusted(const std::map<int64_t, std::set<PrNumber>>& by_week) {
-  const List none;
   for (const auto& entry : by_week) {
     List& pool = by_week_.Edit(entry.first);
     std::erase_if(pool,
                   [&](const PrRun* run) { return run->pr && run->Untrusted() && entry.second.contains(*run->pr); });
     for (const PrNumber number : entry.second) {
       const List* own = by_pr_.Find(number);
-      const PrRun* latest = nullptr;
-      for (const PrRun* run : own == nullptr ? none : *own) {
-        if (!run->Untrusted() || WeekNumber(run->time) != entry.first) continue;
-        if (latest == nullptr || std::tie(run->time, run->commit) > std::tie(latest->time, latest->commit)) {
-          latest = run;
-        }
-      }
-      if (latest != nullptr) pool.push_back(latest);
+      if (const PrRun* run = own == nullptr ? nullptr : UntrustedForPool(*own, entry.first)) pool.push_back(run);
     }
     if (pool.empty()) by_week_.Erase(entry.first);
   }

@@ -71,7 +71,7 @@ class PrRuns {
   Changes Refresh(const Catalog& catalog, const MergeTime& merge_time);
 
   List OwnedBy(const PullRequest& pull) const;
-  // The members of pools. A PR has only its latest untrusted run in each week, however often it was pushed to.
+  // The members of pools. A PR has at most one untrusted run in each week, however often it was pushed to.
   List InWeeks(int64_t first, int64_t last) const;
   bool IsPooled(const PrRun& run) const;
   List AtCommit(std::string_view commit) const;

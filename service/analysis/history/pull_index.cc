@@ -108,6 +108,14 @@ const PlacedPull* PullIndex::Find(PrNumber number) const {
   return found == nullptr ? nullptr : &**found;
 }
 
+std::vector<const PlacedPull*> PullIndex::Open() const {
+  std::vector<const PlacedPull*> open;
+  for (const auto& entry : pulls_) {
+    if (!entry.second->EndedAt()) open.push_back(&*entry.second);
+  }
+  return open;
+}
+
 std::vector<const PlacedPull*> PullIndex::Merged() const {
   std::vector<const PlacedPull*> merged;
   for (const auto& [number, pull] : pulls_) {

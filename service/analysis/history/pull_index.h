@@ -48,6 +48,7 @@ class PullIndex {
   const PlacedPull* Find(PrNumber number) const;
   // By number.
   std::vector<const PlacedPull*> Merged() const;
+  std::vector<const PlacedPull*> Open() const;
   // Stops at the first that passes, where Merged() costs as much as the history is long.
   bool AnyMerged(const std::function<bool(const PlacedPull&)>& test) const;
   // The merged PRs that have no place, ascending.

@@ -32,9 +32,10 @@ std::optional<ClaimId> SeriesClaims::Find(const Series& series) const {
   return std::nullopt;
 }
 
-size_t SeriesClaims::CountNamesakes(const Series& series) const {
+size_t SeriesClaims::CountNamesakes(const Series& series, bool counted_only) const {
   const auto found = by_name_.find(NameKeyOf(series));
-  return found == by_name_.end() ? 0 : found->second.ids.size();
+  if (found == by_name_.end()) return 0;
+  return std::ranges::count_if(found->second.ids, [&](ClaimId id) { return !counted_only || claims_[id].counted; });
 }
 
 ClaimId SeriesClaims::Intern(Series series, const Rules& rules) {

@@ -40,8 +40,8 @@ class SeriesClaims {
   // Both take a series under its canonical names.
   ClaimId Intern(Series series, const Rules& rules);
   std::optional<ClaimId> Find(const Series& series) const;
-  // How many claims have the same scenario, backend and metric.
-  size_t CountNamesakes(const Series& series) const;
+  // How many claims have the same scenario, backend and metric. With `counted_only`, among the runs that count.
+  size_t CountNamesakes(const Series& series, bool counted_only) const;
 
   // Notes the claims of a run, which has a rank if it counts.
   void Hold(std::span<const ClaimId> claims, bool untrusted, std::optional<SeriesClaim::Rank> rank);

@@ -15,8 +15,8 @@ namespace nightjar {
 enum class RunStanding : uint8_t {
   kCounts,
   kOtherUnit,   // It counts, but for the values whose unit is not that of their series.
-  kNotPooled,   // It counts for its own PR, whose place in that week's pool a later run has.
-  kSuperseded,  // A trusted run has measured the same commit.
+  kNotPooled,   // It counts for its own PR, whose place in that week's pool another commit has.
+  kSuperseded,  // It counts, but for the series that a trusted run of that PR and commit has too.
   kUndated,
   kUnknownPr,
   kNotHead,  // Its commit is not known to have been the head of the PR that it names.

@@ -61,6 +61,7 @@ void Backfill::ImportPulls(ForgeClient& client, std::optional<Time> since) {
     seen += page.merged.size();
     if (!dry_run_) {
       added += store_.AddPulls(repo_.id, page.merged);
+      store_.AddPulls(repo_.id, page.unmerged);
       store_.SetState(repo_.id, kNextPage, next);
     }
     progress_(fmt::format("{}: {}{}{}", config_.name, Counted(seen, "merged PR"),

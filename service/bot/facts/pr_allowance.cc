@@ -62,7 +62,8 @@ void RefusePastPulls(const UploadWeight& weight, const PrTokenLimits& limits) {
     if (const auto limit = LimitPassed(change, OfPull(limits))) {
       throw LimitError(
           fmt::format("the PR token may store {} for one PR, and PR {} would have more; `runs?pr={}` "
-                      "lists its runs, and retracting some makes room",
+                      "lists its runs, and retracting some makes room; a wider suite needs a higher limits.pr_names or "
+                      "limits.pr_mb",
                       *limit, number, number));
     }
   }

@@ -71,6 +71,11 @@ void PrRunKeeper::MakeRoom(const Snapshot& snapshot, Time now) {
 }
 
 void PrRunKeeper::Delete(const std::vector<std::string>& digests, const std::string& why, Time now) {
+  if (repo_.shared.dry_run && !digests.empty()) {
+    Log(LogLevel::kInfo, "PR runs would expire",
+        {{"repo", repo_.config.name}, {"runs", static_cast<int64_t>(digests.size())}, {"why", why}});
+    return;
+  }
   // Webhooks and uploads wait for one batch at most.
   constexpr size_t kBatchRuns = 500;
   for (std::span rest(digests); !rest.empty() && !repo_.Stopping();) {

@@ -22,6 +22,7 @@ struct Shared {
   const Templates& templates;
   Store& store;
   std::filesystem::path mirrors;
+  bool dry_run = false;
 };
 
 // Where the service keeps its mirrors. Further replicas on the same volume take the slots after 0.

@@ -106,14 +106,14 @@ std::string DescribeFirm(const ReportContext& context, const Assessment& assessm
 }
 
 // Among many rows, one or another crosses an edge with each run that joins the pool. So the run itself stands for its
-// flagged rows, and only those that raise an alarm are listed.
+// flagged rows, and only those that are regressions are listed.
 void AddOwnLead(const Assessment& assessment, ConclusionWriter& writer) {
   if (assessment.own_lead.empty()) return;
   // Sets, since their order depends on arrival and on the pool.
   std::set<std::string> runs, regressed;
   for (const SharedRun& run : assessment.isolated.own_run->runs) runs.insert(run->digest);
   for (const Row& row : assessment.own_lead) {
-    if (assessment.alarm && row.status == Status::kRegression) regressed.insert(writer.Label(row.series));
+    if (row.status == Status::kRegression) regressed.insert(writer.Label(row.series));
   }
   writer.Add(runs, regressed);
 }

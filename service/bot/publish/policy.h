@@ -23,6 +23,7 @@ struct Policy {
   std::chrono::milliseconds poll_interval{};
   std::string settings_hash;  // Of the rules, templates and release in force.
   bool checks_have_summary = false;
+  bool short_of_writes = false;                                                   // See Forge::IsShortOfWrites.
   bool mirror_behind = false;                                                     // Fetches are failing.
   std::function<bool(const Snapshot&, const Nightly&)> is_complete = IsComplete;  // Or a memo of it.
 };

@@ -5,7 +5,7 @@
 namespace nightjar {
 namespace {
 
-// Two, so that a bad run which changed a comment can be retracted.
+// Two, so that a change can be taken back.
 constexpr int64_t kPoolEditsAWeek = 2;
 // By then the pool is closed, as it is of one week.
 constexpr Time kPoolEditSeconds = 7 * kSecondsPerDay;
@@ -21,7 +21,16 @@ std::pair<Time, PostKey> NextPoolEdit(const Posts& posts, PrNumber pr) {
   return *next;
 }
 
+PostKey HeldEditKey(PrNumber pr) { return {.kind = PostKind::kPoolEdit, .pr = pr, .serial = -1}; }
+
 }  // namespace
+
+bool IsPoolEditOwed(const Posts& posts, PrNumber pr) { return WasSent(posts, HeldEditKey(pr)); }
+
+void RememberHeldEdit(const Posts& posts, PrNumber pr, Instant now, Plan& plan) {
+  if (plan.held_until.has_value() == IsPoolEditOwed(posts, pr)) return;
+  plan.records[HeldEditKey(pr)] = plan.held_until ? Post{.posted_at = SecondsOf(now)} : Post();
+}
 
 std::optional<Instant> PoolEditHeldUntil(const Posts& posts, PrNumber pr, Instant now) {
   const Instant free_at = InstantOf(NextPoolEdit(posts, pr).first);

@@ -13,4 +13,8 @@ std::optional<Instant> PoolEditHeldUntil(const Posts& posts, PrNumber pr, Instan
 
 void CountPoolEdit(const Posts& posts, PrNumber pr, Instant now, Plan& plan);
 
+// That an edit is being held is recorded, so that a change of settings meanwhile does not pass it over.
+bool IsPoolEditOwed(const Posts& posts, PrNumber pr);
+void RememberHeldEdit(const Posts& posts, PrNumber pr, Instant now, Plan& plan);
+
 }  // namespace nightjar

@@ -29,13 +29,15 @@ Policy Publisher::PolicyInForce(bool mirror_behind) const {
           .poll_interval = config.poll_interval,
           .settings_hash = outbox_.SettingsHash(),
           .checks_have_summary = outlets_.forge->ChecksHaveSummary(),
+          .short_of_writes = outlets_.forge->IsShortOfWrites(),
           .mirror_behind = mirror_behind};
 }
 
 std::shared_ptr<PassMemo> Publisher::MemoOf(const BranchView& branch) {
   std::shared_ptr<PassMemo>& memo = memos_[branch.snapshot->branch()];
-  if (memo == nullptr || &memo->assessor().snapshot() != branch.snapshot.get())
+  if (memo == nullptr || &memo->assessor().snapshot() != branch.snapshot.get()) {
     memo = std::make_shared<PassMemo>(branch);
+  }
   return memo;
 }
 

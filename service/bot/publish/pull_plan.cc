@@ -14,6 +14,8 @@
 namespace nightjar {
 namespace {
 
+constexpr std::chrono::minutes kWaitForWrites(5);
+
 ReportContext RememberingAlarm(ReportContext context, std::optional<Verdict> alarmed, const Assessment& assessment) {
   context.alarm_withdrawn = !assessment.alarm && IsWithdrawn(alarmed, assessment);
   return context;
@@ -46,6 +48,7 @@ class PullPlanner {
       return plan;
     }
     FindChange(evidence, plan);
+    RememberHeldEdit(posts_, pr(), now_, plan);
     RememberAlarm(plan);
     if (!plan.held_until) PlanComment(plan);
     PlanFollowUps(context_, assessment_, posts_, policy_, change_, now_, plan);
@@ -71,7 +74,8 @@ class PullPlanner {
     if (post_.unsure) change_ = PullChange::kComment;
     if (texts_.IsConclusionOf(post_.content)) return;
     if (OnlyPoolChanged(evidence)) {
-      plan.held_until = PoolEditHeldUntil(posts_, pr(), now_);
+      // A verdict that hovers comes to rest on its worse side.
+      if (!texts_.IsWorseThan(post_.content)) plan.held_until = PoolEditHeldUntil(posts_, pr(), now_);
       if (plan.held_until) return;
       CountPoolEdit(posts_, pr(), now_, plan);
     }
@@ -95,6 +99,7 @@ class PullPlanner {
   bool OnlySettingsChanged(const std::string& evidence) const {
     const bool settled = !post_.unsure && post_.content.state == PostContent::State::kCurrent;
     if (!settled || post_.settings_hash == policy_.settings_hash || post_.evidence_hash != evidence) return false;
+    if (IsPoolEditOwed(posts_, pr())) return false;
     const std::optional<Verdict> shown = post_.MayExist() ? post_.announced : alarmed_;
     const bool red = posts_.contains({PostKind::kAlarm, pr()}) && shown >= Verdict::kRegression;
     if (red && (assessment_.Loudness() < shown || assessment_.zero_again != nullptr)) return false;
@@ -223,7 +228,10 @@ Plan PlanPull(const ReportContext& context, const Assessment& assessment, const 
   if (policy.mirror_behind && commented && !NeedsAlert(post->announced, assessment.Loudness())) {
     return {.again = now + policy.poll_interval};
   }
-  return PullPlanner(context, assessment, posts, policy, now, announceable).Make();
+  Plan plan = PullPlanner(context, assessment, posts, policy, now, announceable).Make();
+  const bool pressing = assessment.alarm || LastAlarm(posts, pull.number) || (post != nullptr && post->Requested());
+  if (policy.short_of_writes && !pressing && plan.Sends()) return {.again = now + kWaitForWrites};
+  return plan;
 }
 
 }  // namespace nightjar

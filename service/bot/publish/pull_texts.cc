@@ -8,14 +8,26 @@
 #include "report/posts/pull_posts.h"
 
 namespace nightjar {
+namespace {
+
+// Every verdict that is no bad news is the lowest.
+char DigitOf(Verdict verdict) {
+  return verdict < Verdict::kWatch ? '0' : static_cast<char>('0' + static_cast<int>(verdict));
+}
+
+}  // namespace
 
 PullTexts::PullTexts(const ReportContext& context, const Assessment& summary) : context_(context), summary_(summary) {
   const PullConclusion conclusion = DescribeConclusion(context, summary);
-  conclusion_hashes_ = ContentHash(conclusion.firm) + ContentHash(conclusion.pooled);
+  conclusion_hashes_ = ContentHash(conclusion.firm) + DigitOf(summary.verdict) + ContentHash(conclusion.pooled);
 }
 
 bool PullTexts::IsFirmConclusionOf(const PostContent& shown) const {
   return shown.fingerprint.starts_with(std::string_view(conclusion_hashes_).substr(0, kContentHashDigits));
+}
+
+bool PullTexts::IsWorseThan(const PostContent& shown) const {
+  return IsFirmConclusionOf(shown) && DigitOf(summary_.verdict) > shown.fingerprint[kContentHashDigits];
 }
 
 bool PullTexts::IsCommentOf(const PostContent& shown) {

@@ -12,7 +12,8 @@ namespace nightjar {
 // What a PR's comment and check would say. The conclusion is cheap to describe. A text takes an assessment in full, so
 // it is rendered only when it is asked for, and once.
 //
-// The fingerprint of either post is three hashes: of the firm conclusion, of the pooled one, and of the text.
+// The fingerprint of either post is a hash of the firm conclusion, a digit for the verdict, a hash of the pooled
+// conclusion, and one of the text.
 class PullTexts {
  public:
   // Both must outlive it.
@@ -20,6 +21,8 @@ class PullTexts {
 
   bool IsConclusionOf(const PostContent& shown) const { return shown.fingerprint.starts_with(conclusion_hashes_); }
   bool IsFirmConclusionOf(const PostContent& shown) const;
+  // True if it shows the same firm conclusion, but a milder verdict.
+  bool IsWorseThan(const PostContent& shown) const;
   // True if it reads as Comment() does.
   bool IsCommentOf(const PostContent& shown);
 

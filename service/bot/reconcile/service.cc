@@ -58,7 +58,7 @@ Service::Service(Config config, DryRunSink dry_run, Time now)
       store_(config_.database),
       forge_(config_.forge),
       dry_run_(std::move(dry_run)),
-      shared_{config_, templates_, store_, mirrors_} {
+      shared_{config_, templates_, store_, mirrors_, static_cast<bool>(dry_run_)} {
   if (!config_.forge.network.ca_file.empty()) Repository::TrustCaFile(config_.forge.network.ca_file);
   for (const RepoConfig& repo : config_.repos) {
     auto watched = std::make_unique<WatchedRepo>(shared_, repo, now);

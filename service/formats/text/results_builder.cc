@@ -141,8 +141,9 @@ bool ResultsBuilder::IsLikely(const SeriesName& name, const Unit& unit) const {
 uint32_t ResultsBuilder::FindSeries(const SeriesName& name, const Unit& unit) {
   if (IsLikely(name, unit)) return state_.likely_series;
   key_.assign(name.scenario).append(1, '\0').append(name.backend).append(1, '\0').append(name.metric);
-  if (InPrRun())
+  if (InPrRun()) {
     key_.append(1, '\0').append(unit.base).append(1, '\0').append(DirectionName(name.direction).value_or(""));
+  }
   const auto found = state_.series_by_key.find(key_);
   if (found != state_.series_by_key.end()) return found->second;
   if (key_.find_first_of("\t\r\n") == std::string::npos) {

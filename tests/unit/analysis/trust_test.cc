@@ -140,17 +140,50 @@ TEST_CASE_FIXTURE(Forks, "a PR has one untrusted run in a week's pool, however o
   CHECK(OwnRowOf(1).pool_size == 3);
 }
 
-TEST_CASE_FIXTURE(Forks, "a trusted run of a commit displaces the untrusted ones, until it is retracted") {
+TEST_CASE_FIXTURE(Forks, "a PR's trusted run displaces untrusted values of its own series and commit, but no counter") {
   Merge(1);
-  const std::string forged = Send(1, {{"rps", 1}, {kCommitsFailed, 1}});
-  CHECK(VerdictOf(1) == "failure");
-  Add(ResultsOf({{"rps", 1000}}, {.commit = HeadOf(1), .time = now, .branch = "topic-1", .digest = "trusted"}));
-  Send(1, {{"rps", 2}});
-  CHECK(VerdictOf(1) == "pending");
+  const std::string sent = Send(1, {{"rps", 1}, {"write_p99_ms", 7}, {kCommitsFailed, 1}});
+  Add(ResultsOf({{"rps", 500}}, {.commit = HeadOf(1), .time = now, .branch = "elsewhere", .digest = "another's"}));
+  CHECK(StandingOf(sent) == "counts");
+  Add(ResultsOf({{"rps", 1000}, {kCommitsFailed, 0}},
+                {.commit = HeadOf(1), .time = now, .branch = "topic-1", .digest = "trusted"}));
+  CHECK(StandingOf(sent) == "superseded");
   CHECK(OwnRowOf(1).post == 1000);
-  CHECK(StandingOf(forged) == "superseded");
-  facts().WithdrawRuns({"trusted"});
+  CHECK(OwnRowOf(1, "write_p99_ms").post == 7);
   CHECK(VerdictOf(1) == "failure");
+  facts().WithdrawRuns({"trusted"});
+  CHECK(StandingOf(sent) == "counts");
+  CHECK(OwnRowOf(1).post == 1);
+}
+
+TEST_CASE_FIXTURE(Forks, "a PR with a trusted run in a week has no untrusted one of another commit in that pool") {
+  HonestWeek();
+  PullRequest pushed = Open(4);
+  pushed.former_heads = {Id("before the push")};
+  Add(pushed);
+  const std::string forged = Send(4, {{"rps", 5000}}, {.commit = pushed.former_heads[0]});
+  CHECK(StandingOf(forged) == "counts");
+  Add(ResultsOf({{"rps", 1000}}, {.commit = HeadOf(4), .time = now - 1, .pr = PrNumber(4), .digest = "trusted"}));
+  CHECK(StandingOf(forged) == "not-pooled");
+  CHECK(OwnRowOf(1).pool_size == 3);
+  facts().WithdrawRuns({"trusted"});
+  CHECK(StandingOf(forged) == "counts");
+}
+
+TEST_CASE("an untrusted run cannot turn a series round by claiming to have come first") {
+  Forks world("generic");
+  for (const int pr : {2, 3}) {
+    world.Add(world.Open(pr));
+    world.Add(SpeedIn("laps", pr == 2 ? Direction::kLower : Direction::kHigher, 1,
+                      {.commit = World::HeadOf(pr),
+                       .time = world.now - Time{1000} * pr,
+                       .pr = PrNumber(pr),
+                       .received_at = world.now + pr,
+                       .digest = std::to_string(pr),
+                       .untrusted = true}));
+  }
+  const Catalog& catalog = world.snapshot().catalog();
+  CHECK(catalog[catalog.Find(kMix, "default", "speed").value()].direction == Direction::kLower);
 }
 
 TEST_CASE("no PR run gives the nightlies' series a unit or a direction, in any order") {
@@ -213,18 +246,27 @@ TEST_CASE_FIXTURE(Forks, "names that only PR runs had leave with them, and their
   }
 }
 
-TEST_CASE_FIXTURE(Forks, "old PR runs are needed by merged PRs and their pools, and at open PRs' heads") {
+TEST_CASE_FIXTURE(Forks, "old PR runs are needed by PRs that are merged or may yet be, and by their pools") {
   HonestWeek();
   const std::string unconfirmed = Send(900, {{"rps", 1}});
   now += 60 * kSecondsPerDay;
   PullRequest closed = Open(5);
   closed.closed_at = now;
   Add(closed);
-  Add(Open(6));
   const std::string abandoned = Send(5, {{"rps", 1}});
-  Send(6, {{"rps", 1}});
   CHECK(UnneededPrRuns(snapshot(), now) == std::vector{unconfirmed});
   CHECK(UnneededPrRuns(snapshot(), now + 1) == std::vector{unconfirmed, abandoned});
+
+  Run run{.commit = HeadOf(6), .time = now, .pr = PrNumber(6), .digest = "awaits its merge"};
+  SUBCASE("an open PR") { Add(Open(6)); }
+  SUBCASE("by its branch's name") {
+    Add(Open(6));
+    run.pr.reset();
+    run.branch = "topic-6";
+  }
+  SUBCASE("one that the forge has not shown") {}
+  Add(ResultsOf({{"rps", 1}}, run));
+  CHECK(UnneededPrRuns(snapshot(), now + 1) == std::vector{unconfirmed});
 }
 
 }  // namespace nightjar

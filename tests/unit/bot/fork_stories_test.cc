@@ -76,7 +76,11 @@ TEST_CASE_FIXTURE(ForkStory, "PR runs that no merged PR needs expire only if the
   repo.pr_runs_days = 32;
   Restart();
   CHECK(Counting() == 2);
+  SetDryRun(true);
   Wait(2 * kSecondsPerDay);
+  CHECK(Counting() == 2);
+  SetDryRun(false);
+  Wait(2 * kHour);
   CHECK(Counting() == 1);
   CHECK(store.ListRuns(Watched().id, {}, 0, 9).runs.at(0).run.pr == PrNumber(1));
 }

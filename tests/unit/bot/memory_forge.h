@@ -68,6 +68,7 @@ struct Hosted {
   std::vector<Dispatch> dispatches;
   std::vector<std::string> slack;
   int writes = 0;
+  bool short_of_writes = false;
   int64_t last_id = 0;
   int next_issue = kFirstIssue;
   std::map<std::string, int> calls;
@@ -169,6 +170,7 @@ class MemoryForge : public Forge {
     Write("check", [&] { hosted_.checks[check.pr] = check; });
   }
   bool ChecksHaveSummary() const override { return false; }
+  bool IsShortOfWrites() const override { return hosted_.short_of_writes; }
 
   void DispatchWorkflow(const std::string& workflow, const std::string& ref,
                         const std::map<std::string, std::string>& inputs) override {

@@ -78,32 +78,69 @@ TEST_CASE_FIXTURE(PooledStory, "a week of 30 PRs a day, with a run each, makes u
   CHECK((hosted.calls["edit"] > 0) == (most_edits > 0));
 }
 
-TEST_CASE_FIXTURE(PooledStory, "a verdict that hovers is edited twice, and then once a week") {
+TEST_CASE_FIXTURE(PooledStory, "a verdict that hovers comes to rest on its worse side, for a week at most") {
   repo.label = repo.check = true;
   const int pr = MergeAtTheEdge();
   TipPoolTo(1001);
   CHECK_HOLDS(Comment(pr), kWatch);
   TipPoolTo(999);
   CHECK_HOLDS(Comment(pr), kClean);
+  TipPoolTo(1001);
+  CHECK_HOLDS(Comment(pr), kWatch);
 
   const int writes = hosted.writes;
   const int64_t renders = CallsOf(Stage::kRender);
-  for (const double rps : {1001, 999, 1001}) TipPoolTo(rps);
+  for (const double rps : {999, 1001, 999}) TipPoolTo(rps);
   Restart();
-  CHECK(VerdictOf(pr) == Verdict::kWatch);
+  CHECK(VerdictOf(pr) == Verdict::kClean);
   CHECK(hosted.writes == writes);
   CHECK(CallsOf(Stage::kRender) == renders);
   CHECK(Watched().Health().waiting == 0);
 
   SUBCASE("the week passes") { Wait(7 * kSecondsPerDay); }
   SUBCASE("someone asks") { Say(pr, "recheck"); }
+  SUBCASE("the settings change") {
+    config.public_url = "https://nightjar.example";
+    Restart();
+  }
   SUBCASE("the PR is run again") {
-    BranchRun(pr, {{"rps", 940}});
+    BranchRun(pr, {{"rps", 990}});
     Reconcile();
   }
-  CHECK_HOLDS(Comment(pr), kWatch);
-  CHECK(hosted.labels.at(PrNumber(pr)) == "perf: watch");
-  CHECK(hosted.checks.at(PrNumber(pr)).conclusion == CommitCheck::Conclusion::kWarning);
+  CHECK_HOLDS(Comment(pr), kClean);
+  CHECK(hosted.labels.at(PrNumber(pr)) == "perf: clean");
+  CHECK(hosted.checks.at(PrNumber(pr)).conclusion == CommitCheck::Conclusion::kSuccess);
+}
+
+TEST_CASE_FIXTURE(PooledStory, "a comment follows its branch run's regression from one series to another") {
+  const Measurements usual = {{"rps", 1000}, {"rps", 1000, kReads}};
+  Night(usual);
+  const int pr = Merge();
+  BranchRun(pr, {{"rps", 1000}, {"rps", 500, kReads}});
+  AddToPool({{"rps", 3000}, {"rps", 500, kReads}}, 2);
+  Night(usual);
+  REQUIRE(VerdictOf(pr) == Verdict::kRegression);
+  CHECK_HOLDS(Comment(pr), "66.7");
+  AddToPool(usual, 3);
+  CHECK(Comment(pr).find("66.7") == std::string::npos);
+}
+
+TEST_CASE_FIXTURE(PooledStory, "the last of the hour's writes are kept for alarms and rechecks") {
+  hosted.short_of_writes = true;
+  Night(1000);
+  const int calm = Merge();
+  const int asked = Merge();
+  Night(1000);
+  const int alarmed = Merge();
+  Night(500);
+  Say(asked, "recheck");
+  CHECK_HOLDS(Comment(alarmed), kRegression);
+  CHECK_HOLDS(Comment(asked), kClean);
+  CHECK(Comment(calm).empty());
+  CHECK(Watched().Health().waiting == 1);
+  hosted.short_of_writes = false;
+  Wait(kHour);
+  CHECK_HOLDS(Comment(calm), kClean);
 }
 
 TEST_CASE_FIXTURE(PooledStory, "an alarm that the pool raises or withdraws is never held back") {
@@ -114,9 +151,9 @@ TEST_CASE_FIXTURE(PooledStory, "an alarm that the pool raises or withdraws is ne
   AddToPool({{"rps", 1001}}, 1);
   TipPoolTo(999);
   Night(1000);
-  for (const double rps : {1001, 999, 1001}) TipPoolTo(rps);
-  REQUIRE_FALSE(Comment(pr).empty());
-  CHECK_HOLDS(Comment(pr), kClean);
+  for (const double rps : {1001, 999, 1001, 999}) TipPoolTo(rps);
+  REQUIRE(VerdictOf(pr) == Verdict::kClean);
+  CHECK_HOLDS(Comment(pr), kWatch);
   AddToPool({{"write_p99_ms", 10}}, 2);
   CHECK_HOLDS(Comment(pr), kRegression);
   CHECK(FollowUps(pr) == 1);

@@ -120,6 +120,8 @@ class Story {
     reconciler_.reset();
     watched_.reset();
   }
+  void SetDryRun(bool on) { shared_.dry_run = on; }
+
   void Restart() {
     Stop();
     Reconcile();

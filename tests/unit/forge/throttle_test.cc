@@ -30,6 +30,17 @@ TEST_CASE("rate limits are read in GitHub's order, and stop every call") {
   CHECK_THROWS_AS(throttle.Admit("GET"), ForgeError);
 }
 
+TEST_CASE("writes are short once five sixths of the hour's are used, and the rest may still be made") {
+  const ForgeSettings settings{.write_interval = 0ms, .writes_per_hour = 12};
+  Throttle throttle(settings);
+  for (int made = 0; made < 12; ++made) {
+    CHECK(throttle.IsShortOfWrites() == (made >= 10));
+    throttle.Admit("PATCH");
+  }
+  const ForgeSettings unlimited;
+  CHECK_FALSE(Throttle(unlimited).IsShortOfWrites());
+}
+
 TEST_CASE("edits count against the hourly share of writes, and reads do not") {
   const ForgeSettings settings{.write_interval = 0ms, .writes_per_hour = 3};
   Throttle throttle(settings);
