@@ -154,7 +154,7 @@ def test_from_a_shared_regression_through_not_mine_and_a_revert_to_the_closed_is
     story.until(lambda: "has been reverted" in story.issues()[0]["body"], "the issue to tell of the revert")
     story.nightly(1000)
     story.until(lambda: story.shows(culprit) == resolved and story.shows(revert) == (["perf: clean"], "success")
-                and story.ask().get("waiting") == 0, "the end")
+                and story.issues()[0]["state"] == "closed" and story.ask().get("waiting") == 0, "the end")
 
     [issue] = story.issues()
     assert issue["state"] == "closed" and f"Recovered with the revert `#{revert}`" in issue["body"]
@@ -164,7 +164,8 @@ def test_from_a_shared_regression_through_not_mine_and_a_revert_to_the_closed_is
         assert "🔴" not in comment.partition("<details>")[0] and story.comments(pr, ALERT) == []
         assert story.events(pr, r"\w+_ref") == []
     assert len(story.comments(innocent, "<!-- nightjar:reply")) == 1
-    assert [entry["who"] for entry in story.ask("/audit")["entries"]] == ["contributor"]
+    audit = story.until(lambda: story.ask("/audit"), "the audit log")
+    assert [entry["who"] for entry in audit["entries"]] == ["contributor"]
     told = wait_for(lambda: story.gitea.call("GET", "notifications", token=story.tokens["owner"]), "the mention")
     assert [one["subject"]["title"] for one in told] == [issue["title"]]
 
