@@ -113,8 +113,9 @@ SharedRun PrRunLedger::Bind(const Entry& entry, const std::set<SeriesId>& supers
   run.samples.reserve(entry.values.size());
   for (size_t i = 0; i < entry.values.size(); ++i) {
     const SeriesClaim& claim = claims_[entry.claims[i]];
-    if (claim.id && !superseded.contains(*claim.id))
+    if (claim.id && !superseded.contains(*claim.id)) {
       run.samples.push_back({*claim.id, entry.values[i] / claim.divisor});
+    }
   }
   return run.samples.empty() ? nullptr : std::make_shared<const Run>(std::move(run));
 }

@@ -256,8 +256,9 @@ TEST_CASE("anonymous readers share one fetch of each repository a minute") {
 TEST_CASE("an anonymous reader's revision may not go far back") {
   Door door;
   const Reader anonymous(door.readers, door.request, true);
-  for (const char* near : {"v1.2000", "master~1000", "v1^2000", "v1~500^~499"})
+  for (const char* near : {"v1.2000", "master~1000", "v1^2000", "v1~500^~499"}) {
     CHECK_NOTHROW(anonymous.RequireNear(near));
+  }
   for (const char* far : {"master~1001", "v1~600~600", "v1~99999999999999999999999"}) {
     CHECK_THROWS_AS(anonymous.RequireNear(far), InputError);
     CHECK_NOTHROW(Reader(door.readers, door.request, false).RequireNear(far));
