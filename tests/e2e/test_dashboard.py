@@ -51,7 +51,8 @@ def stranger(chromium, history):
     chromium.driver.execute_script("localStorage.clear()")
     chromium.console()
     yield chromium
-    assert chromium.console() == []
+    # The image above names no icon, so Chromium may ask for the usual one at any time after it.
+    assert [message for message in chromium.console() if "/favicon.ico" not in message] == []
 
 
 @pytest.fixture
