@@ -47,12 +47,12 @@ def stranger(chromium, history):
     url = history.world.service.url
     chromium.visit = lambda query="", repo="acme/keeper": chromium.open(f"{url}/?repo={repo}&branch=master&{query}")
     chromium.emulate()
-    chromium.driver.get(f"{url}/dashboard/icon.svg")
+    # A page that names its icon. After any other, Chromium asks for /favicon.ico in its own time, and logs the 404.
+    chromium.open(url)
     chromium.driver.execute_script("localStorage.clear()")
     chromium.console()
     yield chromium
-    # The image above names no icon, so Chromium may ask for the usual one at any time after it.
-    assert [message for message in chromium.console() if "/favicon.ico" not in message] == []
+    assert chromium.console() == []
 
 
 @pytest.fixture
