@@ -19,12 +19,13 @@ nightjar_folder(formats USES model SUBFOLDERS text table,json tools,rules
 nightjar_folder(analysis USES model SUBFOLDERS history judge compare regress assess review tuning)
 nightjar_folder(report USES analysis SUBFOLDERS present posts,answers LIBRARIES mustache)
 nightjar_folder(git USES model LIBRARIES PkgConfig::git2)
-nightjar_folder(store USES model LIBRARIES SQLite::SQLite3 PkgConfig::pq)
+nightjar_folder(store USES model LIBRARIES SQLite::SQLite3 PkgConfig::pq nlohmann_json::nlohmann_json Boost::headers)
 nightjar_folder(forge USES formats LIBRARIES nlohmann_json::nlohmann_json)
 nightjar_folder(warehouse USES formats LIBRARIES nlohmann_json::nlohmann_json PkgConfig::re2)
 nightjar_folder(bot USES report git store forge warehouse SUBFOLDERS config facts publish reconcile)
 nightjar_folder(server USES bot LIBRARIES httplib nlohmann_json::nlohmann_json)
-nightjar_folder(cli USES server LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+nightjar_folder(ci USES bot LIBRARIES nlohmann_json::nlohmann_json)
+nightjar_folder(cli USES server ci LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # An object of its own, which the linker leaves out unless the option makes the reconciler call it.
 set_source_files_properties(bot/reconcile/perf_recorder.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -37,6 +38,9 @@ target_link_libraries(nightjar PRIVATE nightjar_cli)
 
 target_link_libraries(nightjar_base PRIVATE ICU::uc)
 target_compile_definitions(nightjar_base PRIVATE NIGHTJAR_VERSION="${PROJECT_VERSION}")
+# `nightjar init` names the action of the repository that this was built from.
+set(NIGHTJAR_HOME "$ENV{GITHUB_REPOSITORY}" CACHE STRING "The OWNER/NAME that publishes Nightjar's releases")
+target_compile_definitions(nightjar_cli PRIVATE NIGHTJAR_HOME="${NIGHTJAR_HOME}")
 
 # Rules and templates travel inside the binary, so that it works away from the checkout.
 file(GLOB_RECURSE data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

@@ -20,6 +20,7 @@ from .project import Project, iso
 API = "/api/v3"
 TOKEN_LOGIN = "nightjar-account"
 APP_LOGIN = f"{APP_SLUG}[bot]"
+JOB_LOGIN = "github-actions[bot]"
 _INSTALLATION = 77
 
 
@@ -29,6 +30,7 @@ class FakeGitHub(LoopbackServer):
         self.api_url = self.url + API
         self.personal_token = "ghp_" + secrets.token_hex(18)
         self.installation_tokens: dict[str, float] = {}  # When each expires.
+        self.job_tokens: dict[str, dict[str, str]] = {}  # Of CI jobs, each with its permissions.
         self.token_seconds = 3600
         self.app_permissions = {"metadata": "read", "contents": "read", "pull_requests": "write", "issues": "write",
                                 "checks": "write", "actions": "write"}
@@ -43,6 +45,12 @@ class FakeGitHub(LoopbackServer):
     def host(self, project: Project) -> HostedRepo:
         self.repos[project.name] = HostedRepo(project, self.url)
         return self.repos[project.name]
+
+    def issue_job_token(self, **permissions: str) -> str:
+        """As Actions makes one for each job: it cannot ask who it is, and may write only what is named."""
+        token = "ghs_" + secrets.token_hex(18)
+        self.job_tokens[token] = permissions
+        return token
 
     def rename(self, repo: HostedRepo, name: str) -> None:
         with self.lock:
@@ -78,6 +86,8 @@ class FakeGitHub(LoopbackServer):
     def _login_of(self, token: str) -> str | None:
         if token == self.personal_token:
             return TOKEN_LOGIN
+        if token in self.job_tokens:
+            return JOB_LOGIN
         return APP_LOGIN if time.time() < self.installation_tokens.get(token, 0) else None
 
     def _serve_api(self, request: Request, path: str) -> Reply:
@@ -98,16 +108,16 @@ class FakeGitHub(LoopbackServer):
         if match[1] not in (None, repo.name):
             location = f"{by_id}?{urlencode(request.query)}"
             return refusal(301 if request.method == "GET" else 307, "Moved Permanently", {"Location": location})
-        reply = self._lacking_permission(request, match[3], repo, login) or repo.route(request, match[3], login)
+        reply = self._lacking_permission(request, match[3], repo, token) or repo.route(request, match[3], login)
         return self._page(request, reply.body, by_id) if isinstance(reply.body, list) else reply
 
-    def _lacking_permission(self, request: Request, path: str, repo: HostedRepo, login: str) -> Reply | None:
-        if login == TOKEN_LOGIN:
+    def _lacking_permission(self, request: Request, path: str, repo: HostedRepo, token: str) -> Reply | None:
+        if token == self.personal_token:
             if path.startswith("/collaborators/") and self.token_permission == "read":
                 return refusal(403, "Must have push access to view collaborator permission.")
             return None
         needed = repo.permission_for(request, path)
-        if needed is None or self.app_permissions.get(needed) == "write":
+        if needed is None or self.job_tokens.get(token, self.app_permissions).get(needed) == "write":
             return None
         return refusal(403, "Resource not accessible by integration",
                        {"X-Accepted-GitHub-Permissions": f"{needed}=write"})
@@ -144,7 +154,11 @@ class FakeGitHub(LoopbackServer):
             return refusal(401, "Authentication is needed", {"WWW-Authenticate": 'Basic realm="GitHub"'})
         if name not in self.repos:
             return refusal(404, "Repository not found")
+        may_push = self.job_tokens.get(credentials.partition(":")[2], {}).get("contents") == "write"
+        if "git-receive-pack" in request.target and not may_push:
+            return refusal(403, "Write access to repository not granted.")
         environment = {
+            "REMOTE_USER": JOB_LOGIN, "CONTENT_LENGTH": str(len(request.body)),
             "PATH": os.environ["PATH"], "GIT_PROJECT_ROOT": str(self.repos[name].project.path),
             "GIT_HTTP_EXPORT_ALL": "1", "PATH_INFO": "/" + rest, "REQUEST_METHOD": request.method,
             "QUERY_STRING": urlsplit(request.target).query, "CONTENT_TYPE": request.headers.get("content-type", ""),

@@ -73,6 +73,12 @@ class Project:
         self.pulls[number] = pull
         return pull
 
+    def amend(self, pull: Pull) -> None:
+        """A further push, which also rebases it."""
+        pull.head = self._replay(pull)
+        pull.updated_at = self.now
+        self.git.set_ref(f"refs/pull/{pull.number}/head", pull.head)
+
     def merge(self, pull: Pull | None = None, method: str = "squash") -> Pull:
         """Merges `pull`, or a new one, by "merge", "squash" or "rebase"."""
         pull = pull or self.open()

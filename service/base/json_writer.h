@@ -94,4 +94,11 @@ class JsonWriter {
   bool needs_comma_ = false;
 };
 
+// With its quotes. It is also a string of TOML and of YAML.
+inline std::string JsonString(std::string_view text) {
+  std::string quoted;
+  JsonWriter(quoted).Value(text);
+  return quoted;
+}
+
 }  // namespace nightjar

@@ -11,13 +11,14 @@
 #include "bot/reconcile/service.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/job_facts.h"
 #include "cli/results_files.h"
 
 namespace nightjar {
 namespace {
 
 struct BackfillFlags {
-  std::string config, repo, since, branch;
+  std::string config, repo, since, branch, data_branch, git = ".";
   std::vector<std::string> results;
   ReadingFlags reading;
   bool no_pulls = false;
@@ -30,7 +31,8 @@ std::vector<const RepoConfig*> ChosenRepos(const Config& config, const BackfillF
     if (flags.repo.empty() || Lower(repo.name) == Lower(flags.repo)) chosen.push_back(&repo);
   }
   if (chosen.empty()) throw InputError(fmt::format("--repo: {} is not in {}", Quoted(flags.repo), flags.config));
-  if (chosen.size() > 1 && !flags.results.empty()) throw InputError("say with --repo whose results these are");
+  if (chosen.size() > 1 && (!flags.results.empty() || !flags.data_branch.empty()))
+    throw InputError("say with --repo whose results these are");
   return chosen;
 }
 
@@ -47,6 +49,19 @@ std::vector<ResultsFile> ReadHistory(const BackfillFlags& flags) {
     file.results = ReadResults(ReadFile(file.path), options);
   }
   return files;
+}
+
+void ImportDataBranch(const BackfillFlags& flags, const RepoConfig& repo, Store& store, Backfill& backfill) {
+  const Repository clone = Repository::Open(flags.git);
+  // Read apart first, which holds every run against its digest and against the series that the service has.
+  const JobFacts stored = ReadJobFacts(clone, flags.data_branch);
+  for (const Results& results : stored.facts.results) backfill.Check(results, flags.data_branch);
+  if (flags.dry_run) return;
+  const RepoId id = store.Repo({repo.name, repo.forge_id}, 0).id;
+  const int added = ImportArchive(store, id, clone.FilesAt(stored.commit));
+  // The service goes on with the PRs that the jobs were following.
+  if (const std::optional<Time> since = ReadJobSettings(store, id).comment_since) store.SetFirstSeen(id, *since);
+  fmt::print(stderr, "{}: {}, with its PRs, decisions and posts\n", flags.data_branch, Counted(added, "new run"));
 }
 
 int RunBackfill(const BackfillFlags& flags) {
@@ -67,6 +82,7 @@ int RunBackfill(const BackfillFlags& flags) {
     Backfill backfill(*repo, store, flags.dry_run,
                       [](const std::string& line) { fmt::print(stderr, "{}\n", Redact(line)); });
     for (const ResultsFile& file : files) backfill.Check(file.results, file.path);
+    if (!flags.data_branch.empty()) ImportDataBranch(flags, *repo, store, backfill);
     // PRs first: a nightly that is judged without them would take them for stray commits.
     if (!flags.no_pulls) backfill.ImportPulls(forge, since);
     for (ResultsFile& file : files) {
@@ -89,6 +105,9 @@ Command AddBackfillCommand(CLI::App& app) {
   command->add_option("results", flags->results, "Files, COMMIT=FILE, or folders of files named by commit");
   command->add_option("--repo", flags->repo, "Default: every repository")->type_name("OWNER/NAME");
   command->add_option("--branch", flags->branch, "For results that name none")->type_name("NAME");
+  command->add_option("--data-branch", flags->data_branch, "Also all that `nightjar ci` has stored on this branch")
+      ->type_name("NAME");
+  command->add_option("--git", flags->git, "The clone that has it; default: the one here")->type_name("DIR");
   command->add_option("--since", flags->since, "Stop at PRs last updated before this date")->type_name("DATE");
   command->add_flag("--no-pulls", flags->no_pulls, "Import only the results; the forge is not called");
   command->add_flag("--dry-run", flags->dry_run, "Read everything and import nothing");

@@ -37,14 +37,19 @@ CLI::App* AddServiceSubcommand(CLI::App& app, const std::string& name, const std
   return command;
 }
 
+std::vector<std::string> FailLevels() {
+  return {"pending", "unmapped", "incomplete", "watch", "regression", "failure"};
+}
+
 int RunCommandLine(int argc, char** argv) {
   CLI::App app("Tells each merged pull request whether it hurt the nightly benchmarks.", "nightjar");
   app.set_version_flag("--version", fmt::format("nightjar {}", Version()));
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 done, 1 --fail-on was reached, 2 bad usage or input, 3 any other failure.");
   std::vector<Command> commands = AddQuestionCommands(app);
-  for (const auto add : {AddInitCommand, AddConvertCommand, AddServeCommand, AddUploadCommand, AddDoctorCommand,
-                         AddBackfillCommand, AddBackupCommand, AddRestoreCommand, AddMigrateCommand}) {
+  for (const auto add :
+       {AddInitCommand, AddConvertCommand, AddCiCommand, AddServeCommand, AddUploadCommand, AddDoctorCommand,
+        AddBackfillCommand, AddBackupCommand, AddRestoreCommand, AddMigrateCommand}) {
     commands.push_back(add(app));
   }
   try {

@@ -1,7 +1,7 @@
 #pragma once
 
 // cli: the commands of the `nightjar` program. A question is answered from a clone and files, with no server. The other
-// commands run the service, feed it, and look after its store.
+// commands do a CI job, run the service, feed it, and look after its store.
 
 #include <functional>
 #include <string>
@@ -28,6 +28,7 @@ struct Command {
 std::vector<Command> AddQuestionCommands(CLI::App& app);
 Command AddInitCommand(CLI::App& app);
 Command AddConvertCommand(CLI::App& app);
+Command AddCiCommand(CLI::App& app);
 Command AddServeCommand(CLI::App& app);
 Command AddUploadCommand(CLI::App& app);
 Command AddDoctorCommand(CLI::App& app);
@@ -38,6 +39,9 @@ Command AddMigrateCommand(CLI::App& app);
 
 // A subcommand that takes --config.
 CLI::App* AddServiceSubcommand(CLI::App& app, const std::string& name, const std::string& help, std::string& config);
+
+// The verdicts that --fail-on takes.
+std::vector<std::string> FailLevels();
 
 int RunCommandLine(int argc, char** argv);
 

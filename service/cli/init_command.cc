@@ -13,7 +13,9 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "ci/branch_store.h"
 #include "cli/commands.h"
+#include "cli/init_workflow.h"
 #include "cli/inputs.h"
 #include "cli/origin.h"
 #include "cli/results_files.h"
@@ -24,7 +26,6 @@ namespace nightjar {
 namespace {
 
 constexpr std::string_view kInitConfigName = "nightjar.toml";
-constexpr std::string_view kInitRulesName = "nightjar-rules.toml";
 
 constexpr std::string_view kInitConfig = R"(# For `nightjar serve`. Paths are relative to this file.
 # Secrets come from the environment: NIGHTJAR_FORGE_TOKEN, NIGHTJAR_WEBHOOK_SECRET, NIGHTJAR_WRITE_TOKEN and
@@ -69,7 +70,7 @@ extends = "{base}"
 # A direction set here overrides any that the results give.
 [metrics]
 {metrics}
-# Changes under these paths are changes to the benchmarks themselves. Assessor then carry a warning.
+# Changes under these paths are changes to the benchmarks themselves. Verdicts then carry a warning.
 # [suspicion]
 # harness_paths = ["bench/"]
 )";
@@ -80,11 +81,13 @@ Next:
 1. {review}
 2. With results of two commits or more, judge the merged PRs here, with no service:
      nightjar verdict --git {git} --branch {branch} --rules {rules} --results {results}
-3. Set NIGHTJAR_FORGE_TOKEN, NIGHTJAR_WEBHOOK_SECRET and NIGHTJAR_WRITE_TOKEN, then check and start the service:
+{workflow}
+For the API, the dashboard or many repositories, run the service instead:
+1. Set NIGHTJAR_FORGE_TOKEN, NIGHTJAR_WEBHOOK_SECRET and NIGHTJAR_WRITE_TOKEN, then check and start the service:
      nightjar doctor --config {config}
      nightjar serve --config {config}
-4. On the forge, add a JSON webhook for pull requests and issue comments, to /webhook, with that secret.
-5. After each nightly, send its results with `nightjar upload` or with the action .github/actions/upload.
+2. On the forge, add a JSON webhook for pull requests and issue comments, to /webhook, with that secret.
+3. After each nightly, send its results with `nightjar upload` or with the action .github/actions/upload.
 )";
 
 struct InitFlags {
@@ -93,16 +96,11 @@ struct InitFlags {
   std::string folder = ".";
   std::string branch;
   std::string name;
+  std::string command;
+  std::string action = OwnAction();
   bool force = false;
   ReadingFlags reading;
 };
-
-// Every JSON string is a TOML string.
-std::string TomlString(std::string_view text) {
-  std::string quoted;
-  JsonWriter(quoted).Value(text);
-  return quoted;
-}
 
 std::string ShellWord(const std::string& text) {
   const auto plain = [](unsigned char c) {
@@ -153,7 +151,7 @@ MetricLines DescribeMetrics(const std::vector<Series>& all, const Rules& base) {
   }
   MetricLines lines;
   for (const auto& [metric, directions] : metrics) {
-    const std::string key = TomlString(metric);
+    const std::string key = JsonString(metric);
     const MetricRule* rule = base.FindMetric(metric);
     // Keeper's rules have no band to go with a bare direction.
     const bool banded = !base.direction_bands.empty() || (rule != nullptr && rule->band);
@@ -189,15 +187,29 @@ std::string ConfigText(const Origin& origin, const std::string& branch, const Ru
   const std::string_view note =
       "# A guess. The API is at /api/v3 on GitHub Enterprise Server, and at /api/v1 on Gitea.\n";
   return fmt::format(kInitConfig, fmt::arg("forge_note", origin.forge_guessed ? note : ""),
-                     fmt::arg("kind", origin.forge_kind), fmt::arg("api_url", TomlString(origin.api_url)),
-                     fmt::arg("name", TomlString(origin.name)), fmt::arg("clone_url", TomlString(origin.clone_url)),
-                     fmt::arg("branch", TomlString(branch)), fmt::arg("rules", kInitRulesName),
+                     fmt::arg("kind", origin.forge_kind), fmt::arg("api_url", JsonString(origin.api_url)),
+                     fmt::arg("name", JsonString(origin.name)), fmt::arg("clone_url", JsonString(origin.clone_url)),
+                     fmt::arg("branch", JsonString(branch)), fmt::arg("rules", kUsualRulesPath),
                      fmt::arg("warehouse", base.name == "keeper" ? kInitWarehouse : ""));
+}
+
+// Returns the step that tells of it. One that exists is the project's own by now, and stays.
+std::string WriteWorkflow(const InitFlags& flags, const std::string& branch) {
+  const auto path = (std::filesystem::path(flags.folder) / kInitWorkflowPath).lexically_normal();
+  if (std::filesystem::exists(path) && !flags.force)
+    return fmt::format("3. {} exists, and was left as it is.\n", ShellWord(path));
+  std::filesystem::create_directories(path.parent_path());
+  const std::string action = flags.action.empty() ? "OWNER/nightjar/.github/actions/ci@TAG" : flags.action;
+  WriteFile(path, WorkflowText({branch, flags.command, flags.results, action}));
+  return fmt::format(
+      "3. For comments with no server, commit the rules and {}, which was written too.\n{}{}", ShellWord(path),
+      flags.command.empty() ? "   First put the command that runs your benchmarks into it.\n" : "",
+      flags.action.empty() ? "   First replace OWNER and TAG in it with where Nightjar's releases are.\n" : "");
 }
 
 int RunInit(const InitFlags& flags) {
   const auto config_path = (std::filesystem::path(flags.folder) / kInitConfigName).lexically_normal();
-  const auto rules_path = config_path.parent_path() / kInitRulesName;
+  const auto rules_path = config_path.parent_path() / kUsualRulesPath;
   for (const auto& path : {config_path, rules_path}) RefuseToOverwrite(path, flags.force);
 
   std::vector<std::string> warnings;
@@ -231,7 +243,7 @@ int RunInit(const InitFlags& flags) {
   Print(fmt::format(
       kInitSteps, fmt::arg("config", ShellWord(config_path)), fmt::arg("rules", ShellWord(rules_path)),
       fmt::arg("name", origin.name), fmt::arg("branch", ShellWord(branch)), fmt::arg("review", review),
-      fmt::arg("git", ShellWord(flags.git)),
+      fmt::arg("workflow", WriteWorkflow(flags, branch)), fmt::arg("git", ShellWord(flags.git)),
       fmt::arg("results", names_commits ? ShellWord(flags.results[0]) : "COMMIT=FILE --results COMMIT=FILE")));
   return kExitDone;
 }
@@ -240,7 +252,8 @@ int RunInit(const InitFlags& flags) {
 
 Command AddInitCommand(CLI::App& app) {
   const auto flags = std::make_shared<InitFlags>();
-  CLI::App* command = app.add_subcommand("init", "Write a configuration and rules for a clone")->group("Setting up");
+  CLI::App* command =
+      app.add_subcommand("init", "Write rules, a workflow and a configuration for a clone")->group("Setting up");
   command->add_option("results,--results", flags->results, "Results whose metrics the rules should list")
       ->type_name("FILE");
   command->add_option("--git", flags->git, "The clone; default: the one here")->type_name("DIR");
@@ -248,6 +261,9 @@ Command AddInitCommand(CLI::App& app) {
   command->add_option("--branch", flags->branch, "The tracked branch; default: origin's default, else the clone's")
       ->type_name("NAME");
   command->add_option("--name", flags->name, "The repository; default: from origin")->type_name("OWNER/NAME");
+  command->add_option("--command", flags->command, "For the workflow: what runs the benchmarks")->type_name("TEXT");
+  command->add_option("--action", flags->action, "For the workflow: Nightjar's action, as `uses` takes it")
+      ->type_name("NAME");
   command->add_flag("--force", flags->force, "Replace files that exist");
   flags->reading.AddTo(*command);
   return {command, [flags] { return RunInit(*flags); }};

@@ -16,7 +16,9 @@
 #include "base/markdown.h"
 #include "base/stages.h"
 #include "base/text.h"
+#include "bot/facts/repo_facts.h"
 #include "cli/commands.h"
+#include "cli/job_facts.h"
 #include "cli/parent_branches.h"
 #include "cli/results_files.h"
 #include "formats/pulls_reader.h"
@@ -117,6 +119,17 @@ void NameTestbedAndMachine(const InputFlags& flags, std::vector<ResultsFile>& fi
   }
 }
 
+// Subjects name only merged PRs. Any other that has a run is taken to be open.
+void AddUnmergedPulls(const std::vector<ResultsFile>& files, std::vector<PullRequest>& pulls) {
+  std::set<PrNumber> known;
+  for (const PullRequest& pull : pulls) known.insert(pull.number);
+  for (const ResultsFile& file : files) {
+    for (const Run& run : file.results.runs) {
+      if (run.pr && known.insert(*run.pr).second) pulls.push_back({.number = *run.pr});
+    }
+  }
+}
+
 Rules ChooseRules(const std::string& named, const std::vector<ResultsFile>& files) {
   if (!named.empty()) return ReadRules(named, ReadFile);
   const auto keeper = [](const ResultsFile& file) { return DefaultRulesFor(file.results.series) == "keeper"; };
@@ -145,6 +158,16 @@ void ReadingFlags::AddTo(CLI::App& command) {
       ->type_name("NAME")
       ->check(one_line)
       ->group(group);
+}
+
+void AddFillInFlags(CLI::App& command, Query& fill_ins) {
+  for (const auto& [name, help] : {std::pair("commit", "The commit that was measured"),
+                                   {"branch", "Its branch; one that is not tracked makes a PR run"},
+                                   {"pr", "The PR, for a run of its branch"},
+                                   {"run", "An id that tells this run from a rerun"},
+                                   {"time", "When it ran, such as 2026-05-04T03:00:00Z"}}) {
+    command.add_option(fmt::format("--{}", name), fill_ins.values[name], help)->group("For what the files do not say");
+  }
 }
 
 void WarehouseFlags::AddTo(CLI::App& command) {
@@ -181,7 +204,9 @@ void InputFlags::AddTo(CLI::App& command) {
   add("--branch", branch, "NAME", "The tracked branch; default: the clone's HEAD");
   add("--results", results, "FILE", "Nightlies: a file, COMMIT=FILE, or a folder of files named by commit; repeatable");
   add("--pr-results", pr_results, "FILE", "Runs of PRs' branches, likewise");
-  add("--prs", prs, "FILE", "Merged PRs; default: read from the commits' subjects");
+  add("--data-branch", data_branch, "NAME",
+      fmt::format("What `nightjar ci` has stored; default, without results: {}", kUsualDataBranch));
+  add("--prs", prs, "FILE", "PRs; default: read from the commits' subjects");
   add("--rules", rules, "NAME|FILE", "keeper, generic or a file; default: by the scenarios' names");
   decisions.AddTo(command);
   reading.AddTo(command);
@@ -190,12 +215,14 @@ void InputFlags::AddTo(CLI::App& command) {
 
 LoadedProject LoadProject(const InputFlags& flags) {
   const StageTimer timer(Stage::kMap);
-  if (flags.results.empty() && flags.pr_results.empty() && !flags.warehouse.Given()) {
-    throw InputError("there are no results: give --results FILE, or --warehouse URL");
-  }
   Repository repository = Repository::Open(flags.git);
   LoadedProject loaded{std::make_shared<SharedRepository>(), repository.OriginUrl()};
-  const std::string branch = flags.branch.empty() ? repository.HeadBranch() : flags.branch;
+  const bool has_results = !flags.results.empty() || !flags.pr_results.empty() || flags.warehouse.Given();
+  std::optional<JobFacts> stored;
+  if (!has_results || !flags.data_branch.empty()) stored = ReadJobFacts(repository, flags.data_branch);
+  const std::string branch = !flags.branch.empty() ? flags.branch
+                             : stored              ? stored->TrackedRevision(repository)
+                                                   : repository.HeadBranch();
   // Reading commits takes as long as reading results, and neither needs the other.
   auto line = std::async(std::launch::async, WalkBranch, flags.git, branch);
 
@@ -216,27 +243,33 @@ LoadedProject LoadProject(const InputFlags& flags) {
   std::vector<PullRequest> pulls;
   if (!flags.prs.empty()) pulls = ReadPulls(ReadFile(flags.prs), flags.prs, flags.reading.hints);
 
-  Rules rules = ChooseRules(flags.rules, files);
+  Rules rules = stored && flags.rules.empty() ? std::move(stored->rules) : ChooseRules(flags.rules, files);
   LineUpdate update = line.get();
   const std::string name = BranchName(repository, branch, update, pulls);
-  const std::vector<std::string> parents = ParentBranches(repository, name, pulls);
+  std::vector<std::string> parents = ParentBranches(repository, name, pulls);
+  if (stored) {
+    std::ranges::copy_if(stored->branches, std::back_inserter(parents),
+                         [&](const std::string& one) { return one != name; });
+  }
   loaded.repository->Use(std::move(repository));
-  loaded.project = std::make_unique<Project>(std::move(rules), std::vector{name},
-                                             std::bind_front(&SharedRepository::ChangedPaths, loaded.repository));
+  loaded.project = std::make_unique<Project>(std::move(rules), std::vector{name}, LookupsIn(loaded.repository));
   History& history = loaded.project->history();
   history.InheritFrom(parents);
   history.Advance(0, std::move(update));
   if (flags.prs.empty()) pulls = PullsFromSubjects(history.line(0));
-  if (flags.prs.empty() && pulls.empty()) {
+  if (flags.prs.empty() && pulls.empty() && !stored) {
     loaded.warnings.push_back(
         fmt::format(R"x(no subject on {} names a PR, as "(#12)" or "Merge pull request #12" would; )x"
                     "list them with --prs, or name another --branch",
                     Quoted(name)));
   }
+  if (flags.prs.empty()) AddUnmergedPulls(files, pulls);
   for (PullRequest& pull : pulls) {
     RefuseAmbiguous(history, flags.prs, pull.merge_commit);
     history.AddPull(std::move(pull));
   }
+  // What the forge said of a PR replaces what its subject gave.
+  if (stored) AddStoredFacts(std::move(stored->facts), history);
   SeriesOrigins origins;
   for (ResultsFile& file : files) AddFile(file, name, parents, origins, loaded);
   loaded.branch = flags.decisions.Publish(*loaded.project);

@@ -8,6 +8,7 @@
 #include "cli/decision_flags.h"
 #include "formats/results_reader.h"
 #include "git/shared_repository.h"
+#include "report/answers/query.h"
 #include "warehouse/settings.h"
 
 namespace CLI {
@@ -29,6 +30,9 @@ struct ReadingFlags {
   }
 };
 
+// The commit, branch, PR, id and time of results that name none. ReadRunDefaults reads them.
+void AddFillInFlags(CLI::App& command, Query& fill_ins);
+
 // A ClickHouse table to read results from.
 struct WarehouseFlags {
   WarehouseSettings settings;
@@ -45,6 +49,7 @@ struct InputFlags {
   std::string branch;
   std::vector<std::string> results;
   std::vector<std::string> pr_results;
+  std::string data_branch;
   std::string prs;
   std::string rules;
   DecisionFlags decisions;

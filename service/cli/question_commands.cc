@@ -129,7 +129,7 @@ std::vector<Command> AddQuestionCommands(CLI::App& app) {
         ->type_name("URL")
         ->group("Output");
     command->add_flag("--stats", flags->stats, "Show on standard error where the time went")->group("Output");
-    std::vector<std::string> levels = {"pending", "unmapped", "incomplete", "watch", "regression", "failure"};
+    std::vector<std::string> levels = FailLevels();
     if (question.answer == AnswerRange) levels.insert(levels.begin(), {"wait", "block"});
     if (question.can_fail) {
       command->add_option("--fail-on", flags->fail_on, "Exit with 1 at this level or worse")

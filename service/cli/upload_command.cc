@@ -128,14 +128,7 @@ Command AddUploadCommand(CLI::App& app) {
   command->add_option("files", flags->files, "Any supported files, or folders; - for standard input")->required();
   command->add_option("--url", flags->url, "The service's address")->envname("NIGHTJAR_URL");
   command->add_option("--repo", flags->repo, "OWNER/NAME")->envname("NIGHTJAR_REPO");
-  for (const auto& [name, help] : {std::pair("commit", "The commit that was measured"),
-                                   {"branch", "Its branch; one that is not tracked makes a PR run"},
-                                   {"pr", "The PR, for a run of its branch"},
-                                   {"run", "An id that tells this run from a rerun"},
-                                   {"time", "When it ran, such as 2026-05-04T03:00:00Z"}}) {
-    command->add_option(fmt::format("--{}", name), flags->fill_ins.values[name], help)
-        ->group("For what the files do not say");
-  }
+  AddFillInFlags(*command, flags->fill_ins);
   command->add_option("--retries", flags->retries, "After a 5xx or no reply; default 6")->check(CLI::Range(0, 100));
   command->add_option("--ca-file", flags->network.ca_file, "The authority to trust")->check(CLI::ExistingFile);
   command->add_option("--proxy", flags->network.proxy, "An HTTP proxy's URL");

@@ -147,6 +147,7 @@ Permissions ForgeClient::AppPermissions(const std::string& repo) {
 }
 
 ForgeIdentity ForgeClient::Identity() {
+  if (!settings_.login.empty()) return {settings_.login};
   std::unique_lock lock(mutex_);
   if (identity_) return *identity_;
   lock.unlock();

@@ -161,6 +161,7 @@ std::vector<std::string> Repository::Fetch(const FetchOptions& options) {
   for (const std::string& branch : options.branches) {
     refspecs.push_back(fmt::format("+refs/heads/{0}:refs/heads/{0}", branch));
   }
+  for (const PrNumber pr : options.pulls) refspecs.push_back(fmt::format("+refs/pull/{0}/head:refs/pull/{0}/head", pr));
   std::vector<char*> pointers;
   pointers.reserve(refspecs.size());
   for (std::string& refspec : refspecs) pointers.push_back(refspec.data());

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,7 @@ struct FetchOptions {
   // Send it with every request. Otherwise only a server that asks gets it, and a public repository does not ask.
   bool token_unasked = false;
   std::string proxy;
+  std::vector<PrNumber> pulls;                 // Whose heads are wanted too.
   std::function<bool()> cancelled;             // Asked several times a second.
   std::chrono::milliseconds timeout{120'000};  // How long the server may be silent.
 };
@@ -68,6 +70,8 @@ class Repository {
   std::optional<std::vector<std::string>> ChangedPaths(const std::string& from, const std::string& to) const;
   // `path` starts at the top of the tree. Throws InputError, naming it, unless it is a plain file within `max_bytes`.
   std::string FileAt(const std::string& commit, const std::string& path, size_t max_bytes) const;
+  // By path, a function that reads each plain file of a commit. Those must not outlive this object.
+  std::map<std::string, std::function<std::string()>> FilesAt(const std::string& commit) const;
 
   // Forces the branches, and the tags, to what the remote has. A failure throws and moves no branch.
   // Returns the remote's branches.

@@ -1,5 +1,9 @@
 #include "git/shared_repository.h"
 
+#include <functional>
+
+#include "base/error.h"
+
 namespace nightjar {
 namespace {
 
@@ -50,6 +54,19 @@ void SharedRepository::Keep(const std::string& from, const std::string& to, cons
   }
   diffs_[{from, to}] = paths;
   diff_bytes_ += bytes;
+}
+
+CloneLookups LookupsIn(const std::shared_ptr<SharedRepository>& repository) {
+  const auto last_contained = [repository](const std::string& prefix, const CommitLine& line) -> std::optional<Place> {
+    try {
+      const std::optional<std::string> commit = repository->Resolve(prefix);
+      return commit ? repository->LastContained(*commit, line) : std::nullopt;
+    } catch (const InputError&) {
+      // An ambiguous prefix names no commit.
+      return std::nullopt;
+    }
+  };
+  return {std::bind_front(&SharedRepository::ChangedPaths, repository), last_contained};
 }
 
 }  // namespace nightjar

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -34,5 +35,8 @@ class SharedRepository {
   std::map<std::pair<std::string, std::string>, PathList> diffs_;
   size_t diff_bytes_ = 0;
 };
+
+// They keep the repository alive.
+CloneLookups LookupsIn(const std::shared_ptr<SharedRepository>& repository);
 
 }  // namespace nightjar

@@ -79,5 +79,13 @@ class CommitLine {
 // An empty `from` stands for the first parent of `to`.
 using PathList = std::shared_ptr<const std::vector<std::string>>;
 using ChangedPaths = std::function<PathList(const std::string& from, const std::string& to)>;
+// The place of the last commit of the line that `commit` contains. Empty if the clone lacks that commit.
+using LastContained = std::function<std::optional<Place>(const std::string& commit, const CommitLine& line)>;
+
+// What the analysis may ask of a clone. Any thread may call them, and either may be unset.
+struct CloneLookups {
+  ChangedPaths changed_paths;
+  LastContained last_contained;
+};
 
 }  // namespace nightjar

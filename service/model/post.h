@@ -20,7 +20,7 @@ enum class PostKind : uint8_t {
   kRegressionAlert,  // Follow-ups. The key's `serial` counts those of that kind before it.
   kFailureAlert,
   kLabel,
-  kCheck,
+  kCheck,     // Before the merge there is one for each head, which is the key's `commit`.
   kAlarm,     // No post, but the memory that these have been red. `announced` is the verdict of the last alarm.
   kPoolEdit,  // No post, but the time of a recent edit that other PRs' runs alone caused. Serial -1 marks one that is
               // held back.
@@ -30,7 +30,8 @@ enum class PostKind : uint8_t {
   kSlackFailure,  // Slack cannot edit, so a failure counter that comes after the summary gets a message of its own.
   kSilence,
   kSlackSilence,
-  // A workflow run that measures a commit: a probe, or one end of a rerun. bot/publish/workflow_runs.h has the keys.
+  // A workflow run that measures a commit: a probe, one end of a rerun, or a PR's head.
+  // bot/publish/workflow_runs.h has the keys.
   kProbe,
   // The answer to a command.
   kReply,

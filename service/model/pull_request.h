@@ -26,6 +26,7 @@ struct PullRequest {
   std::optional<Time> closed_at;  // Only while it is closed without a merge.
 
   bool Merged() const { return merged_at.has_value(); }
+  bool IsOpen() const { return !merged_at && !closed_at; }
   // When it was merged or closed.
   std::optional<Time> EndedAt() const { return merged_at ? merged_at : closed_at; }
   // The present or former head that `commit` stands for. Null if there is none.

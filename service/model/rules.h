@@ -107,6 +107,7 @@ struct Rules {
   int pool_min_runs = 0;
   int pool_widen_weeks = 0;
   bool one_vote_per_pr = false;
+  bool pool_against_nightly = false;  // PR runs and nightlies are measured alike.
   int range_median_of = 0;
   std::map<Direction, Band> direction_bands;
   std::vector<MetricRule> metrics;  // An exact name wins; then the last glob that matches.

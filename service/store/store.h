@@ -117,6 +117,8 @@ class Store {
 
   // Finds a repository, or adds it. `now` is 0 for a caller other than the service.
   StoredRepo Repo(const RepoKey& key, Time now);
+  // Only ever to an earlier time.
+  void SetFirstSeen(RepoId repo, Time time);
   void IdentifyRepo(RepoId repo, int64_t forge_id, const std::string& current_name);
 
   // What a later sighting lacks is kept from an earlier one. A merge is never undone. Returns how many PRs changed.

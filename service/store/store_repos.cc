@@ -34,6 +34,12 @@ StoredRepo Store::Repo(const RepoKey& key, Time now) {
   return repo.value();
 }
 
+void Store::SetFirstSeen(RepoId repo, Time time) {
+  database_.Write([&](Connection& sql) {
+    sql.Execute("UPDATE repos SET first_seen = $2 WHERE id = $1 AND (first_seen = 0 OR first_seen > $2)", {repo, time});
+  });
+}
+
 void Store::IdentifyRepo(RepoId repo, int64_t forge_id, const std::string& current_name) {
   database_.Write([&](Connection& sql) {
     sql.Execute("UPDATE repos SET forge_id = $2, current_name = $3 WHERE id = $1", {repo, forge_id, current_name});

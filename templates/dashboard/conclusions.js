@@ -104,4 +104,6 @@ export const NEXT_STEPS = {
   "watch-machine": "Wait for the next nightly. Most of the suite was slow, which may be the machine.",
   "nothing-urgent": "Nothing urgent; it is short of a regression.",
   "probably-not-yours": "Probably nothing for you.",
+  "run-again": "One run cannot tell this from noise. If your change could cause it, measure the branch again.",
+  "fix-before-merge": "Fix it before the merge. If the cost is intended, ask a maintainer to comment `/nightjar ack REASON`.",
 };

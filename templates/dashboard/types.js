@@ -23,12 +23,13 @@
  * @typedef {{pr: number | null, commit: string | null, reason: string}} Confound
  * @typedef {{kind: string, testbed: string, pre_commit: string, post_commit: string, co_merged: number[],
  *   other_commits: number}} Window
- * @typedef {{pr: number, title: string, merged_at: string, merge_commit: string | null, verdict: string,
+ * @typedef {{pr: number, title: string, merged_at: string | null, merge_commit: string | null, verdict: string,
  *   final: boolean, blame: string | null, shared_with: Landed | null, next_step: string,
  *   alarm: boolean, cleared: string | null, regressions: string[],
  *   co_merged: number[], likely: number[], counters_reported: boolean,
  *   failures: Failure[], acknowledgement: Acknowledgement | null, adjacent: {windows: Window[], rows?: Row[]},
- *   isolated: {head_commit: string | null, rows?: PoolRow[]}, warnings: string[]}} Pull
+ *   isolated: {head_commit: string | null, against: string | null, baseline_commit: string | null, rows?: PoolRow[]},
+ *   state: string, warnings: string[]}} Pull
  * @typedef {Omit<Pull, "shared_with" | "co_merged" | "likely" | "adjacent"> &
  *   {shared_with_group: number | null, co_merged_group: number, likely_group: number}} ListedPull
  * @typedef {{pulls: ListedPull[], groups: Landed[]}} PullList In the compact form, where a PR refers to groups.

@@ -10,6 +10,7 @@ from sim.service import BINARY
 
 from . import growth, pr_runs
 from .commands import measure_commands
+from .job import measure_job
 from .size import QUICK, Size
 from .ten_years import measure_ten_years
 
@@ -18,7 +19,7 @@ Part = Callable[[Path, Size], bool]
 LOAD: dict[str, Part] = {
     "edits": pr_runs.measure_edits, "week": pr_runs.measure_week, "suspects": pr_runs.measure_suspects,
     "series": growth.measure_series, "names": growth.measure_names, "window": growth.measure_window}
-PARTS: dict[str, Part] = {"commands": measure_commands, "service": measure_ten_years, **LOAD}
+PARTS: dict[str, Part] = {"commands": measure_commands, "job": measure_job, "service": measure_ten_years, **LOAD}
 
 
 def main() -> int:

@@ -1,4 +1,4 @@
-"""Runs the upload action's step as a runner of GitHub Actions would, from what its action.yml says."""
+"""Runs an action's step as a runner of GitHub Actions would, from what its action.yml says."""
 
 import os
 import re
@@ -21,18 +21,18 @@ def evaluate(text, contexts):
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def run_action(workspace, inputs, event_name, sha, ref, event=None, env=None):
+def run_action(workspace, inputs, event_name, sha, ref, event=None, env=None, folder=ACTION, github=None):
     """Returns the finished process, with the step's `outputs`."""
-    action = yaml.safe_load((ACTION / "action.yml").read_text())
+    action = yaml.safe_load((folder / "action.yml").read_text())
     [step] = action["runs"]["steps"]
     assert "${{" not in step["run"] and set(inputs) <= set(action["inputs"])
-    contexts = {"github": {"repository": "acme/kv", "event": event or {}}}
+    contexts = {"github": {"repository": "acme/kv", "event": event or {}, **(github or {})}}
     defaults = {name: evaluate(about.get("default", ""), contexts) for name, about in action["inputs"].items()}
     contexts["inputs"] = {**defaults, **inputs}
     outputs = workspace.parent / "outputs"
     outputs.write_text("")
     environment = {
-        "PATH": os.environ["PATH"], "GITHUB_ACTION_PATH": str(ACTION), "GITHUB_EVENT_NAME": event_name,
+        "PATH": os.environ["PATH"], "GITHUB_ACTION_PATH": str(folder), "GITHUB_EVENT_NAME": event_name,
         "GITHUB_SHA": sha, "GITHUB_REF": ref, "GITHUB_RUN_ID": "9001", "GITHUB_OUTPUT": str(outputs),
         **{name: evaluate(value, contexts) for name, value in step["env"].items()}, **(env or {}),
     }

@@ -13,6 +13,8 @@ on:
         description: The benchmarks that matter, one a line; this workflow runs them all
       branch:
         description: The tracked branch that holds the commit
+      pr:
+        description: The open PR whose head the commit is, after `/nightjar run`
 
 permissions:
   contents: read
@@ -37,3 +39,4 @@ jobs:
           token: ${{ secrets.NIGHTJAR_WRITE_TOKEN }}
           files: bench.txt
           branch: ${{ inputs.branch }}
+          pr: ${{ inputs.pr }}

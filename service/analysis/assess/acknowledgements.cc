@@ -20,7 +20,7 @@ const Acknowledgement* CoveringEveryRegression(const Snapshot& snapshot, const A
     if (row.status != Status::kRegression) continue;
     if (const Acknowledgement* own = Covering(snapshot, {pull.number}, row)) {
       standing = own;
-    } else if (!NightliesJudge(snapshot, row.series, pull.place())) {
+    } else if (!pull.Mapped() || !NightliesJudge(snapshot, row.series, pull.place())) {
       // Where they do judge it, the nightlies' word replaces the own run's.
       return nullptr;
     }
@@ -51,7 +51,12 @@ const Acknowledgement* StandingAcknowledgement(const Snapshot& snapshot, const A
   if (assessment.verdict == Verdict::kFailure || assessment.verdict <= Verdict::kPending) return nullptr;
   if (assessment.verdict == Verdict::kRegression) return CoveringEveryRegression(snapshot, assessment);
   const Acknowledgement* own = snapshot.FindAcknowledgement(assessment.pull->number);
-  return own != nullptr && (own->verdict == assessment.verdict || own->covers_all) ? own : nullptr;
+  if (own == nullptr || own->covers_all) return own;
+  if (own->changes.empty()) return own->verdict == assessment.verdict ? own : nullptr;
+  // What was accepted at some size also covers a watch of the same rows.
+  const auto covered = [&](const Row& row) { return Covering(snapshot, {own->pr}, row) != nullptr; };
+  return assessment.verdict == Verdict::kWatch && std::ranges::all_of(assessment.LeadingRows(), covered) ? own
+                                                                                                         : nullptr;
 }
 
 Acknowledgement MakeAcknowledgement(const Snapshot& snapshot, const Assessment& assessment, std::string who,
@@ -72,7 +77,9 @@ Acknowledgement MakeAcknowledgement(const Snapshot& snapshot, const Assessment& 
   for (const auto* rows : {&assessment.adjacent->flagged, &assessment.isolated.flagged}) {
     for (const Row& row : *rows) {
       const SeriesInfo& series = snapshot.catalog()[row.series];
-      if (row.status != Status::kRegression || !listed.insert(row.series).second) continue;
+      // Before the merge, a watch may be a regression that one run could not confirm.
+      const bool counts = row.status == Status::kRegression || !assessment.pull->Merged();
+      if (!counts || !listed.insert(row.series).second) continue;
       made.changes.push_back({KeyWithTestbed(series), Worsening(row, series)});
     }
   }

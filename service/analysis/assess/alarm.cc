@@ -52,6 +52,11 @@ void DecideAlarm(const Snapshot& snapshot, const GapReader& read_gap, Assessment
   assessment.alarm = assessment.verdict == Verdict::kFailure;
   if (assessment.verdict < Verdict::kRegression) return;
 
+  if (!assessment.pull->Merged()) {
+    // Its own run is all that there is.
+    assessment.alarm = assessment.alarm || assessment.acknowledgement == nullptr;
+    return;
+  }
   SortByConcern(snapshot.catalog(), assessment);
   const Regression* leading = assessment.LeadingRegression();
   if (leading == nullptr) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "analysis/assess/acknowledgements.h"
 #include "analysis/assess/alarm.h"
@@ -15,9 +16,11 @@ Verdict VerdictOf(const Snapshot& snapshot, const Assessment& assessment) {
   const Adjacent& adjacent = *assessment.adjacent;
   const PlacedPull& pull = *assessment.pull;
   if (!assessment.failures.empty()) return Verdict::kFailure;
-  if (!pull.Mapped()) return snapshot.IsUnfetched(pull.number) ? Verdict::kPending : Verdict::kUnmapped;
+  if (pull.Merged() && !pull.Mapped())
+    return snapshot.IsUnfetched(pull.number) ? Verdict::kPending : Verdict::kUnmapped;
   const Status worst = std::max(adjacent.worst, assessment.isolated.worst);
   if (IsFlagged(worst)) return worst == Status::kRegression ? Verdict::kRegression : Verdict::kWatch;
+  if (!pull.Merged() && worst == Status::kClean) return Verdict::kClean;
   if (!adjacent.Contained()) return Verdict::kPending;
   if (adjacent.missing > 0) return Verdict::kIncomplete;
   if (adjacent.judged == 0) return adjacent.awaited_kinds.empty() ? Verdict::kIncomplete : Verdict::kPending;
@@ -135,6 +138,18 @@ void BlameChange(Assessment& assessment) {
       assessment, [](const Row& row) { return row.confirmation == Confirmation::kUnconfirmed && !row.wait; });
 }
 
+// A run that is a regression by itself stays one where the nightlies only have a watch so far.
+std::vector<Status> OwnOnFlagged(const Snapshot& snapshot, const Assessment& assessment) {
+  const std::vector<Row>& flagged = assessment.adjacent->flagged;
+  std::vector<Status> statuses = OwnRunStatuses(snapshot, *assessment.pull, flagged);
+  std::map<SeriesId, Status> own;
+  for (const Row& row : assessment.isolated.flagged) own[row.series] = row.status;
+  for (size_t i = 0; i < flagged.size(); ++i) {
+    if (const auto found = own.find(flagged[i].series); found != own.end()) statuses[i] = found->second;
+  }
+  return statuses;
+}
+
 std::vector<Caveat> OwnCaveats(const Assessment& assessment) {
   const PlacedPull& pull = *assessment.pull;
   std::vector<Caveat> caveats;
@@ -144,6 +159,9 @@ std::vector<Caveat> OwnCaveats(const Assessment& assessment) {
   }
   if (assessment.isolated.stale) {
     caveats.emplace_back(StaleOwnRun{assessment.isolated.own_run->commit, pull.head_commit});
+  }
+  if (assessment.isolated.baseline_guessed && !assessment.isolated.stale) {
+    caveats.emplace_back(MergeBaseUnknown{assessment.isolated.own_run->commit});
   }
   if (const PrRun* own = assessment.isolated.own_run; own != nullptr && !own->rival_machines.empty()) {
     caveats.emplace_back(MixedMachines{own->commit, {own->rival_machines.begin(), own->rival_machines.end()}});
@@ -170,7 +188,7 @@ Verdict Assessment::Outstanding() const {
 
 void Conclude(const Snapshot& snapshot, const GapReader& read_gap, Assessment& assessment) {
   const Adjacent* adjacent = assessment.adjacent.get();
-  assessment.own_on_flagged = OwnRunStatuses(snapshot, *assessment.pull, adjacent->flagged);
+  assessment.own_on_flagged = OwnOnFlagged(snapshot, assessment);
   assessment.failures = adjacent->failures;
   assessment.co_merged = Others(adjacent->landed, assessment.pull->number);
   std::ranges::copy(assessment.isolated.failures, std::back_inserter(assessment.failures));

@@ -78,8 +78,12 @@ enum class NextStep : uint8_t {
   kWatchMachine,
   kNothingUrgent,
   kProbablyNotYours,
+  // For an open PR.
+  kAwaitBranchRun,
+  kRunAgain,
+  kFixBeforeMerge,
 };
-inline constexpr size_t kNextStepCount = static_cast<size_t>(NextStep::kProbablyNotYours) + 1;
+inline constexpr size_t kNextStepCount = static_cast<size_t>(NextStep::kFixBeforeMerge) + 1;
 
 // As in JSON, such as "own-run" and "fix-or-revert".
 std::string_view Name(Blame blame);

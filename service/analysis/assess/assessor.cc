@@ -35,8 +35,8 @@ Assessment Assessor::Assess(const PlacedPull& pull, Detail detail) {
   const Timeline& timeline = snapshot().timeline();
   // No nightly contains a PR that has no place.
   const NightlyIndex gap = pull.Mapped() ? timeline.IndexFrom(pull.place()) : timeline.End();
-  Assessment assessment{
-      .pull = &pull, .adjacent = ForGap(gap, detail), .isolated = CompareIsolated(snapshot(), pull, detail)};
+  Assessment assessment{.pull = &pull, .adjacent = ForGap(gap, detail)};
+  assessment.isolated = CompareIsolated(record_, pull, assessment.adjacent->flagged, detail);
   if (assessment.adjacent->worst == Status::kRegression) assessment.regressions = RegressionsAt(gap);
   if (auto own = RegressionOfOwnRun(pull, assessment.isolated)) assessment.regressions.push_back(std::move(own));
   if (const std::vector<Failure>& failures = assessment.adjacent->failures; !failures.empty()) {
@@ -51,7 +51,7 @@ Assessment Assessor::Assess(const PlacedPull& pull, Detail detail) {
 
 Assessment Assessor::Assess(PrNumber number, Detail detail) {
   const PlacedPull* pull = snapshot().pulls().Find(number);
-  if (pull == nullptr || !snapshot().Concerns(*pull)) {
+  if (pull == nullptr || !(snapshot().Concerns(*pull) || snapshot().Awaits(*pull))) {
     throw NotFoundError(fmt::format("no PR {} is known to be merged into {}", number, snapshot().branch()));
   }
   return Assess(*pull, detail);

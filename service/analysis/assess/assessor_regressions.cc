@@ -37,7 +37,8 @@ std::shared_ptr<const Regression> Assessor::RegressionOfOwnRun(const PlacedPull&
 }
 
 std::shared_ptr<const Regression> Assessor::RegressionOfOwnRun(const PlacedPull& pull) {
-  return RegressionOfOwnRun(pull, CompareIsolated(snapshot(), pull, Detail::kSummary));
+  // Only series that the nightlies do not judge count here, so their rows are not needed.
+  return RegressionOfOwnRun(pull, CompareIsolated(record_, pull, {}, Detail::kSummary));
 }
 
 Regressions Assessor::NightlyRegressionsBetween(NightlyIndex first, NightlyIndex end) {

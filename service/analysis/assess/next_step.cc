@@ -1,5 +1,6 @@
 #include "analysis/assess/next_step.h"
 
+#include <algorithm>
 #include <array>
 
 namespace nightjar {
@@ -59,10 +60,20 @@ NextStep StepForWatch(const Assessment& assessment) {
   return shared ? NextStep::kNothingUrgent : NextStep::kConfirmExpected;
 }
 
+NextStep StepForOpen(const Assessment& assessment) {
+  if (assessment.verdict == Verdict::kFailure) return StepForFailure(assessment);
+  if (assessment.verdict == Verdict::kRegression) return NextStep::kFixBeforeMerge;
+  if (assessment.verdict == Verdict::kPending) return NextStep::kAwaitBranchRun;
+  if (assessment.verdict == Verdict::kClean) return NextStep::kNothing;
+  const auto unconfirmed = [](const Row& row) { return row.confirmation == Confirmation::kUnconfirmed; };
+  return std::ranges::all_of(assessment.own_lead, unconfirmed) ? NextStep::kRunAgain : NextStep::kConfirmExpected;
+}
+
 }  // namespace
 
 NextStep ChooseNextStep(const Assessment& assessment) {
   if (assessment.acknowledgement != nullptr) return NextStep::kAcknowledged;
+  if (!assessment.pull->Merged()) return StepForOpen(assessment);
   switch (assessment.verdict) {
     case Verdict::kClean:
       break;
@@ -113,7 +124,10 @@ std::string_view Name(NextStep step) {
                                         "look-at-others",
                                         "watch-machine",
                                         "nothing-urgent",
-                                        "probably-not-yours"};
+                                        "probably-not-yours",
+                                        "await-branch-run",
+                                        "run-again",
+                                        "fix-before-merge"};
   static_assert(kNames.size() == kNextStepCount);
   return kNames.at(static_cast<size_t>(step));
 }

@@ -4,10 +4,9 @@
 
 namespace nightjar {
 
-Project::Project(Rules rules, const std::vector<std::string>& branches, ChangedPaths changed_paths)
+Project::Project(Rules rules, const std::vector<std::string>& branches, CloneLookups clone)
     : judge_(MakeJudge(rules)),
-      history_(std::make_shared<const Rules>(std::move(rules)), branches, PointsReadAhead(*judge_),
-               std::move(changed_paths)),
+      history_(std::make_shared<const Rules>(std::move(rules)), branches, PointsReadAhead(*judge_), std::move(clone)),
       caches_(branches.size()) {
   for (auto& cache : caches_) cache = std::make_shared<GapCache>();
 }

@@ -18,7 +18,7 @@ class Project {
     std::optional<Place> changed_from;  // As in History::Revision.
   };
 
-  Project(Rules rules, const std::vector<std::string>& branches, ChangedPaths changed_paths = {});
+  Project(Rules rules, const std::vector<std::string>& branches, CloneLookups clone = {});
 
   History& history() { return history_; }
 

@@ -84,6 +84,11 @@ struct StaleOwnRun {
   std::string head_commit;
 };
 
+// The clone lacks a PR's head, so its run is held against the last nightly before that run.
+struct MergeBaseUnknown {
+  std::string head_commit;
+};
+
 // An end of a range is on a side branch, and stands for the place where that left the line.
 struct EndOnSideBranch {
   std::string label;
@@ -99,8 +104,8 @@ struct NotMeasuredThatDay {
 // A SuspectedConfound is one only if it has harness files; the others are summed up as SynchronisedSteps.
 using Caveat =
     std::variant<SeriesCaveat, KnownConfound, SuspectedConfound, SynchronisedSteps, SuspectData, UnjudgedKind,
-                 MergeCommitNotFound, StaleOwnRun, EndOnSideBranch, NotMeasuredThatDay, MachineChange, MixedMachines,
-                 NoSharedTestbed, LikelyRenames, WarningRises, ReturnedWorse, UnevenSamples>;
+                 MergeCommitNotFound, StaleOwnRun, MergeBaseUnknown, EndOnSideBranch, NotMeasuredThatDay, MachineChange,
+                 MixedMachines, NoSharedTestbed, LikelyRenames, WarningRises, ReturnedWorse, UnevenSamples>;
 
 // What the checks found in these windows and rows. Rows of info metrics are ignored.
 std::vector<Caveat> CheckCaveats(const Snapshot& snapshot, std::span<const Window> windows, std::span<const Row> rows);

@@ -18,7 +18,8 @@ PrRuns::List OwnRunsInWeek(const Snapshot& snapshot, const PlacedPull& pull, int
 
 PoolMedian CountVotes(std::span<double> votes) {
   if (votes.empty()) return {};
-  return {static_cast<int>(votes.size()), MedianInPlace(votes)};
+  const double scatter = ScatterOf(votes);
+  return {static_cast<int>(votes.size()), MedianInPlace(votes), scatter};
 }
 
 }  // namespace

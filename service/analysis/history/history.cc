@@ -8,16 +8,18 @@
 namespace nightjar {
 
 History::History(std::shared_ptr<const Rules> rules, std::vector<std::string> branches, int points_ahead,
-                 ChangedPaths changed_paths)
+                 CloneLookups clone)
     : branches_(std::move(branches)),
       points_ahead_(points_ahead),
-      common_(std::move(rules), branches_, std::move(changed_paths)),
+      common_(std::move(rules), branches_, std::move(clone)),
       inheritance_(branches_.size()) {
   for (const std::string& name : branches_) drafts_.push_back({{name, CopyOnWrite(Timeline(points_ahead_))}});
 }
 
 void History::ForgetStoredFacts() {
-  common_ = CommonFacts(common_.rules, branches_, common_.changed_paths);
+  CommonFacts empty(common_.rules, branches_, common_.clone);
+  empty.assesses_open_pulls = common_.assesses_open_pulls;
+  common_ = std::move(empty);
   heads_ = {};
   ledger_ = {};
   inheritance_ = Inheritance(branches_.size());

@@ -24,11 +24,12 @@ class History {
   };
 
   // Branches go by their index in `branches` from here on. For `points_ahead`, see Timeline.
-  History(std::shared_ptr<const Rules> rules, std::vector<std::string> branches, int points_ahead,
-          ChangedPaths changed_paths);
+  History(std::shared_ptr<const Rules> rules, std::vector<std::string> branches, int points_ahead, CloneLookups clone);
 
   // Names branches whose lines are not at hand, and whose nightlies are inherited all the same. Call it first.
   void InheritFrom(std::vector<std::string> branches) { parents_ = std::move(branches); }
+  // Has the snapshots treat open PRs as unknown.
+  void LeaveOpenPulls() { common_.assesses_open_pulls = false; }
   void Advance(size_t branch, LineUpdate update);
   void AddPull(PullRequest pull);
   // Runs with a PR number or an untracked branch's name are PR runs; the rest are nightlies, unless `all_pr_runs`.

@@ -15,13 +15,13 @@ const std::string& Snapshot::BranchMeasuring(Place place) const {
 }
 
 PathList Snapshot::PathsOf(const PlacedPull& pull) const {
-  if (!pull.Mapped() || pull.place() == Place(0) || !common_.changed_paths) return nullptr;
+  if (!pull.Mapped() || pull.place() == Place(0) || !common_.clone.changed_paths) return nullptr;
   if (!pull.location.OnLine()) {
     const Commit& own = *pull.location.commit;
     // Any other commit may be only the last of several.
     const bool is_whole =
         NamesPull(own.subject, pull.number) || (own.is_merge && !SameCommit(own.id, pull.head_commit));
-    const PathList paths = is_whole ? common_.changed_paths("", own.id) : nullptr;
+    const PathList paths = is_whole ? common_.clone.changed_paths("", own.id) : nullptr;
     return paths ? paths : PathsChanged(pull.place() - 1, pull.place());
   }
   if (!pull.commit_count && MayBeRebased(pull)) {

@@ -24,15 +24,16 @@ namespace nightjar {
 
 // What all the tracked branches of a repository have in common.
 struct CommonFacts {
-  CommonFacts(std::shared_ptr<const Rules> of_rules, std::vector<std::string> of_branches, ChangedPaths of_paths)
+  CommonFacts(std::shared_ptr<const Rules> of_rules, std::vector<std::string> of_branches, CloneLookups of_clone)
       : rules(std::move(of_rules)),
         branches(std::move(of_branches)),
-        changed_paths(std::move(of_paths)),
+        clone(std::move(of_clone)),
         catalog(Catalog(*rules)) {}
 
   std::shared_ptr<const Rules> rules;
   CopyOnWrite<std::vector<std::string>> branches;
-  ChangedPaths changed_paths;  // Any thread may call it.
+  CloneLookups clone;
+  bool assesses_open_pulls = true;
   CopyOnWrite<Catalog> catalog;
   CopyOnWrite<PrRuns> pr_runs;
   CopyOnWrite<WeekPools> pools;
@@ -111,15 +112,22 @@ class Snapshot {
   // True if the PR's merge commit may only be missing because no fetch has succeeded since the merge.
   bool IsUnfetched(PrNumber pr) const { return common_.unfetched->contains(pr); }
 
-  // False for an open PR, and for one that never reached this branch and was not aimed at it.
-  bool Concerns(const PlacedPull& pull) const {
-    // A detached HEAD may be any branch.
-    return pull.Mapped() || (pull.Merged() && (pull.base.empty() || pull.base == branch() || branch() == "HEAD"));
+  // A detached HEAD may be any branch.
+  bool IsTargetOf(const PlacedPull& pull) const {
+    return pull.base.empty() || pull.base == branch() || branch() == "HEAD";
   }
+  // False for an open PR, and for one that never reached this branch and was not aimed at it.
+  bool Concerns(const PlacedPull& pull) const { return pull.Mapped() || (pull.Merged() && IsTargetOf(pull)); }
+  // True for a PR that is open against this branch, if such are assessed at all.
+  bool Awaits(const PlacedPull& pull) const { return common_.assesses_open_pulls && pull.IsOpen() && IsTargetOf(pull); }
 
   // The paths that differ between two places. Null where git cannot tell.
   PathList PathsChanged(Place from, Place to) const {
-    return common_.changed_paths ? common_.changed_paths(CommitAt(from), CommitAt(to)) : nullptr;
+    return common_.clone.changed_paths ? common_.clone.changed_paths(CommitAt(from), CommitAt(to)) : nullptr;
+  }
+  // The last place that a commit off the line contains, such as a PR's merge base. Empty where git cannot tell.
+  std::optional<Place> LastContainedBy(const std::string& commit) const {
+    return common_.clone.last_contained ? common_.clone.last_contained(commit, line()) : std::nullopt;
   }
   // The PR's own diff. Null where git cannot tell, or where it is not known which commits are the PR's.
   PathList PathsOf(const PlacedPull& pull) const;

@@ -1,5 +1,7 @@
 #include "analysis/history/week_pool.h"
 
+#include <array>
+#include <cmath>
 #include <iterator>
 #include <numeric>
 #include <string_view>
@@ -35,6 +37,19 @@ std::vector<SeriesId> SeriesOf(const PrRuns::List& runs) {
 }
 
 }  // namespace
+
+double ScatterOf(std::span<const double> votes) {
+  constexpr size_t kLeastVotes = 3;
+  constexpr size_t kMostVotes = 48;
+  constexpr double kDeviationsPerMad = 1.4826;
+  if (votes.size() < kLeastVotes) return 0;
+  std::array<double, kMostVotes> room{};
+  const std::span<double> read = std::span(room).first(std::min(votes.size(), kMostVotes));
+  std::copy_n(votes.begin(), read.size(), read.begin());
+  const double median = MedianInPlace(read);
+  for (double& vote : read) vote = std::abs(vote - median);
+  return kDeviationsPerMad * MedianInPlace(read);
+}
 
 Voters::Voters(const Catalog& catalog, PrRuns::List runs) : catalog_(&catalog) {
   std::ranges::sort(runs, {}, OwnerOf);
@@ -88,7 +103,7 @@ WeekPool::WeekPool(const Catalog& catalog, const PrRuns::List& runs) {
     const std::span<double> votes = voters.VotesOn(id);
     if (votes.empty()) continue;
     const auto count = static_cast<int>(votes.size());
-    tallies_.push_back({id, count, middles_.size()});
+    tallies_.push_back({id, count, middles_.size(), catalog[id].judge == JudgeKind::kLearned ? ScatterOf(votes) : 0});
     // Selection, since most of the order is of no use.
     const auto first = votes.begin() + FirstKept(count);
     const auto end = votes.begin() + std::min(count, (count + most_left_out_) / 2 + 1);
@@ -110,7 +125,7 @@ std::optional<PoolMedian> WeekPool::Without(const Tally& tally, std::span<double
     return middles_[index];
   };
   const double upper = at_rank(left / 2);
-  return PoolMedian{left, left % 2 == 1 ? upper : std::midpoint(at_rank(left / 2 - 1), upper)};
+  return PoolMedian{left, left % 2 == 1 ? upper : std::midpoint(at_rank(left / 2 - 1), upper), tally.scatter};
 }
 
 void WeekPools::Renew(const std::set<int64_t>& weeks) {

@@ -74,7 +74,12 @@ class Voters {
 struct PoolMedian {
   int votes = 0;
   std::optional<double> median;  // Empty without votes.
+  double scatter = 0;            // See ScatterOf.
 };
+
+// The standard deviation of votes, by their median absolute deviation, which a few regressions among them hardly move.
+// Zero for too few. It reads only the first so many, and so stops changing as a week fills.
+double ScatterOf(std::span<const double> votes);
 
 // The votes of one week's runs, counted once for all its PRs. Each PR needs the median without its own few votes, so
 // only the order statistics around the middle are kept.
@@ -83,7 +88,8 @@ class WeekPool {
   struct Tally {
     SeriesId series = 0;
     int votes = 0;
-    size_t middle = 0;  // Where its order statistics begin.
+    size_t middle = 0;   // Where its order statistics begin.
+    double scatter = 0;  // Only for a series that the learned judge decides.
   };
 
   WeekPool(const Catalog& catalog, const PrRuns::List& runs);

@@ -16,17 +16,18 @@ constexpr double kTailScale = 1.5;
 // A series that fell below its baseline by this many times the rise did not drift back: a larger change overtook it.
 constexpr double kOvertakenFactor = 3;
 
-std::optional<double> StrongestFaded(const NightFindings& night, Place tonight) {
+std::optional<double> StrongestFaded(const NightFindings& night, Place tonight, AlarmBar::Measure measure) {
+  const bool first_only = measure == AlarmBar::Measure::kFirstScore;
   std::optional<double> strongest;
   for (const Finding& finding : night.findings) {
     if (finding.improves || finding.ended_by_revert) continue;
     const size_t known = std::ranges::upper_bound(finding.looks, tonight, {}, &Look::through) - finding.looks.begin();
-    for (size_t i = 0; i + 1 < known; ++i) {
+    for (size_t i = 0; i + 1 < known && (i == 0 || !first_only); ++i) {
       const Look& look = finding.looks[i];
       if (!look.may_alarm || look.score <= night.thresholds.SignificantAfter(i + 1)) continue;
       if (finding.Stands(i, known - 1)) continue;
       if (-finding.looks[known - 1].lowest > kOvertakenFactor * look.rise) continue;
-      strongest = std::max(strongest, std::optional(Strength(look, i + 1)));
+      strongest = std::max(strongest, std::optional(first_only ? look.score : Strength(look, i + 1)));
     }
   }
   return strongest;
@@ -34,10 +35,11 @@ std::optional<double> StrongestFaded(const NightFindings& night, Place tonight) 
 
 }  // namespace
 
-AlarmBar::AlarmBar(std::span<const NightFindings* const> earlier, Place tonight, const LearnedRules& rules) {
+AlarmBar::AlarmBar(std::span<const NightFindings* const> earlier, Place tonight, const LearnedRules& rules,
+                   Measure measure) {
   for (const NightFindings* night : earlier) {
     nights_ += night->judged > 0 ? 1 : 0;
-    if (const auto strength = StrongestFaded(*night, tonight)) faded_.push_back(*strength);
+    if (const auto strength = StrongestFaded(*night, tonight, measure)) faded_.push_back(*strength);
   }
   if (faded_.empty()) return;
   std::ranges::sort(faded_, std::greater());

@@ -13,11 +13,15 @@ namespace nightjar {
 // bar is an order statistic of those, Wilks' tolerance limit, so it assumes nothing of how the noise is distributed.
 class AlarmBar {
  public:
+  // What a faded finding counts with: the Strength of its strongest look, or the score of its first alone.
+  enum class Measure : uint8_t { kStrength, kFirstScore };
+
   // No budget, and so no bar.
   AlarmBar() = default;
   // `earlier` are the nights before the one at `tonight`. Only what was known of them by then counts, so that the bar
   // does not move while tonight's findings are followed.
-  AlarmBar(std::span<const NightFindings* const> earlier, Place tonight, const LearnedRules& rules);
+  AlarmBar(std::span<const NightFindings* const> earlier, Place tonight, const LearnedRules& rules,
+           Measure measure = Measure::kStrength);
 
   bool IsClearedBy(double strength) const { return !bar_ || strength > *bar_; }
 

@@ -29,7 +29,9 @@ std::vector<std::string_view> Notes::Names() const {
                                         "timer-tick",
                                         "within-noise",
                                         "uncertain-night",
-                                        "accepted"};
+                                        "accepted",
+                                        "not-in-nightlies",
+                                        "no-baseline"};
   std::vector<std::string_view> names;
   for (size_t i = 0; bits_ >> i != 0; ++i) {
     if (Has(static_cast<Note>(i))) names.emplace_back(kNames[i]);

@@ -5,7 +5,8 @@
 // steps. It takes out what machines did (machine_offsets.h, suite_level.h). It finds past levels by binary
 // segmentation, and tests the step with Student's t after each further run (noise_model.h, looks.h, step_search.h). It
 // sets a bar from the suite's earlier findings that faded, as a tolerance limit (alarm_bar.h). And it decides
-// (decision.h). drift.h finds changes that are too slow or too small for any one step.
+// (decision.h). drift.h finds changes that are too slow or too small for any one step. branch_judge.h judges a PR's own
+// run.
 
 #include <optional>
 #include <string_view>
@@ -42,6 +43,8 @@ enum class Note : uint8_t {
   kWithinNoise,
   kUncertainNight,
   kAccepted,
+  kNotInNightlies,
+  kNoBaseline,
 };
 
 class Notes {
@@ -67,7 +70,8 @@ struct Wait {
   int record_nights = 0;
 };
 
-// One series on the two sides of a comparison. In method C, pre is the pool's median and post is the head.
+// One series on the two sides of a comparison. In method C, pre is the baseline, such as the pool's median, and post is
+// the head.
 struct Row {
   SeriesId series = 0;
   std::optional<Place> pre_place, post_place;  // Empty where the side is no nightly.

@@ -18,8 +18,6 @@ constexpr double kPairedShare = 1.0 / 3;
 // A series whose values stay within this share of its least change is not looked at, if the suite's level stays within
 // the rest.
 constexpr double kQuietShare = 0.7;
-// Between one tick of the timer and two.
-constexpr double kLeastTicks = 1.5;
 
 // A quick test on the bare values, which most series pass on most nights.
 bool StaysPut(const SeriesStep& step) {

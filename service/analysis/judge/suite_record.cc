@@ -45,16 +45,28 @@ const NightFindings& SuiteRecord::At(NightlyIndex index) {
   return *night;
 }
 
+std::vector<const NightFindings*> SuiteRecord::NightsBefore(NightlyIndex index) {
+  std::vector<const NightFindings*> earlier;
+  const int nights = std::min(index.value(), snapshot().rules().learned.record_nights);
+  for (NightlyIndex night = index - nights; night < index; ++night) earlier.push_back(&At(night));
+  return earlier;
+}
+
+const AlarmBar& SuiteRecord::FirstLookBar(Place place) {
+  const LearnedRules& rules = snapshot().rules().learned;
+  const NightlyIndex index = snapshot().timeline().IndexFrom(place);
+  if (const auto kept = first_look_bars_.find(index); kept != first_look_bars_.end()) return kept->second;
+  if (!rules.HasBudget()) return first_look_bars_[index];
+  AlarmBar bar(NightsBefore(index), place - 1, rules, AlarmBar::Measure::kFirstScore);
+  return first_look_bars_[index] = std::move(bar);
+}
+
 const AlarmBar& SuiteRecord::BarFor(const NightFindings& tonight, NightlyIndex index) {
   static const AlarmBar kNoBar;
   const LearnedRules& rules = snapshot().rules().learned;
   if (tonight.findings.empty() || !rules.HasBudget()) return kNoBar;
   if (bar_index_ == index) return bar_;
-  std::vector<const NightFindings*> earlier;
-  for (NightlyIndex night = index - std::min(index.value(), rules.record_nights); night < index; ++night) {
-    earlier.push_back(&At(night));
-  }
-  bar_ = AlarmBar(earlier, snapshot().timeline().At(index).place, rules);
+  bar_ = AlarmBar(NightsBefore(index), snapshot().timeline().At(index).place, rules);
   bar_index_ = index;
   return bar_;
 }

@@ -30,14 +30,19 @@ class SuiteRecord {
   const NightFindings& At(NightlyIndex index);
   // The bar for the findings of that nightly. Without any, the earlier nightlies are not read.
   const AlarmBar& BarFor(const NightFindings& tonight, NightlyIndex index);
+  // The bar for the score of a single run, such as a PR's, by the nightlies before `place`.
+  const AlarmBar& FirstLookBar(Place place);
 
  private:
+  std::vector<const NightFindings*> NightsBefore(NightlyIndex index);
+
   const Snapshot* snapshot_;
   NightlyMemo<NightFindings>* memo_;
   // The memo takes nothing from a reader that has been overtaken.
   std::map<NightlyIndex, std::shared_ptr<const NightFindings>> nights_;
   std::optional<NightlyIndex> bar_index_;
   AlarmBar bar_;
+  std::map<NightlyIndex, AlarmBar> first_look_bars_;
 };
 
 }  // namespace nightjar

@@ -8,6 +8,9 @@
 
 namespace nightjar {
 
+// A change of fewer ticks may be no more than rounding. It lies between one and two.
+inline constexpr double kLeastTicks = 1.5;
+
 // The resolution of a suite's timer: the largest power of ten of which all its recent times are multiples. A time that
 // moves by one tick may have moved by next to nothing.
 class TimerTicks {

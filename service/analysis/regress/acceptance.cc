@@ -64,8 +64,10 @@ const Acknowledgement* Covering(const Snapshot& snapshot, const std::vector<PrNu
   const auto& all = snapshot.acknowledgements();
   for (auto next = all.lower_bound(pulls.front()); next != all.end() && next->first <= pulls.back(); ++next) {
     const Acknowledgement& one = next->second;
-    if (one.verdict != Verdict::kRegression || !std::ranges::binary_search(pulls, next->first)) continue;
-    if (one.covers_all || Accepts(one.changes, row, snapshot.catalog()[row.series])) return &one;
+    if (!std::ranges::binary_search(pulls, next->first)) continue;
+    if ((one.covers_all && one.verdict == Verdict::kRegression) ||
+        Accepts(one.changes, row, snapshot.catalog()[row.series]))
+      return &one;
   }
   return nullptr;
 }

@@ -192,6 +192,10 @@ TriageDecision DecideOnPull(const Assessment& assessment, DecisionKind kind) {
         "can retract it",
         pr));
   }
+  if (!assessment.pull->Merged()) {
+    throw ConflictError(
+        fmt::format("PR {} is not merged, so no nightly suspects it; its cost can be acknowledged", pr));
+  }
   // Its own run can alarm a PR where the nightlies show only a watch.
   if (assessment.regressions.empty() && !assessment.alarm) {
     throw ConflictError(fmt::format("PR {} is in no regression; its verdict is {}", pr, Name(assessment.verdict)));

@@ -18,8 +18,6 @@
 namespace nightjar {
 namespace {
 
-constexpr std::string_view kGitHubApi = "https://api.github.com";
-
 std::optional<std::chrono::milliseconds> ReadSeconds(TomlTable& table, const std::string& key, double least) {
   const auto seconds = table.Number(key, least, 7 * kSecondsPerDay);
   return seconds ? std::optional(std::chrono::milliseconds(std::llround(*seconds * 1000))) : std::nullopt;
@@ -121,6 +119,7 @@ BisectConfig ReadBisectTable(TomlTable& table) {
 void ReadPublishingKeys(TomlTable& table, RepoConfig& repo) {
   repo.summary_issue = table.Integer("summary_issue", 1, std::numeric_limits<int>::max());
   Override(repo.regression_issues, table.Bool("regression_issues"));
+  Override(repo.open_prs, table.Bool("open_prs"));
   repo.comment_since = table.DateTime("comment_since");
   if (const auto level = table.Choice("comment_on", {"all", "watch", "regression"})) {
     repo.comment_on = ParseVerdict(*level).value_or(Verdict::kClean);
@@ -197,7 +196,6 @@ std::optional<std::string> PathInRepository(const std::string& path) {
 }
 
 Config ReadConfig(const std::filesystem::path& path) {
-  constexpr int kWritesPerHour = 480;  // GitHub allows 500.
   TomlTable file = TomlTable::Parse(ReadFile(path), path.string());
   const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
   Config config;
@@ -221,7 +219,7 @@ Config ReadConfig(const std::filesystem::path& path) {
   if (auto limits = file.Table("limits")) ReadLimitsTable(*limits, config.limits);
   if (auto forge = file.Table("forge")) ReadForgeTable(*forge, folder, config.forge);
   if (config.forge.web_url.empty()) config.forge.web_url = DefaultWebUrl(config.forge.api_url);
-  if (config.forge.api_url == kGitHubApi) config.forge.writes_per_hour = kWritesPerHour;
+  if (config.forge.api_url == kGitHubApi) config.forge.writes_per_hour = kGitHubWritesPerHour;
   std::set<std::string> names;
   for (TomlTable& table : file.Tables("repos")) {
     config.repos.push_back(ReadRepoTable(table, folder));

@@ -25,14 +25,16 @@ struct BisectConfig {
 
 struct RepoConfig {
   std::string name;
-  std::string clone_url;            // Empty: the forge's, under the repository's current name.
-  std::filesystem::path mirror;     // The operator's own, which is only read. Empty: the service keeps one.
-  std::optional<int64_t> forge_id;  // Only for a repository whose name another has had.
+  std::string clone_url;                    // Empty: the forge's, under the repository's current name.
+  std::filesystem::path mirror;             // The operator's own, which is only read. Empty: the service keeps one.
+  std::string mirror_refs = "refs/heads/";  // Where a mirror has the branches.
+  std::optional<int64_t> forge_id;          // Only for a repository whose name another has had.
   std::vector<std::string> branches;
   Rules rules;  // With `rules_path`, only until good ones have been read from there. A snapshot has those in force.
   std::string rules_path;  // Of a rules file in the repository; empty for none.
   std::optional<int> summary_issue;
   bool regression_issues = false;
+  bool open_prs = false;  // Their runs are judged before the merge too.
   std::optional<Time> comment_since;
   bool is_public = false;
   Verdict comment_on = Verdict::kClean;  // The least that earns a comment.

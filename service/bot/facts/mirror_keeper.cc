@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -96,13 +98,44 @@ bool MirrorKeeper::IsCurrent() {
   try {
     if (!mirror_ || !IsOwn() || !IsOnForge(repo_.shared.config.forge, repo_.CloneUrl())) return false;
     for (const std::string& branch : repo_.config.branches) {
-      if (mirror_->Resolve("refs/heads/" + branch) != forge_.BranchTip(branch)) return false;
+      if (mirror_->Resolve(repo_.config.mirror_refs + branch) != forge_.BranchTip(branch)) return false;
     }
     return true;
   } catch (const std::runtime_error&) {
     // The fetch will say what is wrong, if git is affected too.
     return false;
   }
+}
+
+bool MirrorKeeper::WantsHeads(const RepoSnapshot& facts) {
+  constexpr size_t kMostRuns = 500;
+  const Snapshot& snapshot = *facts.branches.front().snapshot;
+  if ((!IsOwn() && !repo_.shared.fetch_mirror) || !facts.rules().pool_against_nightly) return false;
+  if (std::exchange(heads_version_, snapshot.version()) == snapshot.version()) return !wanted_heads_.empty();
+  PrRuns::List runs = snapshot.pr_runs().All();
+  const auto latest = runs.begin() + std::min(runs.size(), kMostRuns);
+  std::ranges::nth_element(runs, latest, std::greater(), &PrRun::time);
+  std::set<std::string> sought;
+  for (const PrRun* run : std::span(runs.begin(), latest)) {
+    if (!run->pr) continue;
+    if (sought_heads_.contains(run->commit) || snapshot.LastContainedBy(run->commit)) {
+      sought.insert(run->commit);
+    } else {
+      wanted_heads_.emplace(run->commit, *run->pr);
+    }
+  }
+  sought_heads_ = std::move(sought);
+  return !wanted_heads_.empty();
+}
+
+std::vector<PrNumber> MirrorKeeper::TakeWantedHeads() {
+  std::set<PrNumber> pulls;
+  // Each is sought once, so that a head which cannot be fetched does not hold up the branches.
+  for (const auto& [commit, pr] : std::exchange(wanted_heads_, {})) {
+    sought_heads_.insert(commit);
+    pulls.insert(pr);
+  }
+  return {pulls.begin(), pulls.end()};
 }
 
 void MirrorKeeper::Fetch(Time now) {
@@ -117,9 +150,12 @@ void MirrorKeeper::Fetch(Time now) {
         fmt::format("the mirror has a damaged pack, {}, and is not read until you have repaired or replaced it",
                     damaged_pack_->string()));
   }
+  const std::vector<PrNumber> pulls = TakeWantedHeads();
+  if (repo_.shared.fetch_mirror) repo_.shared.fetch_mirror(pulls);
   if (!IsOwn()) return;
   FetchOptions options = FetchOptionsFor(repo_.shared.config, repo_.config, repo_.CloneUrl(), forge_);
   options.cancelled = [&] { return repo_.Stopping(); };
+  options.pulls = pulls;
   try {
     remote_branches_ = mirror_->Fetch(options);
   } catch (const std::exception&) {
@@ -144,7 +180,7 @@ std::vector<std::optional<LineUpdate>> MirrorKeeper::WalkBranches(const Reposito
                                                                   const RepoSnapshot& facts) const {
   std::vector<std::optional<LineUpdate>> updates(repo_.config.branches.size());
   for (size_t i = 0; i < updates.size(); ++i) {
-    const auto tip = mirror.Resolve("refs/heads/" + repo_.config.branches[i]);
+    const auto tip = mirror.Resolve(repo_.config.mirror_refs + repo_.config.branches[i]);
     if (!tip && !mirror.IsSound()) throw std::runtime_error("the mirror is damaged");
     if (tip) updates[i] = mirror.Walk(*tip, facts.branches[i].snapshot->line());
   }
@@ -157,7 +193,7 @@ std::optional<Rules> MirrorKeeper::ReadRulesFile(bool fetched) {
   if (config.rules_path.empty() || !mirror_) return std::nullopt;
   // Until a fetch, the mirror may be older than the rules that another replica has kept.
   if (!fetched && LastGoodRules(store, repo_.id, config)) return std::nullopt;
-  const std::optional<std::string> tip = mirror_->Resolve("refs/heads/" + config.branches.front());
+  const std::optional<std::string> tip = mirror_->Resolve(config.mirror_refs + config.branches.front());
   if (!tip) return std::nullopt;
   RepoRules good;
   try {

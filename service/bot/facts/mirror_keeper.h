@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,8 @@ class MirrorKeeper {
   // True if the forge's API says that every tracked branch is where the mirror has it. That costs one call a branch,
   // where a fetch lists every reference: megabytes, in a repository with many PRs. False if it cannot tell.
   bool IsCurrent();
+  // True if PR runs are held against the nightly at their merge base, and a head has come that no fetch has sought.
+  bool WantsHeads(const RepoSnapshot& facts);
   // Throws, and then the lines stay as they were.
   void Fetch(Time now);
   // Reads the mirror as it is. `fetched_at` is as for RepoFacts::Advance. Returns the tracked branches that it
@@ -36,6 +40,7 @@ class MirrorKeeper {
   // Closes the mirror, and empties the service's own for the next fetch. The lines stay as they are meanwhile.
   void DropDamaged();
   void JoinPacks();
+  std::vector<PrNumber> TakeWantedHeads();
   std::vector<std::optional<LineUpdate>> WalkBranches(const Repository& mirror, const RepoSnapshot& facts) const;
   // The rules to go by, given the mirror as it is; empty to stay with those in force. Shows a bad file as an error.
   std::optional<Rules> ReadRulesFile(bool fetched);
@@ -48,6 +53,9 @@ class MirrorKeeper {
   std::optional<std::filesystem::path> damaged_pack_;        // In the operator's mirror.
   Time rest_until_ = 0;                                      // After repeated crashes.
   std::optional<std::vector<std::string>> remote_branches_;  // At the last fetch.
+  int64_t heads_version_ = 0;                                // Of the snapshot that was last searched for heads.
+  std::map<std::string, PrNumber> wanted_heads_;
+  std::set<std::string> sought_heads_;
   bool once_cloned_ = false;
   bool lost_ = false;
 };

@@ -25,7 +25,9 @@ RepoFacts::RepoFacts(const RepoConfig& config, Store& store, RepoId id)
 }
 
 Project RepoFacts::EmptyProject(Rules rules) const {
-  return {std::move(rules), config_.branches, std::bind_front(&SharedRepository::ChangedPaths, mirror_)};
+  Project project(std::move(rules), config_.branches, LookupsIn(mirror_));
+  if (!config_.open_prs) project.history().LeaveOpenPulls();
+  return project;
 }
 
 void RepoFacts::StartOverUnder(Rules rules) {
@@ -106,21 +108,26 @@ void RepoFacts::TakeIn(NewFacts facts, FactChanges& changes) {
   changes.runs_withdrawn = facts.from_scratch || !facts.withdrawn_runs.empty();
   history.WithdrawRuns(facts.withdrawn_runs);
   if (facts.series_in_force) history.RestateSeries(*facts.series_in_force);
-  for (PullRequest& pull : facts.pulls) TakeInPull(std::move(pull), changes);
-  for (Results& results : facts.results) {
+  for (const PullRequest& pull : facts.pulls) NoteIfUnfetched(pull, changes);
+  for (const Results& results : facts.results) {
     for (const Run& run : results.runs) {
       const auto branch = NightlyBranchOf(run, config_.branches);
       if (branch && !LineHas(*branch, run.commit)) wants_fetch_at_ = cursor_.seq;
     }
-    history.AddResults(std::move(results));
   }
+  AddStoredFacts(std::move(facts), history);
+}
+
+void AddStoredFacts(NewFacts facts, History& history) {
+  for (PullRequest& pull : facts.pulls) history.AddPull(std::move(pull));
+  for (Results& results : facts.results) history.AddResults(std::move(results));
   for (Acknowledgement& acknowledgement : facts.acknowledgements) history.Acknowledge(std::move(acknowledgement));
   for (const PrNumber pr : facts.reopened) history.Reopen(pr);
   for (TriageDecision& decision : facts.decisions) history.Decide(std::move(decision));
   for (const TriageDecision& decision : facts.withdrawn_decisions) history.Withdraw(decision.kind, decision.subject);
 }
 
-void RepoFacts::TakeInPull(PullRequest pull, FactChanges& changes) {
+void RepoFacts::NoteIfUnfetched(const PullRequest& pull, FactChanges& changes) {
   // Its merge commit may be all that was lacking.
   unfetched_.erase(pull.number);
   const size_t base = std::ranges::find(config_.branches, pull.base) - config_.branches.begin();
@@ -129,7 +136,6 @@ void RepoFacts::TakeInPull(PullRequest pull, FactChanges& changes) {
     unfetched_[pull.number] = {cursor_.seq, base, pull.merge_commit};
     if (pull.merge_commit.empty()) changes.off_branch.insert(pull.number);
   }
-  project_.history().AddPull(std::move(pull));
 }
 
 void RepoFacts::Advance(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at,

@@ -76,7 +76,7 @@ class RepoFacts {
   void TakeIn(NewFacts facts, FactChanges& changes);
   void TakeInLines(std::vector<std::optional<LineUpdate>> updates, std::optional<int64_t> fetched_at,
                    std::optional<NewFacts> all_facts);
-  void TakeInPull(PullRequest pull, FactChanges& changes);
+  void NoteIfUnfetched(const PullRequest& pull, FactChanges& changes);
   bool LineHas(size_t branch, const std::string& commit);
   void Publish(FactChanges changes);
 
@@ -97,6 +97,9 @@ class RepoFacts {
   std::shared_ptr<const RepoSnapshot> current_;
   FactChanges untaken_;
 };
+
+// Gives a history the PRs, runs and decisions among `facts`.
+void AddStoredFacts(NewFacts facts, History& history);
 
 // True for a run that is not a nightly of a tracked branch.
 inline bool IsPrRun(const RepoConfig& config, const Run& run) { return !NightlyBranchOf(run, config.branches); }

@@ -21,7 +21,9 @@ const BranchView* RepoSnapshot::FindBranchOf(PrNumber pr) const {
   const BranchView* first_with_it = nullptr;
   for (const BranchView& branch : branches) {
     const PlacedPull* pull = branch.snapshot->pulls().Find(pr);
-    if (pull == nullptr || !pull->Merged()) return nullptr;
+    if (pull == nullptr) return nullptr;
+    if (branch.snapshot->Awaits(*pull)) return &branch;
+    if (!pull->Merged()) continue;
     if (pull->base == branch.snapshot->branch()) return &branch;
     if (pull->Mapped() && first_with_it == nullptr) first_with_it = &branch;
   }

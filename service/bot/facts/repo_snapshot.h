@@ -24,7 +24,8 @@ struct RepoSnapshot {
 
   // The first if `name` is empty. Throws NotFoundError.
   const BranchView& Branch(const std::string& name) const;
-  // The branch that gives a merged PR its verdict: its base, else the first that has it. Null if none does.
+  // The branch that gives a PR its verdict: its base, else the first that has it. Null if none does, as for one that
+  // was closed unmerged, or is open while open PRs are not assessed.
   const BranchView* FindBranchOf(PrNumber pr) const;
   // The same, but throws NotFoundError.
   const BranchView& BranchOf(PrNumber pr) const;

@@ -61,7 +61,9 @@ ReportContext WatchedRepo::ReportContextFor(Assessor& assessor) const {
     links.dashboard_url = fmt::format("{}/?repo={}&branch={}", shared.config.public_url, config.name,
                                       UrlEncode(assessor.snapshot().branch()));
   }
-  return {assessor, shared.templates, links, true, config.branches.size() > 1};
+  ReportContext context{assessor, shared.templates, links, true, config.branches.size() > 1};
+  context.takes_runs = config.bisect.has_value();
+  return context;
 }
 
 RepoHealth WatchedRepo::Health() const {

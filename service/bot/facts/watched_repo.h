@@ -23,6 +23,8 @@ struct Shared {
   Store& store;
   std::filesystem::path mirrors;
   bool dry_run = false;
+  // If set, it brings a mirror that is not the service's own up to date, with the heads of these PRs.
+  std::function<void(const std::vector<PrNumber>&)> fetch_mirror;
 };
 
 // Where the service keeps its mirrors. Further replicas on the same volume take the slots after 0.

@@ -32,7 +32,7 @@ std::vector<PrNumber> ChatCommands::Run(const ChatCommand& command, Instant now)
   std::vector<PrNumber> changed;
   if (progress.receipt) {
     const ChatThread thread = ThreadOf(command);
-    if (thread.merged) changed = {*thread.pr};
+    if (thread.assessed) changed = {*thread.pr};
     if (line.verb == ChatLine::Verb::kRecheck) changed = Recheck(thread);
   }
   store.CloseCommand(repo_.id, command.id);
@@ -96,6 +96,10 @@ std::optional<std::string> ChatCommands::CarryOut(const ChatCommand& command, co
       return RenderHelp(context.templates, speaker->writer, elsewhere);
     }
     ChatRequest request = InterpretChatLine(line, thread, *speaker, now);
+    if (line.verb == ChatLine::Verb::kRun) {
+      publisher_.MeasureHead(*thread.snapshot().pulls().Find(*thread.pr), command.id, request.scenarios,
+                             InstantOf(now));
+    }
     request.receipt.command = command.id;
     request.receipt.deed = RenderDeed(context, request.change);
     if (!repo_.shared.store.Triage(repo_.id, request.change, {command.who, request.why, now}, request.receipt)) {
@@ -110,7 +114,7 @@ std::optional<std::string> ChatCommands::CarryOut(const ChatCommand& command, co
 std::string ChatCommands::DescribeDone(const ChatCommand& command, const ChatLine& line,
                                        const CommandReceipt& receipt) {
   using Verb = ChatLine::Verb;
-  if (line.verb == Verb::kRecheck) return receipt.deed + "\n";
+  if (line.verb == Verb::kRecheck || line.verb == Verb::kRun) return receipt.deed + "\n";
   const ChatThread thread = ThreadOf(command);
   Assessor assessor(thread.branches.front());
   const bool lets_pass = line.verb == Verb::kAck || line.verb == Verb::kNoise || line.verb == Verb::kMute;

@@ -19,9 +19,10 @@ namespace {
 using VerbName = std::pair<std::string_view, ChatLine::Verb>;
 
 // The first name of each is the one that replies use.
-constexpr std::array<VerbName, 12> kVerbNames = {{{"help", ChatLine::Verb::kHelp},
+constexpr std::array<VerbName, 13> kVerbNames = {{{"help", ChatLine::Verb::kHelp},
                                                   {"", ChatLine::Verb::kHelp},
                                                   {"recheck", ChatLine::Verb::kRecheck},
+                                                  {"run", ChatLine::Verb::kRun},
                                                   {"reopen", ChatLine::Verb::kReopen},
                                                   {"ack", ChatLine::Verb::kAck},
                                                   {"not-mine", ChatLine::Verb::kNotMine},

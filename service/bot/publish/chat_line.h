@@ -13,7 +13,19 @@
 namespace nightjar {
 
 struct ChatLine {
-  enum class Verb : uint8_t { kUnknown, kHelp, kRecheck, kReopen, kAck, kNotMine, kBlame, kNoise, kMute, kRetire };
+  enum class Verb : uint8_t {
+    kUnknown,
+    kHelp,
+    kRecheck,
+    kRun,
+    kReopen,
+    kAck,
+    kNotMine,
+    kBlame,
+    kNoise,
+    kMute,
+    kRetire
+  };
 
   Verb verb = Verb::kUnknown;
   bool undo = false;

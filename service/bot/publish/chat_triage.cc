@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/assess/acknowledgements.h"
 #include "analysis/review/series_patterns.h"
@@ -22,7 +23,7 @@ class Interpreter {
     TriageChange change = Change();
     const bool decides = change.acknowledged || !change.decided.empty();
     if (decides && why_.empty()) Object(Why::kNoReason);
-    return {std::move(change), why_, receipt_};
+    return {std::move(change), why_, receipt_, scenarios_};
   }
 
  private:
@@ -40,6 +41,7 @@ class Interpreter {
     if (!speaker_.writer && line_.verb != Verb::kNotMine) Object(Why::kWritersOnly);
     if (line_.verb == Verb::kMute) return OnSeries(Kind::kMute);
     if (line_.verb == Verb::kRetire) return OnSeries(Kind::kRetire);
+    if (line_.verb == Verb::kRun) return RunHead();
     if (thread_.pr) thread_.facts->BranchOf(*thread_.pr);
     if (line_.verb == Verb::kRecheck) return Recheck();
 
@@ -92,6 +94,19 @@ class Interpreter {
       return {"recheck", fmt::format("{} {}", thread_.issue->failure ? "failure" : "regression", thread_.issue->id)};
     }
     return {"recheck", thread_.pr ? fmt::format("PR {}", *thread_.pr) : "every comment"};
+  }
+
+  TriageChange RunHead() {
+    if (!thread_.assessed || thread_.merged) Object(Why::kNotOpen);
+    const Catalog& catalog = thread_.snapshot().catalog();
+    std::set<std::string> names;
+    for (std::string rest = why_; !rest.empty();) {
+      const std::string pattern = TakeSeries(rest, catalog, [](std::string_view) { return false; });
+      for (const SeriesId id : RequireSeries(catalog, pattern)) names.insert(catalog[id].scenario);
+    }
+    scenarios_.assign(names.begin(), names.end());
+    const std::string& head = thread_.snapshot().pulls().Find(*thread_.pr)->head_commit;
+    return {"run", fmt::format("PR {} at {}", *thread_.pr, ShortCommit(head))};
   }
 
   TriageChange Ack() const {
@@ -227,6 +242,7 @@ class Interpreter {
   const Time now_;
   std::string why_;
   CommandReceipt receipt_;
+  std::vector<std::string> scenarios_;
 };
 
 }  // namespace
@@ -238,8 +254,9 @@ ChatThread::ChatThread(std::shared_ptr<const RepoSnapshot> of_facts, const ChatC
       issue(std::move(of_issue)),
       branches(facts->branches) {
   const BranchView* of_pull = pr ? facts->FindBranchOf(*pr) : nullptr;
-  merged = of_pull != nullptr;
-  const std::string own = merged ? of_pull->snapshot->branch() : issue ? issue->branch : "";
+  assessed = of_pull != nullptr;
+  merged = assessed && of_pull->snapshot->pulls().Find(*pr)->Merged();
+  const std::string own = assessed ? of_pull->snapshot->branch() : issue ? issue->branch : "";
   std::stable_partition(branches.begin(), branches.end(),
                         [&](const BranchView& branch) { return branch.snapshot->branch() == own; });
   Assessor assessor(branches.front());

@@ -25,6 +25,7 @@ struct ChatThread {
 
   std::shared_ptr<const RepoSnapshot> facts;
   std::optional<PrNumber> pr;  // On a PR, merged or not.
+  bool assessed = false;       // That PR has a verdict.
   bool merged = false;
   std::optional<IssueSubject> issue;                           // On one of the service's issues.
   std::vector<BranchView> branches;                            // Its own comes first.
@@ -41,7 +42,8 @@ struct Speaker {
 struct ChatRequest {
   TriageChange change;
   std::string why;
-  CommandReceipt receipt;  // So far without its command and its deed.
+  CommandReceipt receipt;              // So far without its command and its deed.
+  std::vector<std::string> scenarios;  // For "run". Empty for the whole suite.
 };
 
 // For any line but "help". Throws InputError, which is most often an Objection.

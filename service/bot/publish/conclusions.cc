@@ -85,6 +85,11 @@ std::string DescribeFirm(const ReportContext& context, const Assessment& assessm
   const Adjacent& adjacent = *assessment.adjacent;
   ConclusionWriter writer(context.snapshot());
   writer.Add(assessment.alarm, context.alarm_withdrawn, assessment.acknowledgement, assessment.revert);
+  if (!assessment.pull->Merged()) {
+    const Isolated& own = assessment.isolated;
+    writer.Add(std::string_view("open"), own.own_run == nullptr ? "" : own.own_run->commit,
+               own.stale ? assessment.pull->head_commit : "");
+  }
   // A regression's bystanders need not hear what each later nightly makes of it.
   writer.AddRows(adjacent.flagged, assessment.alarm || adjacent.worst != Status::kRegression);
   for (const Row& row : adjacent.rows) {

@@ -72,7 +72,7 @@ std::optional<Instant> Outbox::CarryOut(const Plan& plan, Instant now) {
     if (!plan.check) return;
     const WantedCheck& wanted = *plan.check;
     Set(
-        {PostKind::kCheck, wanted.check.pr}, wanted.content, [&] { forge_.PublishCheck(wanted.check); }, now);
+        wanted.key, wanted.content, [&] { forge_.PublishCheck(wanted.check); }, now);
   };
   const auto probe = [&] {
     if (plan.probe) Dispatch(*plan.probe, now);

@@ -52,6 +52,7 @@ struct WantedLabel {
 };
 
 struct WantedCheck {
+  PostKey key;
   CommitCheck check;
   PostContent content;
 };

@@ -115,9 +115,25 @@ Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, const Pol
 }
 
 bool IsAnnounceable(const Assessment& assessment) {
+  if (!assessment.pull->Merged()) return assessment.isolated.own_run != nullptr && !assessment.isolated.stale;
   // Most findings that wait will fade, and nobody needs to hear of those.
   if (assessment.verdict >= Verdict::kWatch) return !assessment.AwaitsEvidence();
   return assessment.final && (assessment.verdict == Verdict::kClean || assessment.verdict == Verdict::kIncomplete);
+}
+
+bool IsSince(const Assessment& assessment, Time since) {
+  if (assessment.pull->Merged()) return assessment.pull->merged_at >= since;
+  const PrRun* own = assessment.isolated.own_run;
+  // Imported runs never arrived.
+  const auto arrived = [&](const SharedRun& run) { return run->received_at > 0 && run->received_at >= since; };
+  return own != nullptr && std::ranges::any_of(own->runs, arrived);
+}
+
+bool IsNewsBeforeMerge(const Assessment& assessment) {
+  if (assessment.next_step != NextStep::kRunAgain) return assessment.verdict >= Verdict::kWatch;
+  // On a wide suite most runs have some series that stands out.
+  return std::ranges::any_of(assessment.own_lead,
+                             [](const Row& row) { return row.band == Status::kRegression && row.notes.Empty(); });
 }
 
 bool NeedsAlert(std::optional<Verdict> announced, Verdict now) {
@@ -140,6 +156,7 @@ std::string DescribeEvidence(const Snapshot& snapshot, const Assessment& assessm
     own[run->commit].insert(own[run->commit].end(), run->runs.begin(), run->runs.end());
   }
   for (const auto& [commit, runs] : own) describe(commit, runs);
+  if (!pull.Merged()) text += " open at " + pull.head_commit;
   if (!pull.Mapped()) return text;
 
   for (const auto& [testbed, schedule] : snapshot.timeline().Schedules()) {

@@ -54,6 +54,12 @@ Time SettlesAt(const Snapshot& snapshot, const Assessment& assessment, const Pol
 // Whether a settled verdict may be shown. There is no placeholder, and good news waits until it is final.
 bool IsAnnounceable(const Assessment& assessment);
 
+// True if the PR was merged at or after that time; for an open one, if its run arrived then.
+bool IsSince(const Assessment& assessment, Time since);
+
+// Whether an open PR's result is worth a first comment that nobody has asked for.
+bool IsNewsBeforeMerge(const Assessment& assessment);
+
 // Whether a comment that people were notified of as `announced` now needs a follow-up. Both are an Assessment's
 // Loudness.
 bool NeedsAlert(std::optional<Verdict> announced, Verdict now);

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "bot/publish/issue_subjects.h"
+#include "bot/publish/workflow_runs.h"
+#include "report/posts/replies.h"
 
 namespace nightjar {
 namespace {
@@ -78,6 +80,28 @@ std::optional<Instant> Publisher::PublishPull(PrNumber pr, bool mirror_behind, I
   const Plan plan = PlanPull(context, assessment, posts, policy, now);
   if (plan.held_until) held_until_[pr] = *plan.held_until;
   return outbox_.CarryOut(plan, now);
+}
+
+void Publisher::MeasureHead(const PullRequest& pull, int64_t command, const std::vector<std::string>& scenarios,
+                            Instant now) {
+  const std::optional<BisectConfig>& bisect = repo_.config.bisect;
+  if (!bisect) throw Objection(Objection::Kind::kNoWorkflow);
+  // By the command alone, as the PR may have been pushed to since a first try.
+  const auto was_sent = [&] {
+    return std::ranges::any_of(outlets_.log->Select({PostKind::kProbe, pull.number}), [&](const auto& entry) {
+      return entry.first.serial == command && entry.second.posted_at;
+    });
+  };
+  if (was_sent()) return;
+  if (CountRunsSpent(outlets_.log->Select({PostKind::kProbe}), now).count >= bisect->runs_per_day) {
+    throw Objection(Objection::Kind::kRunsSpent);
+  }
+  const WantedProbe wanted = WantHeadRun(*bisect, pull, command, scenarios);
+  outbox_.CarryOut({.probe = wanted}, now);
+  if (was_sent()) return;
+  // The command ends here, so nothing is left waiting.
+  outbox_.refusals().Drop(Name(wanted.key));
+  throw Objection(Objection::Kind::kRunRefused);
 }
 
 Posts Publisher::PostsOf(const Regression& regression) {

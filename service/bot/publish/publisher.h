@@ -36,6 +36,9 @@ class Publisher {
   std::optional<Instant> PublishReruns(const std::string& branch, Instant now);
   std::optional<Instant> PublishSilence(const std::string& branch, bool mirror_behind, Instant now);
 
+  // Has the workflow measure an open PR, once for each command. Throws Objection if it cannot.
+  void MeasureHead(const PullRequest& pull, int64_t command, const std::vector<std::string>& scenarios, Instant now);
+
   // It is shared until the pass ends, or until the branch has another snapshot.
   std::shared_ptr<PassMemo> MemoOf(const BranchView& branch);
   // Lets go of the snapshots.

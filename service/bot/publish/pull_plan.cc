@@ -17,7 +17,7 @@ namespace {
 constexpr std::chrono::minutes kWaitForWrites(5);
 
 ReportContext RememberingAlarm(ReportContext context, std::optional<Verdict> alarmed, const Assessment& assessment) {
-  context.alarm_withdrawn = !assessment.alarm && IsWithdrawn(alarmed, assessment);
+  context.alarm_withdrawn = assessment.pull->Merged() && !assessment.alarm && IsWithdrawn(alarmed, assessment);
   return context;
 }
 
@@ -51,9 +51,9 @@ class PullPlanner {
     RememberHeldEdit(posts_, pr(), now_, plan);
     RememberAlarm(plan);
     if (!plan.held_until) PlanComment(plan);
-    PlanFollowUps(context_, assessment_, posts_, policy_, change_, now_, plan);
-    if (MovesWithComment(PostKind::kLabel, plan)) PlanLabel(plan);
-    if (MovesWithComment(PostKind::kCheck, plan)) PlanCheck(plan);
+    if (!AwaitsRunOfPush()) PlanFollowUps(context_, assessment_, posts_, policy_, change_, now_, plan);
+    if (!IsOpen() && MovesWithComment({PostKind::kLabel, pr()}, plan)) PlanLabel(plan);
+    if (MovesWithComment(CheckKey(), plan)) PlanCheck(plan);
     if (policy_.repo.bisect) {
       PlanProbe(context_.snapshot(), context_.assessor.ProbeFor(assessment_), posts_, *policy_.repo.bisect, now_, plan);
     }
@@ -64,6 +64,15 @@ class PullPlanner {
 
  private:
   PrNumber pr() const { return assessment_.pull->number; }
+  bool IsOpen() const { return !assessment_.pull->Merged(); }
+  // What was announced stands meanwhile, so that each push of a PR that is still slow does not notify anew.
+  bool AwaitsRunOfPush() const { return IsOpen() && assessment_.isolated.stale; }
+  Verdict Announced() const {
+    return AwaitsRunOfPush() ? post_.announced.value_or(Verdict::kPending) : assessment_.Loudness();
+  }
+  PostKey CheckKey() const {
+    return {.kind = PostKind::kCheck, .pr = pr(), .commit = IsOpen() ? assessment_.pull->head_commit : ""};
+  }
   bool CommentChanges() const { return change_ == PullChange::kComment; }
   PostContent CommentContent() {
     return texts_.IsConclusionOf(post_.content) ? post_.content : texts_.CommentContent();
@@ -108,32 +117,41 @@ class PullPlanner {
 
   // False for a label or check that stays as long as the comment beside it does: one that earlier settings made, or
   // whose comment's edit is held back.
-  bool MovesWithComment(PostKind kind, Plan& plan) const {
-    const Post* post = FindPost(posts_, {kind, pr()});
+  bool MovesWithComment(const PostKey& key, Plan& plan) const {
+    const Post* post = FindPost(posts_, key);
     if (post == nullptr || post->content.state != PostContent::State::kCurrent) return true;
     if (post->settings_hash == policy_.settings_hash) return !plan.held_until;
     // Noted before the comment is edited, so that a crash between the two cannot leave it standing.
-    if (CommentChanges()) (plan.records[{kind, pr()}] = *post).settings_hash = policy_.settings_hash;
+    if (CommentChanges()) (plan.records[key] = *post).settings_hash = policy_.settings_hash;
     return CommentChanges();
   }
 
   void RememberAlarm(Plan& plan) const {
-    const std::optional<Verdict> last = assessment_.alarm && CommentChanges() ? assessment_.verdict : alarmed_;
+    std::optional<Verdict> last = assessment_.alarm && CommentChanges() ? assessment_.verdict : alarmed_;
+    // One that ended before the merge was mended, not withdrawn.
+    if (IsOpen() && !assessment_.alarm) last.reset();
     const Post* known = FindPost(posts_, {PostKind::kAlarm, pr()});
     if (last != (known == nullptr ? std::nullopt : known->announced)) {
       plan.records[{PostKind::kAlarm, pr()}] = {.announced = last};
     }
   }
 
+  bool IsEarned() const {
+    if (post_.Requested()) return true;
+    if (!announceable_) return false;
+    if (IsOpen() && WasRunAskedFor(posts_, *assessment_.pull)) return true;
+    return assessment_.Loudness() >= policy_.repo.comment_on && (!IsOpen() || IsNewsBeforeMerge(assessment_));
+  }
+
   void PlanComment(Plan& plan) {
     // Once bad news has been taken back, the next is news again. The outbox notes that even if the text is the same.
-    if (!CommentChanges() && post_.announced <= assessment_.Loudness()) {
+    if (!CommentChanges() && post_.announced <= Announced()) {
       if (post_.settings_hash != policy_.settings_hash) {
         (plan.records[key_] = post_).settings_hash = policy_.settings_hash;
       }
       return;
     }
-    const bool earned = post_.Requested() || (announceable_ && assessment_.Loudness() >= policy_.repo.comment_on);
+    const bool earned = IsEarned();
     if (!earned && !post_.MayExist()) {
       plan.records[key_] = {.content = CommentContent(),
                             .settings_hash = policy_.settings_hash,
@@ -143,13 +161,13 @@ class PullPlanner {
     }
     const bool first = !post_.MayExist() && !post_.Requested();
     // A nightly that is still to come may clear the PR or alarm it, and one notification is enough for either.
-    if (first && !assessment_.alarm && !assessment_.final) return;
+    if (first && !IsOpen() && !assessment_.alarm && !assessment_.final) return;
     plan.comment = {.key = key_,
                     .issue = pr().value(),
                     .marker = std::string(kVerdictMarker),
                     .body = texts_.Comment(),
                     .content = CommentContent(),
-                    .verdict = assessment_.Loudness(),
+                    .verdict = Announced(),
                     .only_edit = !earned};
     if (first && assessment_.adjacent->last_place) {
       plan.comment->news_since = context_.snapshot().timeline().Find(*assessment_.adjacent->last_place)->received_at;
@@ -157,7 +175,7 @@ class PullPlanner {
   }
 
   // A label or check is set once the verdict may be announced, and is kept right from then on.
-  bool IsDue(PostKind kind) const { return announceable_ || posts_.contains({kind, pr()}); }
+  bool IsDue(const PostKey& key) const { return announceable_ || posts_.contains(key); }
 
   bool Shows(PostKind kind, const PostContent& content) const {
     const Post* post = FindPost(posts_, {kind, pr()});
@@ -165,7 +183,7 @@ class PullPlanner {
   }
 
   void PlanLabel(Plan& plan) const {
-    if (!policy_.repo.label || !IsDue(PostKind::kLabel)) return;
+    if (!policy_.repo.label || !IsDue({PostKind::kLabel, pr()})) return;
     const std::string label = announceable_ ? LabelOf(policy_.repo, assessment_, alarmed_.has_value()) : "";
     if (!Shows(PostKind::kLabel, ContentOf(label))) {
       plan.label = {pr(), label, AllLabels(policy_.repo), ContentOf(label),
@@ -174,8 +192,9 @@ class PullPlanner {
   }
 
   void PlanCheck(Plan& plan) {
-    if (!policy_.repo.check || !assessment_.pull->Mapped() || !IsDue(PostKind::kCheck)) return;
-    const PostKey key{PostKind::kCheck, pr()};
+    const PostKey key = CheckKey();
+    const std::string commit = assessment_.pull->Mapped() ? assessment_.pull->location.commit->id : key.commit;
+    if (!policy_.repo.check || commit.empty() || !IsDue(key)) return;
     Post post = posts_.contains(key) ? posts_.at(key) : Post();
     if (!plan.comment && post.settings_hash == policy_.settings_hash && texts_.IsConclusionOf(post.content)) return;
 
@@ -190,8 +209,9 @@ class PullPlanner {
     post.settings_hash = policy_.settings_hash;
     if (posts_.contains(key) && post != posts_.at(key)) plan.records[key] = post;
     if (shown) return;
-    plan.check = {{assessment_.pull->location.commit->id, pr(), ConclusionOf(assessment_), title,
-                   texts_.Comment().substr(kVerdictMarker.size()), context_.links.PullPage(pr())},
+    plan.check = {key,
+                  {commit, pr(), ConclusionOf(assessment_), title, texts_.Comment().substr(kVerdictMarker.size()),
+                   context_.links.PullPage(pr())},
                   content};
   }
 
@@ -218,7 +238,7 @@ Plan PlanPull(const ReportContext& context, const Assessment& assessment, const 
   const bool commented = post != nullptr && post->MayExist();
   // Such a comment is kept right, whatever would speak against starting one.
   const bool followed = commented || (post != nullptr && post->Requested());
-  const bool announceable = IsAnnounceable(assessment) && (followed || pull.merged_at >= policy.comment_since);
+  const bool announceable = IsAnnounceable(assessment) && (followed || IsSince(assessment, policy.comment_since));
   if (snapshot.IsUnfetched(pull.number) || (post == nullptr && !announceable)) return {};
 
   const Time settles_at = SettlesAt(snapshot, assessment, policy, SecondsOf(now));

@@ -6,6 +6,20 @@
 #include "base/crypto.h"
 
 namespace nightjar {
+namespace {
+
+std::string ScenarioLines(const std::vector<std::string>& scenarios) {
+  // GitHub refuses inputs of over 65,535 characters in all.
+  constexpr size_t kMostScenarioBytes = 60'000;
+  std::string lines;
+  for (const std::string& scenario : scenarios) {
+    if (!lines.empty() && lines.size() + scenario.size() >= kMostScenarioBytes) break;
+    lines += (lines.empty() ? "" : "\n") + scenario;
+  }
+  return lines;
+}
+
+}  // namespace
 
 PostKey ProbeKey(const Snapshot& snapshot, const NextProbe& probe) {
   return {.kind = PostKind::kProbe, .commit = snapshot.CommitAt(probe.place), .serial = probe.runs_so_far};
@@ -23,19 +37,32 @@ PostKey RerunKey(const Snapshot& snapshot, const WindowRerun& rerun, Place end) 
 
 WantedProbe WantRun(const BisectConfig& bisect, const Snapshot& snapshot, const PostKey& key,
                     const std::vector<std::string>& scenarios) {
-  // GitHub refuses inputs of over 65,535 characters in all.
-  constexpr size_t kMostScenarioBytes = 60'000;
-  std::string lines;
-  for (const std::string& scenario : scenarios) {
-    if (!lines.empty() && lines.size() + scenario.size() >= kMostScenarioBytes) break;
-    lines += (lines.empty() ? "" : "\n") + scenario;
-  }
   const std::string& branch = snapshot.BranchMeasuring(*snapshot.line().Find(key.commit).place);
-  // It also refuses an input that the workflow does not declare, so there can be no others.
+  // GitHub refuses an input that the workflow does not declare, so there can be no others.
   return {key,
           bisect.workflow,
           bisect.ref.empty() ? branch : bisect.ref,
-          {{"commit", key.commit}, {"scenarios", lines}, {"branch", branch}}};
+          {{"commit", key.commit}, {"scenarios", ScenarioLines(scenarios)}, {"branch", branch}}};
+}
+
+WantedProbe WantHeadRun(const BisectConfig& bisect, const PullRequest& pull, int64_t command,
+                        const std::vector<std::string>& scenarios) {
+  // The workflow is the base's, never the PR's own. A fork's branch may share a tracked one's name, so `pr` is sent.
+  return {{.kind = PostKind::kProbe, .pr = pull.number, .commit = pull.head_commit, .serial = command},
+          bisect.workflow,
+          bisect.ref.empty() ? pull.base : bisect.ref,
+          {{"commit", pull.head_commit},
+           {"scenarios", ScenarioLines(scenarios)},
+           {"branch", pull.base},
+           {"pr", std::to_string(pull.number.value())}}};
+}
+
+bool WasRunAskedFor(const Posts& posts, const PullRequest& pull) {
+  return std::ranges::any_of(posts, [&](const auto& entry) {
+    const PostKey& key = entry.first;
+    return key.kind == PostKind::kProbe && key.pr == pull.number && key.commit == pull.head_commit &&
+           entry.second.posted_at;
+  });
 }
 
 RunsSpent CountRunsSpent(const Posts& posts, Instant now) {

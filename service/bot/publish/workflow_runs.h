@@ -17,6 +17,12 @@ PostKey ProbeKey(const Snapshot& snapshot, const NextProbe& probe);
 // One end of a rerun. It names the branch, and its `serial` stands for the window, so that both ends have the same.
 PostKey RerunKey(const Snapshot& snapshot, const WindowRerun& rerun, Place end);
 
+// A run of an open PR's head. Its `serial` is the id of the command that asked for it.
+WantedProbe WantHeadRun(const BisectConfig& bisect, const PullRequest& pull, int64_t command,
+                        const std::vector<std::string>& scenarios);
+// True if someone has had the PR's present head measured.
+bool WasRunAskedFor(const Posts& posts, const PullRequest& pull);
+
 // `scenarios` are worst first.
 WantedProbe WantRun(const BisectConfig& bisect, const Snapshot& snapshot, const PostKey& key,
                     const std::vector<std::string>& scenarios);

@@ -18,7 +18,7 @@ void FetchStage::Run() {
   const int64_t requests = repo.FetchesAsked();
   std::shared_ptr<const RepoSnapshot> facts;
   if (!pass_.AttemptStore([&] { facts = repo.facts.Latest(); })) return;
-  wanted_ = wanted_ || facts->wants_fetch || requests > requests_served_;
+  wanted_ = mirror_.WantsHeads(*facts) || wanted_ || facts->wants_fetch || requests > requests_served_;
   if (!wanted_ && pass_.Now() >= next_routine_) {
     wanted_ = pass_.Now() >= last_fetch_ + kLongestFetchInterval || !mirror_.IsCurrent();
     if (!wanted_) return NoteMirrorCurrent();

@@ -40,6 +40,8 @@ void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& chan
       QueuePull(facts, *branch, *branch->snapshot->pulls().Find(number));
     }
   }
+  const int64_t version = facts.branches.front().snapshot->version();
+  if (std::exchange(version_, version) != version || changes.changed_from.front()) QueueOpenPulls(facts);
   for (size_t index = 0; index < facts.branches.size(); ++index) {
     const std::optional<Place> from = changes.changed_from[index];
     if (!from) continue;
@@ -65,6 +67,26 @@ void PublishStage::QueueFacts(const RepoSnapshot& facts, const FactChanges& chan
       for (const Place place : publisher_.RetractedSummaries(snapshot)) QueueSummary(snapshot, place);
     }
   }
+}
+
+// Nearly any fact can change what an open PR's run is held against, and there are few of them.
+void PublishStage::QueueOpenPulls(const RepoSnapshot& facts) {
+  if (!pass_.repo.config.open_prs) return;
+  const Snapshot& any = *facts.branches.front().snapshot;
+  for (const PlacedPull* pull : any.pulls().Open()) {
+    if (any.pr_runs().OwnedBy(*pull).empty() && !commented_->contains(pull->number)) continue;
+    const BranchView* branch = facts.FindBranchOf(pull->number);
+    if (branch == nullptr) continue;
+    // Its last run may yet be retracted.
+    commented_->insert(pull->number);
+    QueueJobOf(*publisher_.MemoOf(*branch)->SummaryOf(pull->number));
+  }
+}
+
+void PublishStage::QueueJobOf(const Assessment& assessment) {
+  const PrNumber pr = assessment.pull->number;
+  queue_.Drop({.kind = assessment.alarm ? Job::Kind::kPull : Job::Kind::kUrgentPull, .pr = pr});
+  queue_.Add({.kind = assessment.alarm ? Job::Kind::kUrgentPull : Job::Kind::kPull, .pr = pr});
 }
 
 void PublishStage::QueueRegressions(const RepoSnapshot& facts, const BranchView& branch, std::optional<Place> from) {
@@ -139,9 +161,7 @@ void PublishStage::QueuePull(const RepoSnapshot& facts, const BranchView& branch
   for (const auto& regression : assessment->regressions) {
     watches_[branch.snapshot->branch()].Include(*branch.snapshot, *regression);
   }
-  const bool urgent = assessment->alarm;
-  queue_.Drop({.kind = urgent ? Job::Kind::kPull : Job::Kind::kUrgentPull, .pr = pull.number});
-  queue_.Add({.kind = urgent ? Job::Kind::kUrgentPull : Job::Kind::kPull, .pr = pull.number});
+  QueueJobOf(*assessment);
 }
 
 void PublishStage::QueueSummary(const Snapshot& snapshot, Place place) {
@@ -151,6 +171,7 @@ void PublishStage::QueueSummary(const Snapshot& snapshot, Place place) {
 
 void PublishStage::QueueCommands() {
   commands_.clear();
+  ran_command_ = false;
   std::set<std::optional<PrNumber>> busy;
   for (ChatCommand& command : log_.OpenCommands()) {
     // One at a time for each PR, so that a retry cannot put an ack after its reopen.
@@ -224,6 +245,7 @@ void PublishStage::RunCommand(int64_t id) {
     queue_.Add(job);
     commented_->insert(pr);
   }
+  ran_command_ = true;
   // Those jobs must see what the command stored.
   pass_.repo.facts.Latest();
   pass_.repo.Wake();

@@ -27,6 +27,8 @@ class PublishStage {
   // For `mirror_behind`, see Policy.
   void Run(bool mirror_behind);
   Instant NextDue() const { return queue_.NextDue(); }
+  // True after a command, as the next on its thread may be waiting, and a recheck leaves no fact behind.
+  bool HasUnqueuedWork() const { return ran_command_; }
 
   // Ends a pass. Shows in the repository's health and in the metrics what is still owed.
   void Report(bool leading);
@@ -38,6 +40,8 @@ class PublishStage {
   // Those before `end` whose nightlies may show the failure.
   void QueuePullsOf(const RepoSnapshot& facts, const BranchView& branch, const FailureEpisode& episode, Place end);
   void QueuePull(const RepoSnapshot& facts, const BranchView& branch, const PlacedPull& pull);
+  void QueueOpenPulls(const RepoSnapshot& facts);
+  void QueueJobOf(const Assessment& assessment);
   bool IsFollowed(const PlacedPull& pull) const;
   void QueueSummary(const Snapshot& snapshot, Place place);
   void QueueCommands();
@@ -52,6 +56,8 @@ class PublishStage {
   Publisher publisher_;
   ChatCommands chat_{pass_.repo, publisher_};
   JobQueue queue_;
+  bool ran_command_ = false;
+  int64_t version_ = 0;                          // Of the snapshot whose open PRs were last queued.
   std::optional<std::set<PrNumber>> commented_;  // Their comments are kept right, even if from before `comment_since`.
   std::map<std::string, RegressionWatch> watches_;  // By branch.
   // By branch and id, a hash of each failure as it last stood. Its end lies far from its PRs, as a regression's does.

@@ -54,7 +54,10 @@ void Reconciler::TakeLead() {
 }
 
 void Reconciler::Publish() {
-  if (!pass_.AttemptStore([&] { publish_.QueueChanges(); }) || !MayPublish()) return;
+  const FactsCursor cursor = pass_.repo.facts.Current()->cursor;
+  if (!pass_.AttemptStore([&] { publish_.QueueChanges(); })) return;
+  queued_ = cursor;
+  if (!MayPublish()) return;
   // What was just learnt of a PR changes the verdicts, and so may a fetch that is about to happen.
   const bool learnt = poll_.CompletePulls();
   if (learnt) pass_.repo.Wake();
@@ -63,6 +66,14 @@ void Reconciler::Publish() {
     return;
   }
   publish_.Run(fetch_.Failing());
+}
+
+Instant Reconciler::WorkDue() const {
+  if (pass_.store_backoff.failures > 0) return pass_.store_backoff.not_before;
+  if (!poll_.Identified()) return poll_.NextDue();
+  if (fetch_.Imminent() || (fetch_.Failing() && fetch_.MirrorLost())) return fetch_.NextDue();
+  const bool unseen = pass_.repo.shared.store.LatestCursor(pass_.repo.id) != queued_ || publish_.HasUnqueuedWork();
+  return unseen ? pass_.Now() : std::min(publish_.NextDue(), poll_.NextDue());
 }
 
 Instant Reconciler::NextDue() const {

@@ -20,6 +20,9 @@ class Reconciler {
   // One pass: does what is due, for a few seconds at most. Returns when the next is due. Never throws.
   Instant Reconcile(Instant now);
 
+  // For a caller that ends when the work does: when the next pass has something to do, routine polls apart.
+  Instant WorkDue() const;
+
  private:
   bool LoadFacts();
   void TakeLead();
@@ -33,6 +36,7 @@ class Reconciler {
   FetchStage fetch_;
   PublishStage publish_;
   WarehouseStage warehouse_;
+  FactsCursor queued_;  // The facts whose changes were last queued.
   bool loaded_ = false;
   bool leading_ = false;
 };

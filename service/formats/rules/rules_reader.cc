@@ -160,6 +160,9 @@ void ReadMethodNumbers(TomlTable& file, Rules& rules) {
     Override(rules.pool_min_runs, table.Integer("min_runs", 1, 1000));
     Override(rules.pool_widen_weeks, table.Integer("widen_weeks", 0, 52));
     Override(rules.one_vote_per_pr, table.Bool("one_vote_per_pr"));
+    if (const auto against = table.Choice("against", {"pool", "nightly"})) {
+      rules.pool_against_nightly = *against == "nightly";
+    }
   });
   section("range", [&](TomlTable& table) { Override(rules.range_median_of, table.Integer("median_of", 1, 100)); });
   section("suspicion", [&](TomlTable& table) {

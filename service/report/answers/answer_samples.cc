@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "analysis/compare/diff.h"
-#include "analysis/compare/pull_pool.h"
+#include "analysis/compare/own_baseline.h"
 #include "analysis/history/reduction.h"
 #include "base/checkpoint.h"
 #include "base/error.h"
@@ -23,7 +23,7 @@ namespace nightjar {
 namespace {
 
 struct SourcedSample : TracedSample {
-  std::string_view role;  // "nightly", "pr-run", "head", "pool" or "left-out".
+  std::string_view role;  // "nightly", "pr-run", "head", "pool", "merge-base" or "left-out".
 };
 
 class SampleCollector {
@@ -41,19 +41,21 @@ class SampleCollector {
     }
   }
 
-  void AddPool(const PlacedPull& pull, const PrRun& head) {
+  void AddOwnRun(const PlacedPull& pull, const PrRun& head) {
     Add("head", head.runs);
-    std::map<std::tuple<Time, std::string, const PrRun*>, std::set<SeriesId>> members;
-    PullPool pool(snapshot_, pull, head);
+    using Runs = const std::vector<SharedRun>*;
+    std::map<std::tuple<std::optional<Time>, std::string, Runs>, std::set<SeriesId>> members;
+    OwnBaseline baseline(snapshot_, pull, head);
     for (const Sample& own : head.values) {
       if (!wanted_[own.series]) continue;
       Checkpoint();
-      for (const PrRun* run : pool.RunsOf(own.series)) {
-        members[{run->time, run->commit, run}].insert(own.series);
+      for (const Runs runs : baseline.RunsOf(own.series)) {
+        members[{TimeOfPrRun(*runs->front()), runs->front()->commit, runs}].insert(own.series);
       }
     }
     for (const auto& member : members) {
-      Add("pool", std::get<const PrRun*>(member.first)->runs, [&](SeriesId id) { return member.second.contains(id); });
+      Add(Name(baseline.against()), *std::get<Runs>(member.first),
+          [&](SeriesId id) { return member.second.contains(id); });
     }
   }
 
@@ -78,7 +80,7 @@ std::vector<SourcedSample> WantedSamples(AnswerContext& context) {
   SampleCollector collector(snapshot, context.query.Filter());
   if (pr) {
     const Assessment assessment = context.assessor.Assess(*pr, Detail::kSummary);
-    if (assessment.isolated.own_run != nullptr) collector.AddPool(*assessment.pull, *assessment.isolated.own_run);
+    if (assessment.isolated.own_run != nullptr) collector.AddOwnRun(*assessment.pull, *assessment.isolated.own_run);
     return std::move(collector).Sorted();
   }
   std::vector<SharedRun> left_out;

@@ -278,7 +278,8 @@ void ReportJson::PullWarningsField(const Assessment& assessment) {
 
 void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
   const PlacedPull& pull = *assessment.pull;
-  BeginObject().Field("pr", pull.number).Field("title", pull.title).Field("merged_at", FormatTime(*pull.merged_at));
+  BeginObject().Field("pr", pull.number).Field("title", pull.title);
+  Field("merged_at", IfKnown(pull.merged_at ? FormatTime(*pull.merged_at) : ""));
   Field("merge_commit", IfKnown(pull.Mapped() ? pull.location.commit->id : pull.merge_commit));
   Field("verdict", Name(assessment.verdict))
       .Field("final", assessment.final)
@@ -301,6 +302,9 @@ void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
   EndObject().Key("isolated").BeginObject();
   Field("head_commit",
         IfKnown(assessment.isolated.own_run == nullptr ? std::string_view() : assessment.isolated.own_run->commit));
+  const bool measured = assessment.isolated.own_run != nullptr;
+  Field("against", NameIfAny(measured ? std::optional(assessment.isolated.against) : std::nullopt));
+  Field("baseline_commit", IfKnown(assessment.isolated.baseline_commit));
   if (detail == Detail::kFull) Array("rows", assessment.isolated.rows, [&](const Row& row) { WritePoolRow(row); });
   EndObject();
   PullWarningsField(assessment);

@@ -22,6 +22,10 @@ std::string RenderEndedAlert(const ReportContext& context, const Assessment& ass
   if (assessment.zero_again != nullptr) {
     return marker + "\n" + context.templates.Render("alert-zero-again.md", show.OfEnd(*assessment.zero_again));
   }
+  if (!assessment.pull->Merged()) {
+    const View view = View().Flag("is_acknowledged", assessment.acknowledgement != nullptr);
+    return marker + "\n" + context.templates.Render("alert-ended-open.md", view);
+  }
   const Regression* leading = context.alarm_withdrawn ? nullptr : assessment.LeadingRegression();
   View view = leading == nullptr ? View() : show.OfRegression(*leading);
   view.Flag("withdrawn", leading == nullptr).Flag("is_cleared", assessment.cleared.has_value());
@@ -30,7 +34,8 @@ std::string RenderEndedAlert(const ReportContext& context, const Assessment& ass
 
 std::string RenderHeadline(const ReportContext& context, const Assessment& assessment) {
   constexpr size_t kMaxStatusBytes = 140;
-  const std::string headline = context.templates.Render("part-headline.md", CommentView(context, assessment, 1));
+  const std::string name = assessment.pull->Merged() ? "part-headline.md" : "part-open-headline.md";
+  const std::string headline = context.templates.Render(name, CommentView(context, assessment, 1));
   return Shorten(Trim(OneLine(headline)), kMaxStatusBytes);
 }
 

@@ -16,25 +16,12 @@ namespace {
 constexpr size_t kRegressionsInReply = 3;
 
 // By Objection::Kind.
-constexpr std::array kObjectionNames = {"unknown_command",
-                                        "no_reason",
-                                        "ack_disowns",
-                                        "nothing_to_undo",
-                                        "no_acknowledgement",
-                                        "no_regression",
-                                        "several_regressions",
-                                        "regression_gone",
-                                        "counter_failed",
-                                        "no_pull",
-                                        "pull_elsewhere",
-                                        "no_own_pull",
-                                        "no_series",
-                                        "bad_date",
-                                        "access_unknown",
-                                        "writers_only",
-                                        "blamed",
-                                        "said_already",
-                                        "others_word"};
+constexpr std::array kObjectionNames = {
+    "unknown_command", "no_reason",           "ack_disowns",     "nothing_to_undo", "no_acknowledgement",
+    "no_regression",   "several_regressions", "regression_gone", "counter_failed",  "no_pull",
+    "pull_elsewhere",  "no_own_pull",         "no_series",       "bad_date",        "not_open",
+    "no_workflow",     "runs_spent",          "run_refused",     "access_unknown",  "writers_only",
+    "blamed",          "said_already",        "others_word"};
 static_assert(kObjectionNames.size() == static_cast<size_t>(Objection::Kind::kOthersWord) + 1);
 
 // "not-mine" as a template's name.
@@ -104,8 +91,9 @@ std::string RenderDeed(const ReportContext& context, const TriageChange& change)
   const std::optional<Time> until = change.decided.empty() ? std::nullopt : change.decided.front().until;
   View view;
   view.Flag("did_" + WithUnderscores(change.action), true);
+  view.Set("subject", Code(change.subject));
   view.Set("verdict", change.acknowledged ? std::string(Name(change.acknowledged->verdict)) : "");
-  view.Flag("sized", !change.acknowledged || change.acknowledged->verdict == Verdict::kRegression);
+  view.Flag("sized", !change.acknowledged || !change.acknowledged->changes.empty());
   view.Set("pulls", Presenter{context.snapshot(), context.links}.PullLinks(pulls));
   view.Set("number", pulls.size() == 1 ? fmt::format(" #{}", pulls.front()) : "");
   view.Set("subjects", ListOfNames(subjects)).Set("series_count", Counted(series, "series", "series"));

@@ -30,6 +30,11 @@ class Objection : public InputError {
     kNoOwnPull,
     kNoSeries,
     kBadDate,
+    // About "run".
+    kNotOpen,
+    kNoWorkflow,
+    kRunsSpent,
+    kRunRefused,
     // About who is asking.
     kAccessUnknown,
     kWritersOnly,

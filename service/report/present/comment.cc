@@ -106,6 +106,11 @@ void SetOwnRun(const Presenter& show, const Assessment& assessment, View& view) 
   view.Flag("own_no_pool", own.own_run != nullptr && !own.stale && own.judged == 0);
   view.Flag("own_clean", own.worst == Status::kClean).Count("own_judged_count", own.judged);
   view.Flag("own_partial", own.worst == Status::kClean && !std::ranges::all_of(assessment.own_on_flagged, IsJudged));
+  view.Flag(FlagName("against_", Name(own.against)), true);
+  view.Set("own_baseline", own.baseline_commit.empty() ? "" : show.links.Commit(own.baseline_commit));
+  view.Set("head_commit", assessment.pull->head_commit.empty() ? "" : show.links.Commit(assessment.pull->head_commit));
+  view.Set("more_own_flagged",
+           own.flagged.size() > kLeadRows ? Counted(own.flagged.size() - kLeadRows, "more flagged row") : "");
   SetOwnRows(show, own, view);
   show.SetRows(view, "own_lead", FirstOf(assessment.own_lead, kLeadRows));
   show.SetRows(view, "own_worst", FirstOf(own.flagged, 1));
@@ -120,6 +125,7 @@ View CommentView(const ReportContext& context, const Assessment& assessment, siz
   const Presenter show = Presenter{snapshot, context.links, most}.For(assessment);
   View view = Presenter::OfVerdict(assessment);
   view.Count("pr", pull.number.value()).Set("title", Code(pull.title)).Flag("final", assessment.final);
+  view.Flag("is_open_pr", !pull.Merged()).Flag("takes_runs", context.takes_runs);
   view.Flag("contained", adjacent.Contained()).Flag("takes_commands", context.takes_commands);
   view.Flag("counters_reported", adjacent.counters_reported).Flag("counters_missing", adjacent.counters_missing);
   view.Flag("has_details", !adjacent.rows.empty() || !assessment.isolated.rows.empty());

@@ -20,7 +20,7 @@ std::string RenderMarked(const ReportContext& context, const Assessment& assessm
                          std::string_view marker);
 
 inline std::string RenderComment(const ReportContext& context, const Assessment& assessment) {
-  return RenderMarked(context, assessment, "comment.md", kVerdictMarker);
+  return RenderMarked(context, assessment, assessment.pull->Merged() ? "comment.md" : "open.md", kVerdictMarker);
 }
 
 }  // namespace nightjar

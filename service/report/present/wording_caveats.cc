@@ -153,6 +153,13 @@ struct CaveatWriter {
                        Code(ShortCommit(stale.measured_commit)), Code(ShortCommit(stale.head_commit)));
   }
 
+  std::string operator()(const MergeBaseUnknown& unknown) const {
+    return fmt::format(
+        "The clone lacks {}, so its merge base is unknown. The branch run is held against the last nightly before it, "
+        "which may have changes that the branch lacks.",
+        Code(ShortCommit(unknown.head_commit)));
+  }
+
   std::string operator()(const EndOnSideBranch& end) const {
     return fmt::format(
         "{} is on a side branch, and stands for {}, the last commit of {} that it contains. What only the side branch "

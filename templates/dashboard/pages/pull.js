@@ -12,6 +12,11 @@ import { counted, formatTime } from "../quantities.js";
 /** @import { Pull, Regression, View } from "../types.js" */
 
 const MOST_REGRESSIONS = 3;
+/** @type {Record<string, string>} Where an open PR's differs. */
+const OPEN_HEADLINES = {
+  clean: "No performance regression in this PR's branch run",
+  pending: "Waiting for a branch run that can be judged",
+};
 
 /** @param {View} view @param {Pull} pull @param {number[]} foremost */
 function answer(view, pull, foremost) {
@@ -20,9 +25,10 @@ function answer(view, pull, foremost) {
   const suspects = pull.likely.filter((pr) => pr !== pull.pr);
   const measured = pull.verdict !== "pending" && pull.verdict !== "unmapped";
   const next = NEXT_STEPS[pull.next_step];
+  const open = pull.state === "open";
   return banner(
     markOf(pull),
-    HEADLINES[pull.verdict] + (blame?.suffix ?? ""),
+    (open && OPEN_HEADLINES[pull.verdict]) || HEADLINES[pull.verdict] + (blame?.suffix ?? ""),
     paragraph(
       blame?.grounds,
       pull.cleared && ` This PR is cleared: ${CLEARED[pull.cleared]}.`,
@@ -31,7 +37,8 @@ function answer(view, pull, foremost) {
     ),
     wordOf("Acknowledged", pull.acknowledgement),
     next && paragraph(element("strong", {}, "Next: "), prose(view, next)),
-    measured && aside(counterRemark(pull), !pull.final && " A nightly is still awaited, so this may change."),
+    open && aside("This PR is open, so only its branch run is judged. After the merge, the nightlies decide."),
+    !open && measured && aside(counterRemark(pull), !pull.final && " A nightly is still awaited, so this may change."),
   );
 }
 
@@ -61,22 +68,24 @@ function nightlies(view, pull, foremost) {
 }
 
 /** @param {View} view @param {Pull} pull */
-function branchRun(view, { pr, alarm, isolated: { head_commit, rows = [] } }) {
+function branchRun(view, { pr, alarm, isolated: { head_commit, against, baseline_commit, rows = [] } }) {
+  const pooled = against === "pool";
+  const baseline = pooled ? "the median of that week's other PRs" : [against === "nightly" ? "the nightly " : "a run of its base ", baseline_commit && code(shortCommit(baseline_commit))];
   const compared = rows.map((row) => ({ ...row, pre: row.pool_median, post: row.head }));
   return (
     head_commit &&
     section(
       "This PR's branch run",
-      aside("Its run of ", code(shortCommit(head_commit)), ", against the median of that week's other PRs."),
-      comparison(view, compared, { before: "Pool", after: "This PR", calm: !alarm }),
-      folded("Samples of the run and its pool", () => sampleTable(view, { pr })),
+      aside("Its run of ", code(shortCommit(head_commit)), ", against ", baseline, "."),
+      comparison(view, compared, { before: pooled ? "Pool" : "Base", after: "This PR", calm: !alarm }),
+      folded(`Samples of the run and its ${pooled ? "pool" : "base"}`, () => sampleTable(view, { pr })),
     )
   );
 }
 
 /** @param {View} view @param {Pull} pull */
-async function nextProbe(view, { pr, verdict }) {
-  if (verdict !== "regression") return false;
+async function nextProbe(view, { pr, verdict, state }) {
+  if (verdict !== "regression" || state === "open") return false;
   const { next } = await ask(view, "bisect", { pr });
   return (
     next &&
@@ -107,7 +116,7 @@ export async function showPull(view) {
   add(
     view.main,
     aside(
-      `Merged ${formatTime(pull.merged_at)}`,
+      pull.merged_at ? `Merged ${formatTime(pull.merged_at)}` : "Not merged yet",
       merge_commit && [" as ", code(shortCommit(merge_commit))],
       ". ",
       view.repo.forge === "gitea"

@@ -67,6 +67,17 @@ class Story {
                    {{{PrNumber(pr), title, ++now, merges_.back(), branch, "", World::HeadOf(pr), 1}, now}});
     return pr;
   }
+  // The next PR, still open, with its webhook. Merge then gives that one its merge.
+  int Open(const std::string& head = "", bool closed = false) {
+    const int pr = static_cast<int>(merges_.size()) + 1;
+    const PullRequest pull{.number = PrNumber(pr),
+                           .title = "A change",
+                           .base = "master",
+                           .head_commit = head.empty() ? World::HeadOf(pr) : head,
+                           .closed_at = closed ? std::optional(now) : std::nullopt};
+    store.AddPulls(Watched().id, {{pull, ++now}});
+    return pr;
+  }
   int MergeRevert(int pr) { return Merge("master", fmt::format("Revert \"A change (#{})\"", pr)); }
   const std::string& CommitOf(int pr) const { return merges_.at(pr - 1); }
 

@@ -57,8 +57,7 @@ class Branch : public Origin {
   const Snapshot& Read(const std::function<void(PullRequest&)>& amend = {}) {
     const auto repository = std::make_shared<SharedRepository>();
     repository->Use(Open());
-    History history(std::make_shared<const Rules>(ReadRules("generic")), {"main"}, 1,
-                    std::bind_front(&SharedRepository::ChangedPaths, repository));
+    History history(std::make_shared<const Rules>(ReadRules("generic")), {"main"}, 1, LookupsIn(repository));
     history.Advance(0, Open().Walk(Head(), {}));
     for (PullRequest& pull : PullsFromSubjects(history.line(0))) {
       if (amend) amend(pull);

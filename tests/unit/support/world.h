@@ -68,7 +68,10 @@ class World {
  public:
   explicit World(const std::string& rules = "keeper")
       : project_(RulesFrom(rules), {"master"},
-                 [this](const std::string& a, const std::string& b) { return PathsBetween(a, b); }) {
+                 {[this](const std::string& a, const std::string& b) { return PathsBetween(a, b); },
+                  [this](const std::string& head, const CommitLine& line) {
+                    return merge_bases.contains(head) ? line.Find(merge_bases.at(head)).place : std::nullopt;
+                  }}) {
     Push();
   }
 
@@ -105,6 +108,14 @@ class World {
 
   PullRequest PullAt(int pr, const std::string& commit, const std::string& title = "A change") const {
     return {PrNumber(pr), title, now, commit, "master", fmt::format("topic-{}", pr), HeadOf(pr)};
+  }
+
+  // A PR that is open, at `head` if that is given.
+  void Open(int pr, const std::string& head = "") {
+    PullRequest pull = PullAt(pr, "");
+    pull.merged_at.reset();
+    if (!head.empty()) pull.head_commit = head;
+    Add(pull);
   }
 
   void ForcePushTo(const std::string& commit) {
@@ -206,7 +217,8 @@ class World {
   std::string testbed;
   std::string machine;
 
-  std::optional<Place> changed_from;  // In the last snapshot.
+  std::map<std::string, std::string> merge_bases;  // By head, as git would know them.
+  std::optional<Place> changed_from;               // In the last snapshot.
 
   // Every fact so far, for a test to replay.
   std::vector<LineStep> steps;
