@@ -17,4 +17,7 @@ inline double Median(std::vector<double> values) { return MedianInPlace(values);
 // Empty for fewer than two values.
 std::optional<double> SampleStddev(std::span<const double> values);
 
+// Turns a median absolute deviation into the standard deviation of a normal distribution.
+inline constexpr double kDeviationsPerMad = 1.4826;
+
 }  // namespace nightjar

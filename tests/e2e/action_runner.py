@@ -12,11 +12,11 @@ ACTION = Path(__file__).resolve().parents[2] / ".github/actions/upload"
 
 def evaluate(text, contexts):
     """The action's expressions are all plain paths."""
-    path = re.fullmatch(r"\$\{\{ ([\w.\[\]]+) \}\}", text)
+    path = re.fullmatch(r"\$\{\{ ([\w.\[\]-]+) \}\}", text)
     if not path:
         return text
     value = contexts
-    for key in re.findall(r"\w+", path[1]):
+    for key in re.findall(r"[\w-]+", path[1]):
         value = dict(enumerate(value)).get(int(key)) if isinstance(value, list) else (value or {}).get(key)
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 

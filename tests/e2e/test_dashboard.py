@@ -138,7 +138,7 @@ def test_the_pages_have_words_for_every_blame_and_every_step_that_asks_for_somet
     steps = set(schema["properties"]["next_step"]["enum"])
     assert steps ^ set(browser.driver.execute_script(script.format("NEXT_STEPS"))) == {
         "nothing", "acknowledged", "await-nightly", "no-baseline", "harness-changed", "recovered", "cleared",
-        "dismissed", "zero-again"}
+        "dismissed", "zero-again", "await-branch-run"}
     assert browser.driver.execute_script(script.format("CLEARED")) == schemas["Cleared"]["enum"]
 
 

@@ -41,7 +41,6 @@ std::vector<SeriesId> SeriesOf(const PrRuns::List& runs) {
 double ScatterOf(std::span<const double> votes) {
   constexpr size_t kLeastVotes = 3;
   constexpr size_t kMostVotes = 48;
-  constexpr double kDeviationsPerMad = 1.4826;
   if (votes.size() < kLeastVotes) return 0;
   std::array<double, kMostVotes> room{};
   const std::span<double> read = std::span(room).first(std::min(votes.size(), kMostVotes));

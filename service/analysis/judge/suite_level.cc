@@ -24,14 +24,8 @@ constexpr double kLeastSuiteShare = 0.5;
 // Series that repeat exactly would outvote the timings, so they vote only where there is little else.
 std::vector<LevelledSeries> PickVoters(std::span<const SeriesStep> steps, const LearnedRules& rules) {
   std::vector<LevelledSeries> voters;
-  const size_t count = std::min(steps.size(), kMostVoters);
-  voters.reserve(count);
-  // The golden ratio spreads the picks evenly, and falls in with no pattern of metrics.
-  double position = 0;
-  for (size_t i = 0; i < count; ++i) {
-    position = std::fmod(position + std::numbers::phi, 1);
-    voters.emplace_back(steps[count == steps.size() ? i : static_cast<size_t>(position * steps.size())], rules);
-  }
+  voters.reserve(kMostVoters);
+  for (const size_t index : SampleOfSuite(steps.size())) voters.emplace_back(steps[index], rules);
   std::erase_if(voters, [](const LevelledSeries& series) { return series.scale.around_zero(); });
   if (std::ranges::count_if(voters, &LevelledSeries::FollowsMachines) >= rules.machine_min_series) {
     std::erase_if(voters, [](const LevelledSeries& series) { return !series.FollowsMachines(); });
@@ -61,6 +55,17 @@ double Sensitivity(const LevelledSeries& series, std::span<const double> suite) 
 }
 
 }  // namespace
+
+std::vector<size_t> SampleOfSuite(size_t count) {
+  std::vector<size_t> picks(std::min(count, kMostVoters));
+  // The golden ratio spreads the picks evenly, and falls in with no pattern of metrics.
+  double position = 0;
+  for (size_t i = 0; i < picks.size(); ++i) {
+    position = std::fmod(position + std::numbers::phi, 1);
+    picks[i] = picks.size() == count ? i : static_cast<size_t>(position * static_cast<double>(count));
+  }
+  return picks;
+}
 
 std::optional<double> NoiseBesideStep(const CostHistory& history, const LearnedRules& rules) {
   if (history.costs.size() < 3) return std::nullopt;

@@ -9,6 +9,9 @@
 
 namespace nightjar {
 
+// The indexes of a sample that stands for a suite of `count` series.
+std::vector<size_t> SampleOfSuite(size_t count);
+
 // What the series that ran together did in common, around one nightly. The suite's level at a nightly is the median,
 // over a sample of its series, of the cost above their own recent level. It stands for the machine, named or not.
 class SuiteLevel {

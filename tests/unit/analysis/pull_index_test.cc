@@ -60,7 +60,7 @@ TEST_CASE("a PR off the line takes the place of the commit that brought it in") 
   pull.base = "feature";
   world.Add(pull);
   world.Night({{"rps", 1000}});
-  CHECK_THROWS_AS(world.Of(1), NotFoundError);
+  CHECK(world.Of(1).verdict == Verdict::kPending);
 
   world.Push({}, {pull.merge_commit});
   world.Night({{"rps", 500}});
@@ -87,7 +87,7 @@ TEST_CASE("a force-push unmaps its PRs and retires its baselines") {
   CHECK(world.VerdictOf(1) == "pending");
 }
 
-TEST_CASE("an open PR has no place and no verdict, until it is merged") {
+TEST_CASE("an open PR has no place, and no part in the nightlies' verdicts, until it is merged") {
   World world;
   world.Night({{"rps", 1000}});
   PullRequest pull = world.PullAt(1, world.Push());

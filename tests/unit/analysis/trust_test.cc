@@ -120,7 +120,7 @@ TEST_CASE_FIXTURE(Forks, "a PR has one untrusted run in a week's pool, however o
   std::vector<std::string> runs;
   for (int push = 0; push < 10; ++push) {
     ++now;
-    busy.former_heads.push_back(Id(std::to_string(push)));
+    busy.former_heads.push_back(Id("push " + std::to_string(push)));
     runs.push_back(Send(4, {{"rps", 5000}}, {.commit = busy.former_heads.back()}));
     Send(4, {{"rps", 5000}}, {.commit = HeadOf(4) + std::to_string(push), .time = now - 100});
   }

@@ -214,7 +214,8 @@ TEST_CASE("all outputs agree on verdict, blame, sharers, acknowledgement and nex
           assessment.acknowledgement != nullptr && assessment.acknowledgement->pr != pull.number ? 1 : 0;
     }
   }
-  CHECK(steps_met.size() > kNextStepCount / 2);
+  constexpr size_t kStepsOnlyBeforeMerge = 3;
+  CHECK(steps_met.size() > (kNextStepCount - kStepsOnlyBeforeMerge) / 2);
   CHECK(acknowledged_by_sharer > 0);
 }
 

@@ -26,8 +26,12 @@ TEST_CASE("a nightly in shards settles when it is whole, or has been quiet, or s
 }
 
 TEST_CASE("good news waits until it is final; bad news does not; there is no placeholder") {
+  World world;
+  world.Merge(1);
   for (const bool final : {false, true}) {
-    const auto announceable = [&](Verdict verdict) { return IsAnnounceable({.verdict = verdict, .final = final}); };
+    const auto announceable = [&](Verdict verdict) {
+      return IsAnnounceable({.pull = world.Of(1).pull, .verdict = verdict, .final = final});
+    };
     for (const Verdict verdict : {Verdict::kClean, Verdict::kIncomplete}) CHECK(announceable(verdict) == final);
     for (const Verdict verdict : {Verdict::kPending, Verdict::kUnmapped}) CHECK_FALSE(announceable(verdict));
     for (const Verdict verdict : {Verdict::kWatch, Verdict::kRegression, Verdict::kFailure}) {

@@ -63,8 +63,8 @@ class Story {
   int Merge(const std::string& branch = "master", const std::string& title = "A change") {
     const int pr = static_cast<int>(merges_.size()) + 1;
     merges_.push_back(Push(fmt::format("{} (#{})", title, pr), branch));
-    store.AddPulls(Watched().id,
-                   {{{PrNumber(pr), title, ++now, merges_.back(), branch, "", World::HeadOf(pr), 1}, now}});
+    const std::string head = open_head_.empty() ? World::HeadOf(pr) : std::exchange(open_head_, "");
+    store.AddPulls(Watched().id, {{{PrNumber(pr), title, ++now, merges_.back(), branch, "", head, 1}, now}});
     return pr;
   }
   // The next PR, still open, with its webhook. Merge then gives that one its merge.
@@ -75,6 +75,7 @@ class Story {
                            .base = "master",
                            .head_commit = head.empty() ? World::HeadOf(pr) : head,
                            .closed_at = closed ? std::optional(now) : std::nullopt};
+    open_head_ = head;
     store.AddPulls(Watched().id, {{pull, ++now}});
     return pr;
   }
@@ -186,6 +187,7 @@ class Story {
   std::optional<Reconciler> reconciler_;
   std::map<std::string, std::string> tips_;
   std::vector<std::string> merges_;
+  std::string open_head_;
   std::string tree_ = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";  // The empty one.
 };
 
