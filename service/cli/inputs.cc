@@ -130,6 +130,21 @@ void AddUnmergedPulls(const std::vector<ResultsFile>& files, std::vector<PullReq
   }
 }
 
+// A list may have every open PR, and there is nothing to say of those without a run.
+void DropUnmeasuredPulls(const std::vector<ResultsFile>& files, std::vector<PullRequest>& pulls) {
+  std::set<PrNumber> numbers;
+  std::set<std::string_view> branches;
+  for (const ResultsFile& file : files) {
+    for (const Run& run : file.results.runs) {
+      if (run.pr) numbers.insert(*run.pr);
+      if (!run.pr && !run.branch.empty()) branches.insert(run.branch);
+    }
+  }
+  std::erase_if(pulls, [&](const PullRequest& pull) {
+    return !pull.Merged() && !numbers.contains(pull.number) && !branches.contains(pull.head_branch);
+  });
+}
+
 Rules ChooseRules(const std::string& named, const std::vector<ResultsFile>& files) {
   if (!named.empty()) return ReadRules(named, ReadFile);
   const auto keeper = [](const ResultsFile& file) { return DefaultRulesFor(file.results.series) == "keeper"; };
@@ -242,6 +257,7 @@ LoadedProject LoadProject(const InputFlags& flags) {
   NameTestbedAndMachine(flags, files);
   std::vector<PullRequest> pulls;
   if (!flags.prs.empty()) pulls = ReadPulls(ReadFile(flags.prs), flags.prs, flags.reading.hints);
+  DropUnmeasuredPulls(files, pulls);
 
   Rules rules = stored && flags.rules.empty() ? std::move(stored->rules) : ChooseRules(flags.rules, files);
   LineUpdate update = line.get();

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/stages.h"
+#include "base/text.h"
 #include "formats/json/json_node.h"
 #include "formats/json/json_reader.h"
 #include "formats/table/table_reader.h"
@@ -36,6 +37,7 @@ class PullList {
       return;
     }
     PullRequest& earlier = pulls_[found->second];
+    if (!pull.Merged()) return;
     if (earlier.merge_commit.empty()) {
       earlier = std::move(pull);
     } else if (!pull.merge_commit.empty() && !SameCommit(earlier.merge_commit, pull.merge_commit)) {
@@ -54,6 +56,8 @@ class PullList {
 // Older versions of gh give an open PR Go's zero time.
 bool IsMergeTime(std::optional<Time> time) { return time > 0; }
 
+bool IsClosedState(std::string_view state) { return Lower(state) == "closed"; }
+
 std::vector<PullRequest> ReadPullRows(TableReader table, DateReader& dates) {
   const auto required = [&](TableReader::Names names, std::string_view title) {
     const auto column = table.Find(names);
@@ -68,16 +72,20 @@ std::vector<PullRequest> ReadPullRows(TableReader table, DateReader& dates) {
   const auto head_branch = table.Find({"headrefname", "headbranch", "branch"});
   const auto head_commit = table.Find({"headrefoid", "headcommit", "headsha"});
   const auto commits = table.Find({"commits"});
+  const auto state = table.Find({"state"});
   const size_t least_cells = std::max({number, merged_at, merge_commit}).value_or(0) + 1;
   PullList pulls;
   while (table.Next(least_cells)) {
     const auto time = table.Read(merged_at, [&](std::string_view cell) { return dates.Read(cell, table.line()); });
-    if (!IsMergeTime(time)) continue;
+    const bool merged = IsMergeTime(time);
+    // A line of totals or a remark has no head.
+    const bool has_head = !table.Cell(head_branch).empty() || !table.Cell(head_commit).empty();
+    if (!merged && (!has_head || table.Cell(number).empty() || IsClosedState(table.Cell(state)))) continue;
     try {
-      pulls.Add({PrNumber(table.Read(number, ReadCount).value_or(0)), std::string(table.Cell(title)), time,
-                 table.Read(merge_commit, ReadCommit), std::string(table.Cell(base)),
-                 std::string(table.Cell(head_branch)), table.Read(head_commit, ReadCommit),
-                 table.Read(commits, ReadCount)});
+      pulls.Add({PrNumber(table.Read(number, ReadCount).value_or(0)), std::string(table.Cell(title)),
+                 merged ? time : std::nullopt, merged ? table.Read(merge_commit, ReadCommit) : "",
+                 std::string(table.Cell(base)), std::string(table.Cell(head_branch)),
+                 table.Read(head_commit, ReadCommit), table.Read(commits, ReadCount)});
     } catch (const BadValue& error) {
       table.Fail(error.what());
     }
@@ -94,13 +102,15 @@ void ReadJsonPull(const JsonNode& item, PullList& pulls) {
   const JsonNode merged_at = item["mergedAt"];
   const auto time = ParseIsoTime(merged_at.Text());
   if (!time && !merged_at.Text().empty()) merged_at.Fail(Quoted(merged_at.Text()) + " is not an ISO 8601 time");
-  if (!IsMergeTime(time)) return;
+  const bool merged = IsMergeTime(time);
+  const bool has_head = item.Has("headRefName") || item.Has("headRefOid");
+  if (!merged && (!has_head || IsClosedState(item["state"].Text()))) return;
   const JsonNode merge = item["mergeCommit"];
   const JsonNode commits = item["commits"];
   PullRequest pull = {PrNumber(item[item.Has("pr") ? "pr" : "number"].Read(ReadCount).value_or(0)),
                       item["title"].Text(),
-                      time,
-                      (merge.IsObject() ? merge["oid"] : merge).Read(ReadCommit),
+                      merged ? time : std::nullopt,
+                      merged ? (merge.IsObject() ? merge["oid"] : merge).Read(ReadCommit) : "",
                       item[item.Has("base") ? "base" : "baseRefName"].Text(),
                       item["headRefName"].Text(),
                       item["headRefOid"].Read(ReadCommit)};

@@ -9,7 +9,7 @@
 
 namespace nightjar {
 
-// The merged PRs in a table or in the output of `gh pr list --json`, each once. Throws InputError.
+// The merged and the open PRs in a table or in the output of `gh pr list --json`, each once. Throws InputError.
 std::vector<PullRequest> ReadPulls(std::string_view bytes, const std::string& name, const TableHints& hints = {});
 
 }  // namespace nightjar

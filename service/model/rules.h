@@ -94,7 +94,7 @@ struct SeriesRule {
   std::optional<std::vector<std::string>> owners;
 };
 
-// Every number and name of the method. docs/rules.md describes each.
+// The numbers and names of the method that a user can set. docs/rules.md describes each.
 struct Rules {
   std::string name;
   std::string hash;  // Of the text of the file and those that it extends.

@@ -10,7 +10,8 @@ KEEPER_RULES = Path(__file__).parents[2] / "rules/keeper.toml"
 
 
 class ShortHistory:
-    """Nine nightlies. In turn: quiet PRs, a harness change, a failure, a joint regression, and a PR that waits."""
+    """Nine nightlies. In turn: quiet PRs, a harness change, a failure, a joint regression, a PR that waits,
+    and one that is still open."""
 
     def __init__(self, world):
         self.world = world
@@ -33,6 +34,9 @@ class ShortHistory:
         self.nightly(p99=15, rps=700, lock_wait=900, error_pct=None)
         world.project.tag("v2")
         self.waiting = self.merged()
+        self.open = world.project.open()
+        self.pr_tables.append(world.project.pr_run(self.open, {READS: {"read_p99_ms": 15}}))
+        world.upload(self.pr_tables[-1])
 
     def merged(self, title="", rps=None):
         pull = self.world.project.open(title)
@@ -57,7 +61,7 @@ def served_history(folder):
     rules = folder / "rules.toml"
     rules.write_text(KEEPER_RULES.read_text() + '\n[[confounds]]\npr = 5\nmetrics = ["read_p99_ms"]\n'
                      'reason = "The client <i>now</i> counts its own queue"\n')
-    world = World(folder, repo={"rules": rules})
+    world = World(folder, repo={"rules": rules, "open_prs": True})
     try:
         world.add_repo("acme/open", public=True)
         world.service.start()

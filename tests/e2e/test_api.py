@@ -258,7 +258,8 @@ def command_line(history):
     for path, tables in ((nightlies, history.nightly_tables), (pr_runs, history.pr_tables)):
         path.write_text(tables[0] + "".join(table.split("\n", 1)[1] for table in tables[1:]))
     pulls.write_text("pr\ttitle\tmergedAt\tmergeCommit\tbase\theadRefName\theadRefOid\n" + "".join(
-        f"{one.number}\t{one.title}\t{iso(one.merged_at)}\t{one.merge_commit}\t{one.base}\t{one.branch}\t{one.head}\n"
+        f"{one.number}\t{one.title}\t{iso(one.merged_at) if one.merged_at else ''}\t{one.merge_commit or ''}\t"
+        f"{one.base}\t{one.branch}\t{one.head}\n"
         for one in world.project.pulls.values()))
     inputs = ["--git", world.project.path, "--results", nightlies, "--pr-results", pr_runs, "--prs", pulls,
               "--rules", world.config["rules"]]

@@ -79,7 +79,8 @@ def test_a_week_with_two_jobs_at_once_each_night_and_then_a_move_to_the_service(
     assert all(CLEAN in world.comments(pull)[0] for pull in calm + later)
     assert all(len(world.comments(pull)) == 1 for pull in [*calm, innocent, culprit, *later])
     assert [len(world.comments(pull, "<!-- nightjar:reply")) for pull in (innocent, culprit)] == [1, 1]
-    assert len(world.hosted.bodies(SUMMARY_ISSUE, SUMMARY)) == 7 and len(jobs.files("runs")) == 14
+    # Nothing shows that the first nightly is whole, so its summary waits for an hour, which never passes here.
+    assert len(world.hosted.bodies(SUMMARY_ISSUE, SUMMARY)) == 6 and len(jobs.files("runs")) == 14
     assert not world.github.seen("^DELETE") and not world.github.seen("/user$") and jobs.files("state/lease") == []
     assert len(world.github.seen("/api/v3/")) < 200
     assert subprocess.run(["git", "-C", project.path, "merge-base", "master", DATA_BRANCH]).returncode == 1
@@ -214,7 +215,7 @@ def test_what_a_spent_quota_or_an_outage_leaves_is_posted_by_the_next_job(world,
     jobs.nightly(1000)
     pulls = [world.project.merge() for _ in range(6)]
     world.github.limit_rate(7, 3600)
-    assert "rate limited" in jobs.nightly(1000).stdout
+    assert "waiting for a rate limit" in jobs.nightly(1000).stdout
     assert 0 < sum(len(world.comments(pull)) for pull in pulls) < 6
     done = jobs.run(bare_table(1000))
     assert done.returncode == 3 and "the next job will try again" in done.stdout and len(jobs.files("runs")) == 3

@@ -18,6 +18,7 @@ PAGES = {
     "page=pull&pr=6": "A failure counter is non-zero",
     "page=pull&pr=8": "likely from this PR",
     "page=pull&pr=10": "Waiting for a nightly",
+    "page=pull&pr=11": "This PR is open",
     "page=range": "Block",
     "page=range&from=v1&to=v2": "9 nightlies and 8 PRs",
     "page=regressions": "Open (1)",

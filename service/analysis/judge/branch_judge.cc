@@ -11,6 +11,8 @@ namespace {
 
 // In standard errors, for a series that the nightlies have picked out.
 constexpr double kEchoScore = 2.5;
+// A rise is common if one as strong faded on more than this share of the suite's nights.
+constexpr double kCommonShare = 0.1;
 
 double LeastChangePct(const SeriesInfo& series, const LearnedRules& rules) {
   return series.min_change_is_edge ? series.band->clean : series.min_change_pct.value_or(rules.min_change_pct);
@@ -102,9 +104,19 @@ void BranchJudge::WeighRise(SuiteRecord& record, const BranchGauge& gauge, Row& 
   }
   const bool may_be_machine = runs == 1 && suite.rise() > 0 && suite.rise() <= std::log(rules_.machine_max_factor);
   const double score = std::max(net_score, gauge.Score(value, may_be_machine ? suite.rise() : 0));
-  if (score <= thresholds_.StandsOut()) row.notes.Add(Note::kMachineSlow);
-  if (score <= thresholds_.SignificantAfter(runs)) return;
-  if (runs > 1 || record.FirstLookBar(comparison_.noise_before).IsClearedBy(score)) row.status = Status::kRegression;
+  const bool significant = score > thresholds_.SignificantAfter(runs);
+  if (runs > 1) {
+    if (significant) row.status = Status::kRegression;
+    return;
+  }
+  const AlarmBar& bar = record.FirstLookBar(comparison_.noise_before);
+  if (score <= thresholds_.StandsOut()) {
+    row.notes.Add(Note::kMachineSlow);
+  } else if (significant && bar.IsClearedBy(score)) {
+    row.status = Status::kRegression;
+  } else if (bar.NightsFadedAt(score) > kCommonShare * bar.nights()) {
+    row.notes.Add(Note::kCommonInSuite);
+  }
 }
 
 void BranchJudge::Weigh(SuiteRecord& record, const BaselineValue& baseline, Row& row) {

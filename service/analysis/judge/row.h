@@ -45,6 +45,7 @@ enum class Note : uint8_t {
   kAccepted,
   kNotInNightlies,
   kNoBaseline,
+  kCommonInSuite,
 };
 
 class Notes {

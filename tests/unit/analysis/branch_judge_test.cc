@@ -14,7 +14,8 @@ constexpr std::string_view kAgainstNightly = "extends = \"keeper\"\n[pool]\nagai
 
 // Thirty nights of a simulated suite, whose first series is noisy by `noise` and the rest by 1 %.
 struct BranchSuite : World {
-  explicit BranchSuite(double of_noise, const std::string& rules = "generic") : World(rules), noise(of_noise) {
+  explicit BranchSuite(double of_noise, const std::string& rules = "generic", double of_machine_noise = 0)
+      : World(rules), noise(of_noise), machine_noise(of_machine_noise) {
     for (int night = 0; night < 30; ++night) {
       Push();
       Night(Values());
@@ -22,6 +23,7 @@ struct BranchSuite : World {
   }
 
   Measurements Values(double first_factor = 1, double all_factor = 1, double all_noise = 0.01) {
+    if (machine_noise > 0) all_factor *= std::exp(machine_noise * normal(random));
     Measurements values;
     for (const std::string_view name : std::initializer_list<std::string_view>{kMix, "b", "c", "d", "e", "f"}) {
       const double deviation = name == kMix ? std::max(noise, all_noise) : all_noise;
@@ -42,6 +44,7 @@ struct BranchSuite : World {
   }
 
   double noise;
+  double machine_noise;  // Shared by all series of a run.
   std::mt19937 random{7};
   std::normal_distribution<> normal;
 };
@@ -128,9 +131,9 @@ TEST_CASE("a slow machine is a watch, which a second run or the nightlies settle
 
 TEST_CASE("a suite whose spikes have faded asks more of one run") {
   BranchSuite suite(0.01);
-  for (size_t night = 0; night < 20; ++night) {
+  for (size_t night = 0; night < 40; ++night) {
     Measurements values = suite.Values();
-    if (night % 4 == 0) values[1 + night / 4].value *= 1.5;
+    if (night % 4 == 0) values[1 + night / 4 % 5].value *= 1.5;
     suite.Push();
     suite.Night(values);
   }
@@ -138,6 +141,21 @@ TEST_CASE("a suite whose spikes have faded asks more of one run") {
   const Row row = suite.OpenWith(suite.Values(1.1));
   CHECK(row.status == Status::kWatch);
   CHECK(row.confirmation == Confirmation::kUnconfirmed);
+  CHECK(NotesOf(row) == "common-in-suite");
+}
+
+TEST_CASE("on machines that swing the whole suite, one series that rises alone is still seen") {
+  const std::string against = "extends = \"generic\"\n[pool]\nagainst = \"nightly\"\n";
+  for (const std::string& rules : {std::string("generic"), against}) {
+    BranchSuite suite(0.01, rules, 0.15);
+    suite.FillPool();
+    suite.machine_noise = 0;
+    suite.Open(2);
+    suite.BranchRun(2, suite.Values(1, 1.2));
+    CHECK(suite.VerdictOf(2) == "clean");
+    CHECK(suite.OpenWith(suite.Values(1.2, 1.2)).status == Status::kRegression);
+    CHECK(suite.Of(1, Detail::kSummary).verdict == Verdict::kRegression);
+  }
 }
 
 TEST_CASE("a branch run that shows a small step of the nightlies names its PR, and clears the other") {

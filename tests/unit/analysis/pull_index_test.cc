@@ -60,7 +60,7 @@ TEST_CASE("a PR off the line takes the place of the commit that brought it in") 
   pull.base = "feature";
   world.Add(pull);
   world.Night({{"rps", 1000}});
-  CHECK(world.Of(1).verdict == Verdict::kPending);
+  CHECK_THROWS_AS(world.Of(1), NotFoundError);
 
   world.Push({}, {pull.merge_commit});
   world.Night({{"rps", 500}});
@@ -95,7 +95,7 @@ TEST_CASE("an open PR has no place, and no part in the nightlies' verdicts, unti
   world.Add(pull);
   world.Merge(2);
   world.Night({{"rps", 500}});
-  CHECK_THROWS_AS(world.Of(1), NotFoundError);
+  CHECK(world.Of(1).verdict == Verdict::kPending);
   CHECK(world.Of(2).co_merged.Pulls().empty());
   CHECK(world.snapshot().pulls().Merged().size() == 1);
   pull.merged_at = world.now;

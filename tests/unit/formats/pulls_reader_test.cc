@@ -17,7 +17,7 @@ TEST_CASE("a table and gh's JSON give the same merged PRs") {
   for (const std::string_view text : {
            "pr\ttitle\tmergedAt\tmergeCommit\tbase\theadRefName\theadRefOid\tcommits\n"
            "12\tSay \"hi\"; go\t2026-05-14T15:30:00Z\tabcdef1\tmain\thi\t1234567\t2\n"
-           "13\tOpen\t\t\tmain\topen\n"
+           "Total\t1\t\t\n"
            "12\tSay \"hi\"; go\t2026-05-14T15:30:00Z\tabcdef1\tmain\thi\t1234567\t2\n",
            "Merged in May\r\nTitle;PR;Merged At;Merge Commit;Base;Head Ref Name;Head Ref Oid;Commits\r\n"
            "\"Say \"\"hi\"\";\ngo\";#12;14.05.2026 15:30;ABCDEF1;main;hi;1234567;2\r\n",
@@ -25,6 +25,21 @@ TEST_CASE("a table and gh's JSON give the same merged PRs") {
                 "mergeCommit": {"oid": "abcdef1"}, "headRefName": "hi", "headRefOid": "1234567", "commits": [{}, {}]},
                {"number": 13, "mergedAt": null, "mergeCommit": null},
                {"number": 14, "mergedAt": "0001-01-01T00:00:00Z", "mergeCommit": null}])",
+       }) {
+    CAPTURE(text);
+    CHECK(ReadPulls(text, "in") == expected);
+  }
+}
+
+TEST_CASE("a row with a head and no merge is an open PR, unless it is closed or listed as merged too") {
+  const std::vector<PullRequest> expected = {{.number = PrNumber(13), .head_commit = "1234567"},
+                                             {PrNumber(15), "", MakeTime(2026, 5, 4), "abcdef1", "", "", "7654321"}};
+  for (const std::string_view text : {
+           "pr,mergedAt,mergeCommit,headRefOid,state\n13,,abcdef2,1234567,OPEN\n14,,,2345678,CLOSED\n"
+           "15,,,3456789\n15,2026-05-04,abcdef1,7654321\n15,,,3456789\n",
+           R"([{"number": 13, "mergedAt": null, "mergeCommit": null, "headRefOid": "1234567", "state": "OPEN"},
+               {"number": 14, "mergedAt": null, "mergeCommit": null, "headRefOid": "2345678", "state": "CLOSED"},
+               {"number": 15, "mergedAt": "2026-05-04T00:00:00Z", "mergeCommit": "abcdef1", "headRefOid": "7654321"}])",
        }) {
     CAPTURE(text);
     CHECK(ReadPulls(text, "in") == expected);

@@ -90,6 +90,16 @@ TEST_CASE_FIXTURE(QuietProject, "golden: clean, in two lines and a fold") {
   CHECK(comment.ends_with("</details>\n"));
 }
 
+TEST_CASE_FIXTURE(QuietProject, "golden: before the merge") {
+  Open(4101);
+  Open(4102);
+  RunBranches();
+  Check("open-clean");
+  Check("open-regression", 4102);
+  Open(4102, Id("a push"));
+  Check("open-stale", 4102);
+}
+
 TEST_CASE_FIXTURE(QuietProject, "golden: pending, unmapped and incomplete") {
   MergeOne();
   Check("pending");
