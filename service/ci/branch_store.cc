@@ -48,10 +48,13 @@ BranchStore::BranchStore(const Repository& clone, const std::optional<std::strin
                          const std::string& repo_name)
     : store_((folder_.path() / "nightjar.db").string()), repo_(store_.Repo({repo_name}, 0).id) {
   if (!commit) return;
-  const ArchiveFiles files = clone.FilesAt(*commit);
-  for (const auto& entry : files) paths_.insert(paths_.end(), entry.first);
-  // Its first commit has this, whatever else it lacks. Without the test, a slip could have jobs commit to a branch of
-  // code.
+  ArchiveFiles files = clone.FilesAt(*commit);
+  for (auto& file : files) {
+    paths_.insert(paths_.end(), file.first);
+    if (!file.first.starts_with("state/")) continue;
+    file.second = [this, path = file.first, read = file.second] { return state_[path].emplace(read()); };
+  }
+  // Its first commit has this file. Without the test, a slip could have jobs commit to a branch of code.
   if (!paths_.contains("state/state.jsonl")) {
     throw InputError(
         fmt::format("the data branch, at {}, is not one that Nightjar made; name another with --data-branch",
@@ -62,6 +65,21 @@ BranchStore::BranchStore(const Repository& clone, const std::optional<std::strin
   } catch (const InputError& error) {
     throw InputError(fmt::format("the data branch, at {}: {}", ShortCommit(*commit), error.what()));
   }
+}
+
+ArchiveChanges BranchStore::StateChanges() {
+  ArchiveChanges changes{.written = ExportState(store_, repo_)};
+  for (const auto& [path, text] : changes.written) {
+    if (state_[path] != text) state_[path].reset();
+  }
+  for (auto& [path, read] : state_) {
+    if (!changes.written.contains(path)) {
+      changes.deleted.insert(path);
+      read.reset();
+    }
+    if (read) changes.written.erase(path);
+  }
+  return changes;
 }
 
 }  // namespace nightjar

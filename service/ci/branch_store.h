@@ -43,12 +43,15 @@ class BranchStore {
   const std::filesystem::path& folder() const { return folder_.path(); }
   // The files that it was read from.
   const std::set<std::string>& paths() const { return paths_; }
+  // The files under state/ that differ from what was read, or that have ever been given as differing.
+  ArchiveChanges StateChanges();
 
  private:
   ScratchFolder folder_;
   Store store_;
   RepoId repo_;
   std::set<std::string> paths_;
+  std::map<std::string, std::optional<std::string>> state_;  // As read. Empty once a file has changed.
 };
 
 }  // namespace nightjar

@@ -120,7 +120,9 @@ void JobRepo::MarkSaved(const ArchiveChanges& changes) {
 
 ArchiveChanges JobRepo::AllChanges() {
   ArchiveChanges changes = RunChanges();
-  changes.written.merge(ExportState(store(), stored_.repo()));
+  ArchiveChanges state = stored_.StateChanges();
+  changes.written.merge(state.written);
+  changes.deleted.merge(state.deleted);
   return changes;
 }
 

@@ -23,18 +23,21 @@ namespace {
 // on reading the old.
 constexpr int kArchiveFormat = 1;
 constexpr size_t kDigestDigitsInPath = 16;
+// So that a job pushes the latest PRs again, and not all that there ever were.
+constexpr int64_t kPullsPerFile = 200;
 
 struct ArchivedTable {
   std::string_view name;
   std::string_view columns;  // All but `repo`. A `seq` comes first.
   std::string_view order;
+  bool by_pr = false;  // Then its second column is a PR's number, and it is split by that.
 };
 
 constexpr std::array<ArchivedTable, 7> kArchivedTables = {{
     {"pulls",
      "seq, number, title, merged_at, merge_commit, base, head_branch, head_commit, commit_count, updated_at, merged, "
      "reverts, former_heads, closed_at",
-     "number"},
+     "number", true},
     {"acknowledgements", "seq, pr, who, why, made_at, verdict, series, withdrawn, blob_version", "pr"},
     {"decisions",
      "seq, kind, subject, who, why, made_at, pr, pre_commit, post_commit, series, blob_version, since_time, "
@@ -45,7 +48,7 @@ constexpr std::array<ArchivedTable, 7> kArchivedTables = {{
     {"posts",
      "kind, pr, branch, commit_id, serial, remote_id, content, fingerprint, settings_hash, announced, unsure, "
      "posted_at, evidence_hash",
-     "kind, pr, branch, commit_id, serial"},
+     "kind, pr, branch, commit_id, serial", true},
     {"state", "name, value", "name"},
 }};
 
@@ -55,6 +58,11 @@ constexpr std::array<std::string_view, 14> kRunFields = {
     "source", "received_at", "series_list", "testbed", "machine",  "pr_only", "untrusted"};
 
 std::string StatePath(const ArchivedTable& table) { return fmt::format("state/{}.jsonl", table.name); }
+std::string StateFolder(const ArchivedTable& table) { return fmt::format("state/{}/", table.name); }
+std::string PathOfRow(const ArchivedTable& table, const SqlRow& row) {
+  if (!table.by_pr) return StatePath(table);
+  return fmt::format("{}{}.jsonl", StateFolder(table), row[1].Integer() / kPullsPerFile * kPullsPerFile);
+}
 std::string SeriesPath(std::string_view digest) { return fmt::format("series/{}.jsonl", digest); }
 
 // By month and day of arrival, so that no folder grows for ever and a listing is in order.
@@ -158,7 +166,9 @@ class ArchiveImport {
     if (path.starts_with("runs/")) return AddRun(ArchiveReader(read()));
     if (path.starts_with("series/")) return AddSeries(ArchiveReader(read()));
     for (const ArchivedTable& table : kArchivedTables) {
-      if (path == StatePath(table)) AddRows(table, ArchiveReader(read()));
+      if (table.by_pr ? path.starts_with(StateFolder(table)) : path == StatePath(table)) {
+        AddRows(table, ArchiveReader(read()));
+      }
     }
   }
 
@@ -287,9 +297,11 @@ std::map<std::string, std::string> ExportState(Store& store, RepoId repo) {
   std::map<std::string, std::string> files;
   store.database().Read([&](Connection& sql) {
     for (const ArchivedTable& table : kArchivedTables) {
-      std::string& text = files[StatePath(table)] = HeadLine(table.columns);
+      const std::string head = HeadLine(table.columns);
+      if (!table.by_pr) files[StatePath(table)] = head;
       sql.Run(fmt::format("SELECT {} FROM {} WHERE repo = $1 ORDER BY {}", table.columns, table.name, table.order),
-              {repo}, [&](const SqlRow& row) { AppendRow(row, text); });
+              {repo},
+              [&](const SqlRow& row) { AppendRow(row, files.try_emplace(PathOfRow(table, row), head).first->second); });
     }
   });
   return files;

@@ -105,5 +105,6 @@ export const NEXT_STEPS = {
   "nothing-urgent": "Nothing urgent; it is short of a regression.",
   "probably-not-yours": "Probably nothing for you.",
   "run-again": "One run cannot tell this from noise. If your change could cause it, measure the branch again.",
-  "fix-before-merge": "Fix it before the merge. If the cost is intended, ask a maintainer to comment `/nightjar ack REASON`.",
+  "fix-before-merge":
+    "Fix it before the merge. If the cost is intended, ask a maintainer to comment `/nightjar ack REASON`.",
 };

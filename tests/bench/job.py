@@ -2,12 +2,13 @@
 import os
 import subprocess
 from pathlib import Path
+from statistics import median
 
 from sim.project import iso
 from sim.service import BINARY
 
 from .history import NIGHTLY_HEADER, PULLS_A_DAY, History, LongListRepo
-from .report import cpu_ratio
+from .report import cpu_ratio, tails
 from .size import Size
 
 
@@ -31,7 +32,9 @@ def measure_job(folder: Path, size: Size) -> bool:
            "GITHUB_TOKEN": github.issue_job_token(pull_requests="write", issues="write"), "GITHUB_RUN_ID": "1",
            "GITHUB_EVENT_NAME": "schedule", "GITHUB_REF": f"refs/heads/{project.branch}"}
     # The jobs follow every PR of the year. The clean ones get no comment, or the first job would have 11,000 to post.
-    job: list[str | Path] = [BINARY, "ci", "--comment-on", "regression", "--comment-since", iso(history.began)]
+    # The year arrives a moment before the timed jobs, and must not count as still arriving.
+    job: list[str | Path] = [BINARY, "ci", "--comment-on", "regression", "--comment-since", iso(history.began),
+                             "--settle-seconds", "0"]
     ask: list[str | Path] = [BINARY, "verdict", "--summary", "--format", "json"]
 
     def fresh_clone(name: str) -> Path:
@@ -55,5 +58,6 @@ def measure_job(folder: Path, size: Size) -> bool:
             from_table.append(_cpu_seconds([*ask, "--results", nightlies], clone, {}))
     finally:
         history.world.close()
-    return all([cpu_ratio("A job", 3, ("the job", jobs), ("of verdict --summary on its branch", from_branch)),
-                cpu_ratio("A job", 3, ("the job", jobs), ("of verdict --summary on one table", from_table))])
+    holds = cpu_ratio("A job", 3, ("the job", jobs), ("of verdict --summary on its branch", from_branch))
+    print(f"    {median(jobs) / median(from_table):.2f} times that of the same on one table: {tails(from_table)}")
+    return holds

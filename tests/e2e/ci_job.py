@@ -24,8 +24,8 @@ class Jobs:
         self.ids = itertools.count(1)
 
     def run(self, results=None, event_name="schedule", event=None, commit=None, permissions=WRITES, ref=None,
-            on_path=True, **inputs):
-        """One job in a fresh shallow checkout that keeps no credentials. Returns its process, with its `summary`."""
+            on_path=True, partial=False, **inputs):
+        """One job in a fresh checkout, shallow or `partial`, with no credentials. Returns its process and `summary`."""
         project, github = self.world.project, self.world.github
         run_id = next(self.ids)
         folder = self.world.folder / f"job-{run_id}"
@@ -33,9 +33,11 @@ class Jobs:
         clone.mkdir(parents=True)
         commit = commit or project.tip()
         git(clone, "init", "-q")
-        git(clone, "-c", "protocol.version=2", "fetch", "-q", "--depth=1", project.path.as_uri(), commit)
+        git(clone, "remote", "add", "origin", project.path.as_uri())
+        wanted = ["--filter=blob:none", "origin"] if partial else ["--depth=1", "origin", commit]
+        git(clone, "-c", "protocol.version=2", "fetch", "-q", *wanted)
         git(clone, "checkout", "-q", commit)
-        git(clone, "remote", "add", "origin", f"{github.url}/{project.name}.git")
+        git(clone, "remote", "set-url", "origin", f"{github.url}/{project.name}.git")
         if results:
             (clone / "results.tsv").write_text(results)
             inputs = {"files": "results.tsv", **inputs}

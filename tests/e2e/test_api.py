@@ -275,6 +275,7 @@ def test_the_command_line_gives_the_same_answers(history, command_line, question
 
 def test_the_command_line_gives_the_same_verdicts(history, command_line):
     pulls = json.loads(command_line("verdict --format json"))["pulls"]
+    pulls += json.loads(command_line(f"verdict --pr {history.open.number} --format json"))["pulls"]
     assert pulls == [history.world.get(f"pulls/{number}") for number in history.world.project.pulls]
 
 

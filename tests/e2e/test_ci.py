@@ -111,6 +111,16 @@ def test_many_first_jobs_at_once_lose_no_run(world, jobs):
     assert len(jobs.files("runs")) == 5 and len(ask(world, "series")["series"]) == 5
 
 
+def test_a_partial_clone_gets_the_files_that_it_needs(world, jobs):
+    git(world.project.path, "config", "uploadpack.allowFilter", "true")
+    world.project.push("Add rules", {"nightjar-rules.toml": 'extends = "keeper"\n'})
+    jobs.nightly(1000, partial=True)
+    documentation, pull = world.project.merge(world.project.open(path="README.md")), world.project.merge()
+    done = jobs.nightly(600, partial=True)
+    assert "::warning" not in done.stdout and git(done.clone, "config", "remote.origin.promisor") == "true"
+    assert "probably not" in world.comments(documentation)[0] and "Fix or revert" in world.comments(pull)[0]
+
+
 def test_fail_on_is_reached_after_all_is_stored_and_posted(world, jobs):
     jobs.nightly(1000, **{"fail-on": "regression"})
     pull = world.project.merge()

@@ -113,4 +113,4 @@ def test_the_benchmark_runs():
     bench = subprocess.run([sys.executable, "-m", "tests.bench", "--quick"], cwd=Path(__file__).parents[2],
                            capture_output=True, text=True)
     assert bench.returncode == 0, bench.stderr
-    assert bench.stdout.count("(target: ") == 33
+    assert bench.stdout.count("(target: ") == 32

@@ -70,7 +70,12 @@ function nightlies(view, pull, foremost) {
 /** @param {View} view @param {Pull} pull */
 function branchRun(view, { pr, alarm, isolated: { head_commit, against, baseline_commit, rows = [] } }) {
   const pooled = against === "pool";
-  const baseline = pooled ? "the median of that week's other PRs" : [against === "nightly" ? "the nightly " : "a run of its base ", baseline_commit && code(shortCommit(baseline_commit))];
+  const baseline = pooled
+    ? "the median of that week's other PRs"
+    : [
+        against === "nightly" ? "the nightly " : "a run of its base ",
+        baseline_commit && code(shortCommit(baseline_commit)),
+      ];
   const compared = rows.map((row) => ({ ...row, pre: row.pool_median, post: row.head }));
   return (
     head_commit &&
