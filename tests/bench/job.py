@@ -20,7 +20,7 @@ def _cpu_seconds(command: list[str | Path], folder: Path, env: dict[str, str]) -
         if status != 0:
             out.seek(0)
             raise RuntimeError(f"{command[1]} failed: {out.read()[-500:]}")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def measure_job(folder: Path, size: Size) -> bool:

@@ -57,7 +57,7 @@ export function pullTable(view, { pulls, groups }) {
     [
       ["PR", (pull) => [pullLink(view, pull.pr), " ", pull.title], "wide"],
       ["Verdict", (pull) => [mark(markOf(pull), pull.verdict), small(qualifiers(pull))], "bare"],
-      ["Merged", (pull) => formatDay(pull.merged_at), "number"],
+      ["Merged", (pull) => (pull.merged_at ? formatDay(pull.merged_at) : "not yet"), "number"],
       [
         "Landed with",
         (pull) => landedLinks(view, listedSharers(pull, groups), [...groups[pull.likely_group].pulls, ...alarmed]),
