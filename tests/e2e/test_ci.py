@@ -51,7 +51,8 @@ def test_a_week_with_two_jobs_at_once_each_night_and_then_a_move_to_the_service(
 
     def night(rps):
         project.advance(days=1)
-        tables = [project.nightly({SCENARIO: {"rps": rps}}), project.nightly({"read-no-fault": {"rps": 500}})]
+        header, *rows = project.nightly({SCENARIO: {"rps": rps}, "read-no-fault": {"rps": 500}}).splitlines()
+        tables = [f"{header}\n{row}\n" for row in rows]
         with ThreadPoolExecutor(2) as pool:
             return list(pool.map(lambda table: jobs.passes(table, options=options), tables))
 
@@ -97,7 +98,8 @@ def test_a_week_with_two_jobs_at_once_each_night_and_then_a_move_to_the_service(
     writes = len(world.github.writes())
     world.service.start()
     world.settle()
-    assert len(world.github.writes()) == writes
+    # That summary, and nothing else.
+    assert len(world.github.writes()) == writes + 1 and len(world.hosted.bodies(SUMMARY_ISSUE, SUMMARY)) == 7
     assert world.get("pulls")["pulls"] == verdicts and len(world.get("audit")["entries"]) == 2
     pull = world.merge()
     world.nightly({SCENARIO: {"rps": 700}, "read-no-fault": {"rps": 500}})
