@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <chrono>
 #include <set>
 
@@ -8,6 +9,7 @@
 #include "base/error.h"
 #include "base/stages.h"
 #include "base/text.h"
+#include "report/present/badge.h"
 #include "server/routes.h"
 
 namespace nightjar {
@@ -43,6 +45,20 @@ Response Ask(const RepoRequest& request, const Query& query, Outcome (*answer)(A
     if (outcome.last_page) AddPageLinks(request.repo.shared.config, request.http, *outcome.last_page, response);
     return response;
   });
+}
+
+Response AskForJson(const RepoRequest& request, const Query& query, Outcome (*answer)(AnswerContext&)) {
+  Response response = Ask(request, query, answer);
+  response.content_type = Response().content_type;
+  return response;
+}
+
+bool WasRetracted(WatchedRepo& repo, const std::string& commit) {
+  constexpr int64_t kMostRunsAsked = 1000;
+  if (!IsCommitPrefix(commit)) return false;
+  const RunPage page = repo.shared.store.ListRuns(repo.id, {.commit = commit}, 0, kMostRunsAsked);
+  return std::ranges::any_of(page.runs,
+                             [&](const ListedRun& one) { return one.retracted && !IsPrRun(repo.config, one.run); });
 }
 
 }  // namespace
@@ -122,7 +138,7 @@ Response GetAnswer(const RepoRequest& request, const Question& question) {
 }
 
 Response GetPull(const RepoRequest& request) {
-  RefuseUnknownParameters(request.http, {"branch", "format"});
+  RefuseUnknownParameters(request.http, {"branch", "format", "words"});
   Query query{request.http.query};
   query.values["pr"] = std::to_string(PullNumberOf(request).value());
   return Ask(request, query, AnswerPull);
@@ -146,7 +162,33 @@ Response GetNightly(const RepoRequest& request) {
   RefuseUnknownParameters(request.http, {"branch", "format"});
   Query query{request.http.query};
   query.values["commit"] = request.argument == "latest" ? "" : request.argument;
-  return Ask(request, query, AnswerNightly);
+  try {
+    return Ask(request, query, AnswerNightly);
+  } catch (const NotFoundError&) {
+    if (!WasRetracted(request.repo, Lower(request.argument))) throw;
+    throw NotFoundError(
+        fmt::format("the nightly of {} was retracted; the audit log says why", ShortCommit(request.argument)));
+  }
+}
+
+Response GetGrid(const RepoRequest& request) {
+  RefuseUnknownParameters(request.http, {"branch", "last"});
+  return AskForJson(request, {request.http.query}, AnswerGrid);
+}
+
+Response GetTrends(const RepoRequest& request) {
+  RefuseUnknownParameters(request.http, {"branch", "find", "sort", "page", "per_page"});
+  Query query{request.http.query};
+  if (query.Text("per_page").empty()) query.values["per_page"] = "100";
+  return AskForJson(request, query, AnswerTrends);
+}
+
+Response GetBadge(const RepoRequest& request) {
+  RefuseUnknownParameters(request.http, {"branch"});
+  return WithAnswerContext(request, {request.http.query}, [&](AnswerContext& context) {
+    const BranchState state = StateOfBranch(context.assessor, request.repo.config.silence_seconds, Now());
+    return Response{200, RenderBadge(state), "image/svg+xml"};
+  });
 }
 
 }  // namespace nightjar

@@ -31,6 +31,9 @@ Response GetAnswer(const RepoRequest& request, const Question& question);
 Response GetPull(const RepoRequest& request);
 Response GetNightly(const RepoRequest& request);
 Response GetRegression(const RepoRequest& request);
+Response GetGrid(const RepoRequest& request);
+Response GetTrends(const RepoRequest& request);
+Response GetBadge(const RepoRequest& request);
 
 Response PostAcknowledgement(const RepoRequest& request);
 Response DeleteAcknowledgement(const RepoRequest& request);

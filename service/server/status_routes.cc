@@ -25,6 +25,12 @@ void WriteRepo(JsonWriter& json, const WatchedRepo& repo, bool with_errors) {
   json.Field("polled_at", when(health.polled_at))
       .Field("fetched_at", when(health.fetched_at))
       .Field("waiting", health.waiting);
+  json.Key("busy");
+  if (const Time seconds = health.busy ? SecondsOf(InstantNow()) - SecondsOf(health.busy->since) : 0; seconds > 1) {
+    json.BeginObject().Field("stage", health.busy->stage).Field("seconds", seconds).EndObject();
+  } else {
+    json.Null();
+  }
   json.Array("errors", health.errors, [&](const auto& error) {
     // A message may name hosts and paths, which the readers of a public repository need not know.
     json.BeginObject().Field("stage", error.first).Field("message", with_errors ? error.second : "failing").EndObject();
@@ -64,12 +70,19 @@ Response GetRepo(const RepoRequest& request) {
 Response GetAccess(Service& service, const Request& request) {
   const Config& config = service.config();
   std::vector<std::string> readable;
+  std::vector<std::string> writable;
+  bool token_reads = false;
   for (const RepoConfig& repo : config.repos) {
-    if (AccessOf(request, config, &repo).read) readable.push_back(repo.name);
+    const Access access = AccessOf(request, config, &repo);
+    if (access.read) readable.push_back(repo.name);
+    if (access.write) writable.push_back(repo.name);
+    token_reads = token_reads || !access.anonymous;
   }
   const bool reads_all = readable.size() == config.repos.size();
   Response response;
-  JsonWriter(response.body).BeginObject().Field("repos", readable).Field("reads_all", reads_all).EndObject();
+  JsonWriter json(response.body);
+  json.BeginObject().Field("repos", readable).Field("reads_all", reads_all);
+  json.Field("writes", writable).Field("token_reads", token_reads).EndObject();
   return response;
 }
 

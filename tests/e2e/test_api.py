@@ -91,7 +91,9 @@ def test_every_operation_answers_as_documented(own_history):
     assert len(world.get("decisions")["decisions"]) == len(decisions) + 1
     for path, body in decisions.items():
         world.api("DELETE", path, body).expect_success()
-    for path in ("", "audit", "runs", regression, *QUESTIONS, *(f"pulls/{number}" for number in world.project.pulls),
+    assert world.api("GET", "badge.svg").status == 200
+    for path in ("", "audit", "runs", "grid", "trends", f"pulls/{pr}?words=true", regression, *QUESTIONS,
+                 *(f"pulls/{number}" for number in world.project.pulls),
                  *(f"nightlies/{commit}" for commit in own_history.commits)):
         world.get(path)
     for method in ("POST", "DELETE"):
@@ -228,8 +230,11 @@ def test_a_stranger_reads_only_public_repositories_and_learns_of_no_other(histor
     def get(path, token=""):
         return service.request("GET", f"/api/v1/{path}", token=token)
 
-    assert get("access").json() == get("access", "wrong").json() == {"repos": ["acme/open"], "reads_all": False}
-    assert get("access", service.read_token).json() == {"repos": ["acme/keeper", "acme/open"], "reads_all": True}
+    assert get("access").json() == get("access", "wrong").json() == {
+        "repos": ["acme/open"], "reads_all": False, "writes": [], "token_reads": False}
+    both = ["acme/keeper", "acme/open"]
+    for token, writes in ((service.read_token, []), (service.write_token, both)):
+        assert get("access", token).json() == {"repos": both, "reads_all": True, "writes": writes, "token_reads": True}
     assert [repo["name"] for repo in get("repos").json()["repos"]] == ["acme/open"]
     assert get("repos/acme/open/pulls").json()["pulls"] == []
     assert get("repos/acme/keeper/pulls").body == get("repos/acme/absent/pulls").body

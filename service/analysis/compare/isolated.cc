@@ -63,13 +63,12 @@ class OwnRunJudge {
   }
 
   // That row's status, for a banded series. Nearly all are plainly clean, and need no row.
-  Status StatusOf(SuiteRecord& record, const Sample& own, const Row* nightly_row) {
+  Status StatusOf(SuiteRecord& record, const SeriesInfo& series, const Sample& own, const Row* nightly_row) {
     if (stale_) return Status::kNoData;
-    const SeriesInfo& series = snapshot_.catalog()[own.series];
     const BaselineValue baseline = baseline_.Of(own.series);
     if (!baseline.value) return Status::kNoData;
     const bool clean = IsLearned(series)
-                           ? nightly_row == nullptr && learned().IsPlainlyClean(own.series, baseline, own.value)
+                           ? nightly_row == nullptr && learned().IsPlainlyClean(series, baseline, own.value)
                            : IsPlainlyClean(series, *baseline.value, own.value);
     return clean && !series.MutedAt(run_.time) ? Status::kClean : RowOf(record, own, nightly_row).status;
   }
@@ -157,7 +156,7 @@ Isolated CompareIsolated(SuiteRecord& record, const PlacedPull& pull, std::span<
     }
     if (!series.band) continue;
     const Status status =
-        detail == Detail::kFull ? isolated.rows.back().status : judge.StatusOf(record, own, nightly_row);
+        detail == Detail::kFull ? isolated.rows.back().status : judge.StatusOf(record, series, own, nightly_row);
     isolated.judged += IsJudged(status) ? 1 : 0;
     isolated.worst = std::max(isolated.worst, status);
     if (IsFlagged(status)) isolated.flagged.push_back(judge.RowOf(record, own, nightly_row));

@@ -30,8 +30,7 @@ BranchSuite& BranchJudge::SuiteOf(const SeriesInfo& series) {
   return suites_.try_emplace({series.testbed, series.kind}, snapshot_, comparison_, series).first->second;
 }
 
-bool BranchJudge::IsPlainlyClean(SeriesId id, const BaselineValue& baseline, double value) {
-  const SeriesInfo& series = snapshot_.catalog()[id];
+bool BranchJudge::IsPlainlyClean(const SeriesInfo& series, const BaselineValue& baseline, double value) {
   const double from = *baseline.value;
   if (!nightjar::IsPlainlyClean(series, from, value)) return false;
   const double worse = WorseBy(series, from, value);
@@ -121,7 +120,7 @@ void BranchJudge::WeighRise(SuiteRecord& record, const BranchGauge& gauge, Row& 
 
 void BranchJudge::Weigh(SuiteRecord& record, const BaselineValue& baseline, Row& row) {
   if (row.notes.Has(Note::kBelowMinChange)) return;
-  if (!row.improved && IsPlainlyClean(row.series, baseline, *row.post)) return;
+  if (!row.improved && IsPlainlyClean(snapshot_.catalog()[row.series], baseline, *row.post)) return;
   const BranchGauge gauge(snapshot_, comparison_, row.series, baseline);
   if (row.improved) {
     // A gain is measured as the loss of the same size.

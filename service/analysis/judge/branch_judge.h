@@ -24,7 +24,7 @@ class BranchJudge {
   BranchJudge(const Snapshot& snapshot, BranchComparison comparison);
 
   // A quick test. If it is true, the row is clean.
-  bool IsPlainlyClean(SeriesId id, const BaselineValue& baseline, double value);
+  bool IsPlainlyClean(const SeriesInfo& series, const BaselineValue& baseline, double value);
 
   // Sets the status of a compared row of a learned series, which comes with the status that its band gives it.
   void Weigh(SuiteRecord& record, const BaselineValue& baseline, Row& row);

@@ -33,11 +33,18 @@ std::filesystem::path MirrorsFolder(const Config& config, int slot);
 std::filesystem::path MirrorPath(const std::filesystem::path& mirrors, const RepoConfig& repo, RepoId id);
 
 struct RepoHealth {
+  // A stage that hangs has no error until its time is up.
+  struct Busy {
+    std::string_view stage;
+    Instant since;
+  };
+
   bool loaded = false;      // The stored facts and the mirror have been read.
   bool publishing = false;  // This process holds the lease.
   std::optional<Time> polled_at, fetched_at;
   size_t waiting = 0;                         // PRs and nightlies whose posts are still to be settled.
   std::map<std::string, std::string> errors;  // The standing one of each stage.
+  std::optional<Busy> busy;
 };
 
 // One repository as the request handlers and its reconciler share it. Thread-safe.

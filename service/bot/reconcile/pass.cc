@@ -1,5 +1,7 @@
 #include "bot/reconcile/pass.h"
 
+#include <utility>
+
 #include "base/log.h"
 #include "bot/reconcile/perf_recorder.h"
 #include "forge/forge_error.h"
@@ -14,6 +16,23 @@ std::chrono::milliseconds WaitAskedBy(const std::exception& error) {
   if (const auto* quota = dynamic_cast<const WarehouseQuotaError*>(&error)) return quota->wait;
   return {};
 }
+
+// Shows in the repository's health what is under way, while it lives.
+class BusyScope {
+ public:
+  BusyScope(WatchedRepo& repo, RepoHealth::Busy busy) : repo_(repo) {
+    repo_.UpdateHealth([&](RepoHealth& health) { outer_ = std::exchange(health.busy, busy); });
+  }
+  BusyScope(const BusyScope&) = delete;
+  BusyScope& operator=(const BusyScope&) = delete;
+  ~BusyScope() {
+    repo_.UpdateHealth([&](RepoHealth& health) { health.busy = outer_; });
+  }
+
+ private:
+  WatchedRepo& repo_;
+  std::optional<RepoHealth::Busy> outer_;
+};
 
 }  // namespace
 
@@ -31,6 +50,7 @@ Instant Pass::Now() const {
 }
 
 bool Pass::Attempt(const char* stage, Backoff& backoff, const std::function<void()>& work) {
+  const BusyScope busy(repo, {stage, Now()});
   try {
     work();
   } catch (const std::exception& error) {

@@ -83,6 +83,10 @@ void PublishStage::QueueOpenPulls(const RepoSnapshot& facts) {
   }
 }
 
+bool PublishStage::HoldsJobOf(PrNumber pr) const {
+  return queue_.Holds({.kind = Job::Kind::kPull, .pr = pr}) || queue_.Holds({.kind = Job::Kind::kUrgentPull, .pr = pr});
+}
+
 void PublishStage::QueueJobOf(const Assessment& assessment) {
   const PrNumber pr = assessment.pull->number;
   queue_.Drop({.kind = assessment.alarm ? Job::Kind::kPull : Job::Kind::kUrgentPull, .pr = pr});
@@ -213,9 +217,7 @@ std::optional<Instant> PublishStage::RunRegression(const Job& job, bool mirror_b
   const auto facts = pass_.repo.facts.Current();
   for (const PrNumber pr : watches_[job.branch].PullsOf(job.commit)) {
     const PlacedPull* pull = facts->Branch(job.branch).snapshot->pulls().Find(pr);
-    const Job calm{.kind = Job::Kind::kPull, .pr = pr};
-    const bool queued = queue_.Holds(calm) || queue_.Holds({.kind = Job::Kind::kUrgentPull, .pr = pr});
-    if (pull != nullptr && IsFollowed(*pull) && !queued) queue_.Add(calm);
+    if (pull != nullptr && IsFollowed(*pull) && !HoldsJobOf(pr)) queue_.Add({.kind = Job::Kind::kPull, .pr = pr});
   }
   return publisher_.PublishRegression(job.branch, job.commit, mirror_behind, pass_.Now());
 }
@@ -251,9 +253,21 @@ void PublishStage::RunCommand(int64_t id) {
   pass_.repo.Wake();
 }
 
-void PublishStage::Report(bool leading) {
+// A PR whose merge commit cannot be fetched has no job, but its comment waits all the same.
+void PublishStage::CountHeldBack(JobQueue::Standing& standing) const {
+  const auto facts = pass_.repo.facts.Current();
+  for (const PrNumber pr : facts->unfetched) {
+    const Time merged_at = facts->branches.front().snapshot->pulls().Find(pr)->merged_at.value_or(0);
+    if (merged_at < pass_.repo.comment_since || HoldsJobOf(pr)) continue;
+    ++standing.waiting;
+    standing.oldest_due = std::min(merged_at, standing.oldest_due.value_or(merged_at));
+  }
+}
+
+void PublishStage::Report(bool leading, bool mirror_behind) {
   publisher_.EndPass();
   JobQueue::Standing standing = queue_.standing();
+  if (leading && mirror_behind) CountHeldBack(standing);
   // A post that was given up is still owed, so it shows where a failing one would.
   const auto given_up = publisher_.outbox().refusals().GivenUp();
   if (given_up) {

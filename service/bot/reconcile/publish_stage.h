@@ -31,7 +31,7 @@ class PublishStage {
   bool HasUnqueuedWork() const { return ran_command_; }
 
   // Ends a pass. Shows in the repository's health and in the metrics what is still owed.
-  void Report(bool leading);
+  void Report(bool leading, bool mirror_behind);
 
  private:
   void QueueFacts(const RepoSnapshot& facts, const FactChanges& changes);
@@ -44,7 +44,9 @@ class PublishStage {
   void QueueJobOf(const Assessment& assessment);
   bool IsFollowed(const PlacedPull& pull) const;
   void QueueSummary(const Snapshot& snapshot, Place place);
+  bool HoldsJobOf(PrNumber pr) const;
   void QueueCommands();
+  void CountHeldBack(JobQueue::Standing& standing) const;
   std::optional<Instant> RunJob(const Job& job, bool mirror_behind);
   std::optional<Instant> RunRegression(const Job& job, bool mirror_behind);
   std::optional<Instant> RunFailure(const Job& job, bool mirror_behind);

@@ -31,7 +31,7 @@ Instant Reconciler::Reconcile(Instant now) {
   fetch_.Run();
   if (leading_ && !fetch_.MirrorLost()) Publish();
   if (leading_) poll_.ConfirmRuns();
-  publish_.Report(leading_);
+  publish_.Report(leading_, fetch_.Failing());
   return NextDue();
 }
 

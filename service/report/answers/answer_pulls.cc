@@ -205,7 +205,17 @@ Outcome AnswerVerdicts(AnswerContext& context) {
 Outcome AnswerPull(AnswerContext& context) {
   const Assessment assessment = context.assessor.Assess(context.query.Pull("pr").value_or(PrNumber()), Detail::kFull);
   if (context.format != Format::kJson) return WritePulls(context, {assessment.pull}, Detail::kFull);
-  ReportJson(context.out, context.snapshot()).WritePull(assessment, Detail::kFull);
+  ReportJson json(context.out, context.snapshot());
+  json.BeginObject();
+  json.PullFields(assessment, Detail::kFull);
+  if (context.query.Flag("words")) {
+    ReportContext unlinked = context;
+    unlinked.links = {};
+    const CommentWords words = RenderCommentWords(unlinked, assessment);
+    json.Key("words").BeginObject().Field("headline", words.headline).Field("next", words.next).EndObject();
+    json.Field("branch", context.snapshot().branch());
+  }
+  json.EndObject();
   return {assessment.Outstanding()};
 }
 

@@ -4,6 +4,8 @@
 
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/noise.h"
+#include "analysis/history/reduction.h"
+#include "analysis/review/series_trend.h"
 #include "base/checkpoint.h"
 #include "base/markdown.h"
 #include "report/answers/json.h"
@@ -23,65 +25,84 @@ constexpr int kSeriesWithPoints = 50;
 struct SeriesPoint {
   const Nightly* nightly = nullptr;
   Point measured;
-  Row step;
+  Row step;  // It compares nothing after a long absence.
+  std::optional<Point> previous;
   Window window;
   std::vector<const Confound*> confounds;
 };
 
-std::vector<SeriesPoint> PointsOf(AnswerContext& context, SeriesId id, const std::vector<Place>& in_range) {
+SeriesPoint PointOf(AnswerContext& context, SeriesId id, size_t index) {
   const Snapshot& snapshot = context.snapshot();
   const Timeline& timeline = snapshot.timeline();
   const Column& column = timeline[id];
-  const size_t most = context.query.Integer("last", 1, 100'000).value_or(kUsualPoints);
-  std::vector<SeriesPoint> points;
-  for (size_t i = column.size(); i-- > 0 && points.size() < most;) {
-    const Place place = column.places()[i];
-    if (!std::binary_search(in_range.begin(), in_range.end(), place)) continue;
-    Checkpoint();
-    SeriesPoint& point = points.emplace_back(SeriesPoint{timeline.Find(place), column.PointAt(i), Row{.series = id}});
-    if (i == 0 || snapshot.ScheduleOf(id).Distance(column.places()[i - 1], place) > snapshot.rules().max_gap) continue;
-    // The summary keeps the rows that moved; a banded one that it lacks is clean.
-    point.step = CompareValues(id, snapshot.catalog()[id], column.values()[i - 1], column.values()[i]);
-    point.step.status = std::min(point.step.status, Status::kClean);
-    point.step.improved = false;
-    if (snapshot.IsMuted(id, place)) MuteRow(point.step);
-    for (const Row& row : context.assessor.ForGap(timeline.IndexFrom(place), Detail::kSummary)->rows) {
-      if (row.series == id) point.step = row;
-    }
-    point.window = MakeWindow(snapshot, 0, column.places()[i - 1], place);
-    point.confounds = ConfoundsIn(snapshot, point.window);
-    std::erase_if(point.confounds,
-                  [&](const Confound* one) { return !Explains(*one, snapshot.catalog()[id], snapshot.rules()); });
+  const Place place = column.places()[index];
+  SeriesPoint point{timeline.Find(place), column.PointAt(index), Row{.series = id}};
+  if (index == 0) return point;
+  point.previous = column.PointAt(index - 1);
+  point.window = MakeWindow(snapshot, 0, point.previous->place, place);
+  point.confounds = ConfoundsIn(snapshot, point.window);
+  std::erase_if(point.confounds,
+                [&](const Confound* one) { return !Explains(*one, snapshot.catalog()[id], snapshot.rules()); });
+  if (!FollowsClosely(snapshot, id, index)) return point;
+  // The summary keeps the rows that moved; a banded one that it lacks is clean.
+  point.step = CompareValues(id, snapshot.catalog()[id], point.previous->value, point.measured.value);
+  point.step.status = std::min(point.step.status, Status::kClean);
+  point.step.improved = false;
+  if (snapshot.IsMuted(id, place)) MuteRow(point.step);
+  for (const Row& row : context.assessor.ForGap(timeline.IndexFrom(place), Detail::kSummary)->rows) {
+    if (row.series == id) point.step = row;
   }
-  std::reverse(points.begin(), points.end());
+  return point;
+}
+
+std::vector<SeriesPoint> PointsOf(AnswerContext& context, SeriesId id, const std::vector<Place>& in_range,
+                                  std::optional<Place> around) {
+  const Column& column = context.snapshot().timeline()[id];
+  std::vector<size_t> indexes;
+  for (size_t i = in_range.empty() ? column.size() : column.From(in_range.front()); i < column.size(); ++i) {
+    if (std::ranges::binary_search(in_range, column.places()[i])) indexes.push_back(i);
+  }
+  const size_t count =
+      std::min<size_t>(context.query.Integer("last", 1, 100'000).value_or(kUsualPoints), indexes.size());
+  size_t first = indexes.size() - count;
+  if (around) {
+    const size_t middle = std::ranges::lower_bound(indexes, column.From(*around)) - indexes.begin();
+    first = std::min(first, middle - std::min(middle, count / 2));
+  }
+  std::vector<SeriesPoint> points;
+  points.reserve(count);
+  for (size_t i = first; i < first + count; ++i) {
+    Checkpoint();
+    points.push_back(PointOf(context, id, indexes[i]));
+  }
   return points;
 }
 
-void WriteSeriesJson(ReportJson& json, const Snapshot& snapshot, SeriesId id, const std::vector<SeriesPoint>* points) {
-  const SeriesInfo& series = snapshot.catalog()[id];
-  json.BeginObject();
-  json.SeriesFields(id);
-  json.Field("n", snapshot.timeline()[id].size()).Field("counter", series.counter != nullptr).Key("band");
-  if (series.band) {
-    json.BeginObject().Field("clean", series.band->clean).Field("watch", series.band->watch);
-    json.Field("scale", series.band->in_points ? "points" : "percent").EndObject();
+void WritePointJson(ReportJson& json, const Snapshot& snapshot, const SeriesPoint& point) {
+  const Point& measured = point.measured;
+  json.BeginObject().Field("commit", snapshot.CommitAt(measured.place));
+  json.Field("index", snapshot.timeline().IndexFrom(measured.place)).Field("time", FormatTime(point.nightly->time));
+  json.Field("value", measured.value).Field("pre", point.step.pre);
+  json.Field("count", measured.count).Field("spread", measured.spread).Key("machine");
+  measured.machine == kUnknownMachine ? json.Null() : json.Value(NameOfMachine(point.nightly->runs, measured.machine));
+  json.Key("previous");
+  if (point.previous) {
+    json.BeginObject().Field("commit", snapshot.CommitAt(point.previous->place));
+    json.Field("value", point.previous->value).EndObject();
   } else {
     json.Null();
   }
-  json.Field("judge", Name(series.judge)).Field("retired", series.retired);
-  if (series.mute) json.MuteField(*series.mute);
+  json.JudgementFields(point.step);
+  json.LandedFields(point.window);
+  json.ConfoundsField("confounds", point.confounds);
+  json.EndObject();
+}
+
+void WriteSeriesJson(ReportJson& json, const Snapshot& snapshot, SeriesId id, const std::vector<SeriesPoint>* points) {
+  json.BeginObject();
+  json.SeriesRoleFields(id);
   if (points != nullptr) {
-    json.Array("points", *points, [&](const SeriesPoint& point) {
-      json.BeginObject().Field("commit", snapshot.CommitAt(point.nightly->place));
-      json.Field("time", FormatTime(point.nightly->time))
-          .Field("value", point.measured.value)
-          .Field("pre", point.step.pre);
-      json.Field("count", point.measured.count).Field("spread", point.measured.spread);
-      json.JudgementFields(point.step);
-      json.LandedFields(point.window);
-      json.ConfoundsField("confounds", point.confounds);
-      json.EndObject();
-    });
+    json.Array("points", *points, [&](const SeriesPoint& point) { WritePointJson(json, snapshot, point); });
   }
   json.EndObject();
 }
@@ -120,8 +141,9 @@ Outcome AnswerSeries(AnswerContext& context) {
   }
   Outcome outcome{.last_page = KeepPage(context.query, ids)};
   const std::vector<Place> in_range = NightliesIn(snapshot, context.Start("since"), context.End("until"));
+  const auto around = context.query.Text("around").empty() ? std::nullopt : std::optional(context.PlaceOf("around"));
   const auto points = [&](SeriesId id) {
-    return with_points ? PointsOf(context, id, in_range) : std::vector<SeriesPoint>();
+    return with_points ? PointsOf(context, id, in_range, around) : std::vector<SeriesPoint>();
   };
   if (context.format == Format::kJson) {
     ReportJson json(context.out, snapshot);

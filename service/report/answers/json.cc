@@ -2,6 +2,7 @@
 
 #include "analysis/compare/caveats.h"
 #include "analysis/compare/noise.h"
+#include "report/present/quantities.h"
 
 namespace nightjar {
 namespace {
@@ -32,6 +33,20 @@ void ReportJson::SeriesFields(SeriesId id) {
   if (!series.owners.empty()) Array("owners", series.owners, [&](const std::string& owner) { Value(owner); });
 }
 
+void ReportJson::SeriesRoleFields(SeriesId id) {
+  const SeriesInfo& series = snapshot_.catalog()[id];
+  SeriesFields(id);
+  Field("n", snapshot_.timeline()[id].size()).Field("counter", series.counter != nullptr).Key("band");
+  if (series.band) {
+    BeginObject().Field("clean", series.band->clean).Field("watch", series.band->watch);
+    Field("scale", series.band->in_points ? "points" : "percent").EndObject();
+  } else {
+    Null();
+  }
+  Field("judge", Name(series.judge)).Field("retired", series.retired);
+  if (series.mute) MuteField(*series.mute);
+}
+
 void ReportJson::MuteField(const Mute& mute) {
   Key("mute").BeginObject().Field("reason", mute.reason);
   Field("until", IfKnown(mute.until ? FormatTime(*mute.until) : "")).EndObject();
@@ -51,6 +66,7 @@ void ReportJson::JudgementFields(const Row& row) {
   Field("improved", row.improved);
   const SeriesInfo& series = snapshot_.catalog()[row.series];
   if (series.band && series.band->in_points) Field("in_points", true);
+  if (const auto decimals = DecimalsOffBandEdge(row, series)) Field("decimals", *decimals);
   if (row.notes.Has(Note::kMuted)) MuteField(*series.mute);
   if (const auto witness = WitnessOf(snapshot_.catalog(), row.series)) {
     Key("witness").BeginObject().Field("metric", snapshot_.catalog()[*witness].metric);
@@ -277,8 +293,14 @@ void ReportJson::PullWarningsField(const Assessment& assessment) {
 }
 
 void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
+  BeginObject();
+  PullFields(assessment, detail);
+  EndObject();
+}
+
+void ReportJson::PullFields(const Assessment& assessment, Detail detail) {
   const PlacedPull& pull = *assessment.pull;
-  BeginObject().Field("pr", pull.number).Field("title", pull.title);
+  Field("pr", pull.number).Field("title", pull.title);
   Field("merged_at", IfKnown(pull.merged_at ? FormatTime(*pull.merged_at) : ""));
   Field("merge_commit", IfKnown(pull.Mapped() ? pull.location.commit->id : pull.merge_commit));
   Field("verdict", Name(assessment.verdict))
@@ -308,7 +330,6 @@ void ReportJson::WritePull(const Assessment& assessment, Detail detail) {
   if (detail == Detail::kFull) Array("rows", assessment.isolated.rows, [&](const Row& row) { WritePoolRow(row); });
   EndObject();
   PullWarningsField(assessment);
-  EndObject();
 }
 
 }  // namespace nightjar

@@ -24,11 +24,14 @@ class ReportJson : public JsonWriter {
 
   // Fields of the object that is open.
   void SeriesFields(SeriesId id);
+  // Those, and how the series is judged.
+  void SeriesRoleFields(SeriesId id);
   void MuteField(const Mute& mute);
   void CommitField(std::string_view key, std::optional<Place> place);
   void LandedFields(const Landed& landed);
   void JudgementFields(const Row& row);
   void RulesField();
+  void PullFields(const Assessment& assessment, Detail detail);
   void RowsField(std::string_view key, std::span<const Row> rows);
   void FailuresField(std::span<const Failure> failures);
   void RegressionsField(std::string_view key, std::span<const Regression> regressions);

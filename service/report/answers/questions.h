@@ -31,7 +31,7 @@ struct Question {
 const std::vector<Question>& Questions();
 
 Outcome AnswerVerdicts(AnswerContext& context);
-// One PR, "pr", as a bare object or comment.
+// One PR, "pr", as a bare object or comment. With "words", the object also has the comment's headline and next step.
 Outcome AnswerPull(AnswerContext& context);
 Outcome AnswerPullList(AnswerContext& context);
 Outcome AnswerBisect(AnswerContext& context);
@@ -48,5 +48,9 @@ Outcome AnswerSeries(AnswerContext& context);
 Outcome AnswerSamples(AnswerContext& context);
 Outcome AnswerNightlies(AnswerContext& context);
 Outcome AnswerNightly(AnswerContext& context);
+
+// These two are JSON only, and have no command.
+Outcome AnswerGrid(AnswerContext& context);
+Outcome AnswerTrends(AnswerContext& context);
 
 }  // namespace nightjar

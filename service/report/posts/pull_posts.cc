@@ -34,9 +34,7 @@ std::string RenderEndedAlert(const ReportContext& context, const Assessment& ass
 
 std::string RenderHeadline(const ReportContext& context, const Assessment& assessment) {
   constexpr size_t kMaxStatusBytes = 140;
-  const std::string name = assessment.pull->Merged() ? "part-headline.md" : "part-open-headline.md";
-  const std::string headline = context.templates.Render(name, CommentView(context, assessment, 1));
-  return Shorten(Trim(OneLine(headline)), kMaxStatusBytes);
+  return Shorten(RenderCommentWords(context, assessment).headline, kMaxStatusBytes);
 }
 
 }  // namespace nightjar

@@ -151,6 +151,12 @@ View CommentView(const ReportContext& context, const Assessment& assessment, siz
   return view;
 }
 
+CommentWords RenderCommentWords(const ReportContext& context, const Assessment& assessment) {
+  const View view = CommentView(context, assessment, kLeadRows);
+  const auto line = [&](const char* name) { return std::string(Trim(OneLine(context.templates.Render(name, view)))); };
+  return {line(assessment.pull->Merged() ? "part-headline.md" : "part-open-headline.md"), line("part-next.md")};
+}
+
 std::string RenderMarked(const ReportContext& context, const Assessment& assessment, const std::string& name,
                          std::string_view marker) {
   const auto view = [&](size_t most) { return CommentView(context, assessment, most); };

@@ -19,6 +19,13 @@ View CommentView(const ReportContext& context, const Assessment& assessment, siz
 std::string RenderMarked(const ReportContext& context, const Assessment& assessment, const std::string& name,
                          std::string_view marker);
 
+// The parts of a comment that others quote. Each is one line of markdown.
+struct CommentWords {
+  std::string headline;
+  std::string next;
+};
+CommentWords RenderCommentWords(const ReportContext& context, const Assessment& assessment);
+
 inline std::string RenderComment(const ReportContext& context, const Assessment& assessment) {
   return RenderMarked(context, assessment, assessment.pull->Merged() ? "comment.md" : "open.md", kVerdictMarker);
 }

@@ -39,6 +39,8 @@ std::string SafeUnit(std::string_view unit) {
   return unit.size() <= 20 && std::all_of(rest.begin(), rest.end(), plain) ? std::string(unit) : CodeCell(unit, 30);
 }
 
+int UsualDecimals(bool in_points) { return in_points ? 2 : 1; }
+
 std::string Signed(double delta, int decimals, std::string_view unit) {
   if (delta == 0) return fmt::format("0{}{}", kNoBreakSpace, unit);
   if (std::abs(delta) >= 1000) return fmt::format("{}{}{}{}", delta > 0 ? "+" : "", Digits(delta), kNoBreakSpace, unit);
@@ -70,17 +72,27 @@ std::string FormatValue(std::optional<double> value, std::string_view unit) {
 
 std::string FormatPercent(double percent) { return Signed(Rounded(percent), 1, "%"); }
 
+std::optional<int> DecimalsOffBandEdge(const Row& row, const SeriesInfo& series) {
+  constexpr int kMostDecimals = 6;
+  if (!row.compared || !series.band) return std::nullopt;
+  const Band& band = *series.band;
+  const std::optional<double> delta = band.in_points ? row.delta_abs : row.delta_pct;
+  if (!delta) return std::nullopt;
+  const double size = std::abs(Rounded(*delta));
+  int decimals = UsualDecimals(band.in_points);
+  const auto looks_like = [&](double edge) {
+    return size != edge && std::abs(size - edge) <= 0.5 * std::pow(10, -decimals);
+  };
+  while (decimals < kMostDecimals && (looks_like(band.clean) || looks_like(band.watch))) ++decimals;
+  return decimals > UsualDecimals(band.in_points) ? std::optional(decimals) : std::nullopt;
+}
+
 std::string FormatChange(const Row& row, const SeriesInfo& series) {
   if (!row.compared) return "–";
   const bool in_points = series.band && series.band->in_points;
   if (!in_points && !row.delta_pct) return *row.delta_abs == 0 ? FormatPercent(0) : "from zero";
-  const double delta = Rounded(in_points ? *row.delta_abs : *row.delta_pct);
-  int decimals = in_points ? 2 : 1;
-  const auto looks_like = [&](double edge) {
-    return std::abs(delta) != edge && std::abs(std::abs(delta) - edge) <= 0.5 * std::pow(10, -decimals);
-  };
-  while (series.band && decimals < 6 && (looks_like(series.band->clean) || looks_like(series.band->watch))) ++decimals;
-  return Signed(delta, decimals, in_points ? "points" : "%");
+  const int decimals = DecimalsOffBandEdge(row, series).value_or(UsualDecimals(in_points));
+  return Signed(Rounded(in_points ? *row.delta_abs : *row.delta_pct), decimals, in_points ? "points" : "%");
 }
 
 }  // namespace nightjar

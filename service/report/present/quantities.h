@@ -24,7 +24,10 @@ std::string FormatValue(std::optional<double> value, std::string_view unit);
 // "+12.5 %". Never shows a change as zero.
 std::string FormatPercent(double percent);
 
-// In percent, or in points where the band is; with more digits if rounding would put it on the band's edge.
+// The decimals that a change needs if the usual rounding would put it on its band's edge; else empty.
+std::optional<int> DecimalsOffBandEdge(const Row& row, const SeriesInfo& series);
+
+// In percent, or in points where the band is; with those decimals.
 std::string FormatChange(const Row& row, const SeriesInfo& series);
 
 }  // namespace nightjar
