@@ -140,7 +140,8 @@ def _run(world: World, first_monday: datetime, options: argparse.Namespace) -> l
     demo.play()
     if options.serve and not demo.surprises:
         with contextlib.suppress(KeyboardInterrupt):
-            print(f"\nThe dashboard is at {world.service.url}/ until you press Ctrl-C.", flush=True)
+            print(f"\nTo try triage, enter this demo's write token in the dashboard: {world.service.write_token}")
+            print(f"The dashboard is at {world.service.url}/ until you press Ctrl-C.", flush=True)
             # In short naps, because a signal that another thread takes would not end a long one.
             while True:
                 time.sleep(0.2)

@@ -7,33 +7,59 @@ const MOST_RETRIES = 3;
 /**
  * Waits and asks again while the service says that it is busy.
  * @param {string} url
- * @param {Record<string, string>} headers
+ * @param {RequestInit} options
  */
-async function fetchWithRetries(url, headers) {
+async function fetchWithRetries(url, options) {
   for (let retries = 0; ; ++retries) {
-    const reply = await fetch(url, { headers });
+    const reply = await fetch(url, options);
     if (reply.status !== 429 || retries === MOST_RETRIES) return reply;
     await new Promise((resolve) => setTimeout(resolve, 1000 * (Number(reply.headers.get("Retry-After")) || 1)));
   }
 }
 
+export class Refusal extends Error {
+  /** @param {string} message @param {number} status */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {unknown} error */
+export const isNotFound = (error) => error instanceof Refusal && error.status === 404;
+
 /**
  * Addresses are relative, so that the service works under a proxy's prefix.
- * @param {string} route
- * @param {Parameters} parameters
+ * @param {string} path
+ * @param {string | null} token
+ * @param {RequestInit} options
  * @returns {Promise<{body: any, more: boolean}>} With `more` if a next page exists.
  */
-export async function get(route, parameters = {}, token = storedToken()) {
-  /** @type {Record<string, string>} */
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const reply = await fetchWithRetries(`api/v1/${route}${queryString(parameters)}`, headers).catch(() => {
-    throw new Error("The service did not answer. Reload to try again.");
+async function call(path, token, options = {}) {
+  /** @type {RequestInit} What a token opened must not stay in the browser's cache, where Back would find it. */
+  const secret = token ? { headers: { Authorization: `Bearer ${token}` }, cache: "no-store" } : { cache: "no-cache" };
+  const reply = await fetchWithRetries(`api/v1/${path}`, { ...options, ...secret }).catch(() => {
+    throw new Error("The service did not answer.");
   });
   if (!reply.ok) {
     const problem = await reply.json().catch(() => ({}));
-    throw new Error(problem.detail ?? `The service answered with status ${reply.status}.`);
+    throw new Refusal(problem.detail ?? `The service answered with status ${reply.status}.`, reply.status);
   }
   return { body: await reply.json(), more: (reply.headers.get("Link") ?? "").includes('rel="next"') };
+}
+
+/** @param {string} route @param {Parameters} parameters */
+export const get = (route, parameters = {}, token = storedToken()) => call(route + queryString(parameters), token);
+
+/**
+ * Changes something in the view's repository.
+ * @param {View} view
+ * @param {string} method
+ * @param {string} route
+ * @param {Record<string, string>} fields
+ */
+export function send(view, method, route, fields) {
+  return call(`repos/${view.repo.name}/${route}`, storedToken(), { method, body: JSON.stringify(fields) });
 }
 
 /**

@@ -70,12 +70,12 @@ export function entitle(main, title) {
 }
 
 /** @param {unknown} error */
-export function problem(error) {
+export function problem(error, title = "This could not be shown") {
   const text = error instanceof Error ? error.message : String(error);
   return element(
     "section",
     { class: "banner bad", role: "alert" },
-    element("h2", {}, "This could not be shown"),
+    element("h2", {}, title),
     paragraph(text.charAt(0).toUpperCase() + text.slice(1)),
   );
 }

@@ -92,15 +92,26 @@ export function nightlyLink(view, commit, time) {
   );
 }
 
+/** @param {string} bound One end of a range. */
+export const boundLabel = (bound) => code(/^[0-9a-f]{40,}$/.test(bound) ? shortCommit(bound) : bound);
+
 /** @param {SeriesName} series */
-export function seriesLabel({ scenario, backend, metric, testbed }) {
-  return `${scenario}${backend && `[${backend}]`}${testbed && `@${testbed}`} · ${metric}`;
+function scenarioLabel({ scenario, backend, testbed }) {
+  return `${scenario}${backend && `[${backend}]`}${testbed && `@${testbed}`}`;
+}
+
+export const seriesLabel = (/** @type {SeriesName} */ series) => `${scenarioLabel(series)} · ${series.metric}`;
+/** As comments print it, and as decisions name it. */
+export const seriesPattern = (/** @type {SeriesName} */ series) => `${scenarioLabel(series)} ${series.metric}`;
+
+/** @param {SeriesName} series @param {string | null} [commit] The point to select. */
+export function seriesPage({ scenario, backend, metric, testbed }, commit) {
+  return { page: "series", scenario, backend, metric, testbed, commit };
 }
 
 /** @param {View} view @param {SeriesName} series @param {string | null} [commit] The point to select. */
 export function seriesLink(view, series, commit) {
-  const { scenario, backend, metric, testbed } = series;
-  return pageLink(view, { page: "series", scenario, backend, metric, testbed, commit }, seriesLabel(series));
+  return pageLink(view, { ...seriesPage(series, commit), ...view.bounds }, seriesLabel(series));
 }
 
 /**

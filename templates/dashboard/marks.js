@@ -21,6 +21,8 @@ const MARKS = {
   better: ["★", "good"],
   clean: ["✓", "good"],
   ship: ["✓", "good"],
+  stalled: ["◐", "warn"],
+  loading: ["◐", "warn"],
   healthy: ["✓", "good"],
   recovered: ["✓", "good"],
   "no-data": ["–", "plain"],
@@ -28,11 +30,9 @@ const MARKS = {
 };
 const RANKS = Object.keys(MARKS);
 
-/** @type {Record<string, string>} */
+/** @type {Record<string, string>} Of a nightly. A PR's is that of its comment. */
 export const HEADLINES = {
   clean: "No performance regression",
-  pending: "Waiting for a nightly",
-  unmapped: "Not on the tracked branch",
   incomplete: "Not a pass: the evidence is incomplete",
   watch: "Watch: a change for the worse",
   regression: "Performance regression",
@@ -50,6 +50,8 @@ export const statusOf = (row) => (row.improved ? "better" : row.status);
 
 /** @param {string} word */
 export const isFlagged = (word) => ["watch", "regression", "failure"].includes(word);
+
+export const shapeOf = (/** @type {string} */ word) => MARKS[word][0];
 
 /** @param {string} word */
 export function mark(word, text = word) {

@@ -52,10 +52,10 @@ export function formatSigned(delta, unit = "%", decimals = 1) {
 }
 
 /** @param {Judgement} row */
-export function formatChange({ delta_pct, delta_abs, in_points }) {
+export function formatChange({ delta_pct, delta_abs, in_points, decimals }) {
   if (delta_abs === null) return ABSENT;
-  if (in_points) return formatSigned(delta_abs, "points", 2);
-  return delta_pct === null && delta_abs !== 0 ? "from zero" : formatSigned(delta_pct ?? 0);
+  if (in_points) return formatSigned(delta_abs, "points", decimals ?? 2);
+  return delta_pct === null && delta_abs !== 0 ? "from zero" : formatSigned(delta_pct ?? 0, "%", decimals);
 }
 
 /** @param {number | null | undefined} seconds */

@@ -4,10 +4,11 @@
  * @typedef {{scenario: string, backend: string, metric: string, testbed: string, unit?: string | null}} SeriesName
  * @typedef {{pulls: number[], other_commits: number}} Landed
  * @typedef {{delta_pct: number | null, delta_abs: number | null, band: string, status: string,
- *   notes: string[], improved: boolean, in_points?: boolean, mute?: {reason: string},
+ *   notes: string[], improved: boolean, in_points?: boolean, decimals?: number, mute?: {reason: string},
  *   witness?: {metric: string, pre: number | null, post: number | null}}} Judgement
  * @typedef {SeriesName & Judgement & {pre: number | null, post: number | null, post_commit?: string | null,
- *   usual_pct?: number | null, confirmation?: string | null, deeper?: Row[], pool_size?: number}} Row
+ *   usual_pct?: number | null, confirmation?: string | null, deeper?: Row[], pool_size?: number,
+ *   usual_level?: number | null, new_level?: number}} Row
  * @typedef {SeriesName & Judgement & {head: number | null, pool_median: number | null, pool_size: number}} PoolRow
  * @typedef {SeriesName & Judgement & {baseline: number | null, current: number | null}} RangeRow
  * @typedef {{counter: string, scenario: string, backend: string, testbed: string, commit: string, value: number,
@@ -29,7 +30,7 @@
  *   co_merged: number[], likely: number[], counters_reported: boolean,
  *   failures: Failure[], acknowledgement: Acknowledgement | null, adjacent: {windows: Window[], rows?: Row[]},
  *   isolated: {head_commit: string | null, against: string | null, baseline_commit: string | null, rows?: PoolRow[]},
- *   state: string, warnings: string[]}} Pull
+ *   state: string, warnings: string[], branch: string, words: {headline: string, next: string}}} Pull
  * @typedef {Omit<Pull, "shared_with" | "co_merged" | "likely" | "adjacent"> &
  *   {shared_with_group: number | null, co_merged_group: number, likely_group: number}} ListedPull
  * @typedef {{pulls: ListedPull[], groups: Landed[]}} PullList In the compact form, where a PR refers to groups.
@@ -43,16 +44,27 @@
  *   failures: Failure[], rows: RangeRow[], regressions: Regression[], inherited: Regression[],
  *   silent: (SeriesName & {last_commit: string})[], drifts: Drift[], warnings: string[]}} Range
  * @typedef {Judgement & Landed & {commit: string, time: string, value: number, pre: number | null,
- *   confounds: Confound[]}} Point
+ *   confounds: Confound[], index: number, machine: string | null,
+ *   previous: {commit: string, value: number} | null}} Point
  * @typedef {SeriesName & {direction: string | null, n: number, counter: boolean, judge: string,
- *   band: {clean: number, watch: number, scale: string} | null, points?: Point[]}} Series
+ *   band: {clean: number, watch: number, scale: string} | null, points?: Point[], retired: boolean,
+ *   mute?: {reason: string, until: string | null}}} Series
+ * @typedef {Series & {recent: number[], usual_pct: number | null, change_pct: number | null}} Trend
+ * @typedef {{verdict: string | null, reported: number, flagged: number, missing: number, worse_pct: number | null,
+ *   worst?: SeriesName}} GridCell
+ * @typedef {{count: number, counters: boolean, first: SeriesName, last: SeriesName, cells: GridCell[]}} GridRow
+ * @typedef {{nightlies: {commit: string, time: string}[], rows: GridRow[]}} Grid
+ * @typedef {{id: string, commit: string, run: string, time: string | null, nightly: boolean, samples: number,
+ *   standing: string}} Run
+ * @typedef {{kind: string, subject: string, who: string, why: string, at: string, pr: number | null,
+ *   until: string | null}} Decision
  * @typedef {SeriesName & {value: number, role: string, commit: string, run: string, time: string | null,
  *   machine: string | null}} Sample
  * @typedef {{at: string, action: string, subject: string, who: string, why: string}} AuditEntry
- * @typedef {{repos: string[], reads_all: boolean}} Access
+ * @typedef {{repos: string[], reads_all: boolean, writes: string[], token_reads: boolean}} Access
  * @typedef {{name: string, branches: string[], url: string, forge: string, rules: string, loaded: boolean,
  *   publishing: boolean, polled_at: string | null, fetched_at: string | null, waiting: number,
- *   errors: {stage: string, message: string}[]}} Repo
+ *   busy: {stage: string, seconds: number} | null, errors: {stage: string, message: string}[]}} Repo
  * @typedef {Record<"requests" | "samples" | "queue_depth" | "queue_age_seconds" | "forge_calls" | "forge_quota",
  *   number | null>} Counters
  * @typedef {{name: string, count: number, buckets: {le_seconds: number | null, count: number}[]}} Latency
@@ -61,9 +73,10 @@
  */
 
 /**
- * What a page is drawn from, and into.
+ * What a page is drawn from, and into. With `bounds`, its links to series keep to that range.
  * @typedef {{main: HTMLElement, query: URLSearchParams, access: Access, repos: Repo[], repo: Repo,
- *   branch: string}} View
+ *   branch: string, mayWrite: boolean, redraw: (notice?: HTMLElement) => Promise<void>,
+ *   bounds?: {since: string, until: string}}} View
  * @typedef {Record<string, string | number | null | undefined>} Parameters
  */
 

@@ -1,8 +1,10 @@
 """Headless Chromium on the dashboard."""
 import os
 import shutil
+from contextlib import contextmanager
 
 from selenium import webdriver
+from selenium.common.exceptions import NoSuchElementException, StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.expected_conditions import staleness_of
@@ -31,19 +33,53 @@ class Browser:
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia",
                                     {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
+    def use(self, world, token=None):
+        """Has `visit` go to that world's service, with that token or none."""
+        self.url = world.service.url
+        # A page that names its icon. After any other, Chromium asks for /favicon.ico in its own time, and logs the 404.
+        self.open(self.url)
+        self.driver.execute_script("localStorage.clear()")
+        if token:
+            self.driver.execute_script("localStorage['nightjar-token'] = arguments[0]", token)
+
+    def visit(self, query="", repo="acme/keeper"):
+        self.open(f"{self.url}/?repo={repo}&{query}")
+
+    @contextmanager
+    def blocking(self, pattern):
+        self.driver.execute_cdp_cmd("Network.enable", {})
+        self.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": [pattern]})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
+
+    @contextmanager
+    def holding_intervals(self):
+        """Takes the clock from the pages that are opened meanwhile. Gives the function that lets an interval pass."""
+        source = "window.setInterval = (tick) => { window.tick = tick; }"
+        script = self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": source})
+        try:
+            yield lambda: self.driver.execute_script("window.tick()")
+        finally:
+            self.driver.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
+
     def open(self, url):
         self.driver.get(url)
         self._wait_until_drawn()
 
-    def follow(self, action):
-        """Does something that leads to another page."""
-        old = self.find("main")
+    def follow(self, action, replaced="main"):
+        """Does something that leads to another page, or that has this one drawn anew."""
+        old = self.find(replaced)
         action()
         wait_for(lambda: staleness_of(old)(self.driver), "the next page")
         self._wait_until_drawn()
 
     def click_link(self, text, within="main"):
         self.follow(self.find(within).find_element(By.PARTIAL_LINK_TEXT, text).click)
+
+    def press(self, text, within="main"):
+        next(one for one in self.find_all(f"{within} button") if one.text == text).click()
 
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
@@ -55,7 +91,13 @@ class Browser:
         return self.find(selector).text.replace("\N{NO-BREAK SPACE}", " ")
 
     def wait_for_text(self, text, selector="main"):
-        wait_for(lambda: text in self.text(selector), f"{text!r} in {selector}")
+        def is_shown():
+            try:
+                return text in self.text(selector)
+            except (NoSuchElementException, StaleElementReferenceException):
+                return False  # The page is being drawn anew.
+
+        wait_for(is_shown, f"{text!r} in {selector}")
 
     def unfold(self):
         self.driver.execute_script("document.querySelectorAll('details').forEach((one) => { one.open = true; })")

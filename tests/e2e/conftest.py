@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from browser import Browser
 from clickhouse_server import ClickHouse, Relay
 from sim.service import BINARY
 from sim.world import World
@@ -31,6 +32,25 @@ def make_world(tmp_path):
 @pytest.fixture
 def world(make_world):
     return make_world()
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def tab(chromium):
+    """A browser in which any warning or error on the console fails the test. Name it after the test's world."""
+    chromium.emulate()
+    chromium.console()
+    yield chromium
+    logged = chromium.console()
+    # Or the page would go on refreshing from a service that has stopped.
+    chromium.driver.get("about:blank")
+    assert logged == []
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """The dashboard in Chromium, against the real service. Any warning or error on the console fails a test."""
+import re
+
 import pytest
-from browser import Browser
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.keys import Keys
 from short_history import MARKUP, MIX, READS, served_history
@@ -15,14 +16,14 @@ PAGES = {
     "page=nightly": "error_pct",
     "page=nightly&commit=v1": "nothing to compare it with",
     "page=pull&pr=5": "explained by a harness change",
-    "page=pull&pr=6": "A failure counter is non-zero",
+    "page=pull&pr=6": "Zero again: a failure counter was non-zero",
     "page=pull&pr=8": "likely from this PR",
     "page=pull&pr=10": "Waiting for a nightly",
     "page=pull&pr=11": "This PR is open",
     "page=range": "Block",
     "page=range&from=v1&to=v2": "9 nightlies and 8 PRs",
     "page=regressions": "Open (1)",
-    "page=series": "7 of 7",
+    "page=series": "7 series",
     RPS: "5 % to 15 % worse",
     f"page=series&scenario={MIX}&metric=KeeperCommitsFailed": "failure, with its window shaded",
     "page=status": "Where the time goes",
@@ -35,31 +36,16 @@ def history(tmp_path_factory):
         yield served
 
 
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.driver.quit()
+@pytest.fixture
+def stranger(history, tab):
+    tab.use(history.world)
+    return tab
 
 
 @pytest.fixture
-def stranger(chromium, history):
-    """A browser that holds no token. `visit` opens a page of acme/keeper."""
-    url = history.world.service.url
-    chromium.visit = lambda query="", repo="acme/keeper": chromium.open(f"{url}/?repo={repo}&branch=master&{query}")
-    chromium.emulate()
-    # A page that names its icon. After any other, Chromium asks for /favicon.ico in its own time, and logs the 404.
-    chromium.open(url)
-    chromium.driver.execute_script("localStorage.clear()")
-    chromium.console()
-    yield chromium
-    assert chromium.console() == []
-
-
-@pytest.fixture
-def browser(stranger, history):
-    stranger.driver.execute_script("localStorage['nightjar-token'] = arguments[0]", history.world.service.read_token)
-    return stranger
+def browser(history, tab):
+    tab.use(history.world, history.world.service.read_token)
+    return tab
 
 
 def test_from_the_overview_to_a_regression_s_pr_and_its_samples(browser):
@@ -83,7 +69,7 @@ def test_only_an_alarmed_pr_is_red_and_its_regression_has_an_address(browser, hi
     browser.visit("page=pull&pr=8")
     assert browser.find_all(".banner.bad")
     browser.visit("page=pull&pr=9")
-    assert "cleared: clean in a branch run" in browser.text(".banner")
+    assert "its own branch run is clean on what moved" in browser.text(".banner")
     assert [mark.text for mark in browser.find_all("main .bad")] == ["◆ regression"]  # That of #8, in the last table.
     [regression] = history.world.get("regressions")["regressions"]
     browser.follow(browser.find(".finding a[href*='id=']").click)
@@ -101,6 +87,7 @@ def test_the_gate_shows_older_regressions_and_silent_series_and_a_recovery_its_f
         world.nightly(rps=700)
     world.wait_for_comment(last)
     browser.open(f"{world.service.url}/?repo=acme/keeper&page=range&from={start}")
+    assert "nothing in this range blocks" not in browser.text(".banner")
     assert "1 regression from before the range still open" in browser.text(".banner")
     assert "1 series stopped reporting" in browser.text(".banner") and f"{READS} · rps" in browser.text()
 
@@ -130,17 +117,24 @@ def test_a_pr_s_page_and_its_comment_name_the_same_sharers_and_next_step(browser
     assert ", ".join(f"#{one.number}" for one in [*earlier, pull]) in browser.text(".banner")
 
 
-def test_the_pages_have_words_for_every_blame_and_every_step_that_asks_for_something(browser, history):
+def test_the_pages_have_words_for_every_blame_and_every_reason_to_clear(browser, history):
     schemas = history.world.service.request("GET", "/api/v1/openapi.json").json()["components"]["schemas"]
     schema = schemas["Pull"]
     browser.visit()
     script = "return import('/dashboard/conclusions.js').then((module) => Object.keys(module.{}))"
     assert {*browser.driver.execute_script(script.format("BLAMES")), None} == set(schema["properties"]["blame"]["enum"])
-    steps = set(schema["properties"]["next_step"]["enum"])
-    assert steps ^ set(browser.driver.execute_script(script.format("NEXT_STEPS"))) == {
-        "nothing", "acknowledged", "await-nightly", "no-baseline", "harness-changed", "recovered", "cleared",
-        "dismissed", "zero-again", "await-branch-run"}
     assert browser.driver.execute_script(script.format("CLEARED")) == schemas["Cleared"]["enum"]
+
+
+def test_every_pr_s_page_has_the_headline_and_next_step_of_its_comment(browser, history):
+    for number in history.world.project.pulls:
+        words = history.world.get(f"pulls/{number}?words=true")["words"]
+        comment = history.world.api("GET", f"pulls/{number}?format=markdown").body.decode()
+        unlinked = " ".join(re.sub(r"\[(.*?)\]\(.*?\)", r"\1", comment).replace("`", "").split())
+        headline, step = (words[part].replace("`", "") for part in ("headline", "next"))
+        browser.visit(f"page=pull&pr={number}")
+        assert headline in unlinked and headline in browser.text(".banner h2")
+        assert (step in unlinked or step == "Nothing to do.") and f"Next: {step}" in browser.text(".banner")
 
 
 def test_markup_shows_as_text(browser, history):

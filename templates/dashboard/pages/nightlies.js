@@ -1,7 +1,7 @@
 import { askPage } from "../api.js";
 import { add, element, entitle } from "../dom.js";
 import { pageLink } from "../links.js";
-import { nightlyTable, noNightlies } from "../parts/nightlies.js";
+import { firstSteps, nightlyTable } from "../parts/nightlies.js";
 /** @import { View } from "../types.js" */
 
 /** @param {View} view */
@@ -9,10 +9,10 @@ export async function showNightlies(view) {
   entitle(view.main, "Nightlies");
   const part = Number(view.query.get("part") ?? 1);
   const { body, more } = await askPage(view, "nightlies", { per_page: 50, page: part });
-  if (body.nightlies.length === 0 && part === 1) return add(view.main, noNightlies());
   add(
     view.main,
-    element("section", {}, nightlyTable(view, body.nightlies)),
+    part === 1 && firstSteps(view, body.nightlies.length),
+    body.nightlies.length > 0 && element("section", {}, nightlyTable(view, body.nightlies)),
     element(
       "p",
       { class: "controls" },

@@ -1,15 +1,19 @@
-import { ask } from "../api.js";
-import { add, aside, code, entitle, folded, paragraph, section } from "../dom.js";
+import { ask, get, isNotFound } from "../api.js";
+import { add, aside, code, entitle, folded, paragraph, problem, section } from "../dom.js";
 import { forgeLink, isJoint, landedLinks, nightlyLink, pullLinks, seriesLink, shortCommit } from "../links.js";
 import { banner, HEADLINES } from "../marks.js";
-import { caveatSection, counterRemark, driftSection, failureSection } from "../parts/findings.js";
+import { runActions } from "../parts/actions.js";
+import { auditEntries } from "../parts/decisions.js";
+import { caveatSection, counterRemark, driftSection, failureSection, wordOf } from "../parts/findings.js";
+import { recentNightlies } from "../parts/gate.js";
+import { firstSteps } from "../parts/nightlies.js";
 import { numberedPulls } from "../parts/pulls.js";
 import { regressionList } from "../parts/regressions.js";
 import { rowTable } from "../parts/rows.js";
 import { sampleTable } from "../parts/samples.js";
 import { counted, formatDay, formatTime } from "../quantities.js";
 import { table } from "../table.js";
-/** @import { NightlySummary, View } from "../types.js" */
+/** @import { NightlySummary, Run, View } from "../types.js" */
 
 /** @param {View} view @param {NightlySummary} nightly */
 function answer(view, nightly) {
@@ -67,10 +71,50 @@ function moves(view, { rows, windows, likely }) {
   );
 }
 
+/** @param {View} view @param {string} commit @returns {Promise<Run[]>} Retracted ones too. */
+async function nightlyRuns(view, commit) {
+  /** @type {Run[]} */
+  const runs = (await get(`repos/${view.repo.name}/runs`, { commit, per_page: 1000 })).body.runs;
+  return runs.filter((run) => run.nightly);
+}
+
+/**
+ * For an address whose nightly is not there.
+ * @param {View} view
+ * @param {string} wanted
+ * @param {unknown} error What the service said, which stands unless there is more to tell.
+ */
+async function showAbsent(view, wanted, error) {
+  if (!wanted) return add(view.main, firstSteps(view, (await recentNightlies(view)).length) || problem(error));
+  const runs = /^[0-9a-f]{7,}$/i.test(wanted) ? await nightlyRuns(view, wanted) : [];
+  if (!runs.some((run) => run.standing === "retracted")) throw error;
+  const names = [runs[0].commit, ...runs.map((run) => run.id)].map(shortCommit);
+  const { entries } = await auditEntries(view);
+  const word = entries.find((one) => one.action === "retract" && names.some((name) => one.subject.includes(name)));
+  entitle(view.main, `Nightly of ${shortCommit(runs[0].commit)}`);
+  add(
+    view.main,
+    banner(
+      "no-data",
+      "This nightly was retracted",
+      paragraph("It was measured, but its results count in no answer."),
+      wordOf("Retracted", word ?? null),
+      runActions(view, runs),
+    ),
+  );
+}
+
 /** @param {View} view */
 export async function showNightly(view) {
-  /** @type {NightlySummary} */
-  const nightly = await ask(view, `nightlies/${encodeURIComponent(view.query.get("commit") || "latest")}`);
+  const wanted = view.query.get("commit")?.trim() ?? "";
+  return ask(view, `nightlies/${encodeURIComponent(wanted || "latest")}`).then(
+    (nightly) => showSummary(view, nightly),
+    (error) => (isNotFound(error) ? showAbsent(view, wanted, error) : Promise.reject(error)),
+  );
+}
+
+/** @param {View} view @param {NightlySummary} nightly */
+async function showSummary(view, nightly) {
   const { commit, missing, open_regressions: open } = nightly;
   entitle(view.main, `Nightly of ${formatDay(nightly.time)}`);
   add(
@@ -81,13 +125,15 @@ export async function showNightly(view) {
       `, measured ${formatTime(nightly.time)} in ${counted(nightly.runs.length, "run")}.`,
     ),
     answer(view, nightly),
+    view.mayWrite && (await nightlyRuns(view, commit).then((runs) => runActions(view, runs), problem)),
+    !nightly.previous_commit && firstSteps(view, (await recentNightlies(view)).length),
     failureSection(view, nightly.failures),
     moves(view, nightly),
     missing.length > 0 &&
       section("Missing", table(missing, [["Reported before, but not now", (one) => seriesLink(view, one), "wide"]])),
     section(
       "What landed",
-      await numberedPulls(view, nightly.pulls),
+      await numberedPulls(view, nightly.pulls).catch(problem),
       nightly.other_commits > 0 && aside(`And ${counted(nightly.other_commits, "commit")} of no PR.`),
     ),
     driftSection(view, nightly.drifts),

@@ -1,22 +1,18 @@
 import { ask } from "../api.js";
 import { markOf } from "../conclusions.js";
-import { add, aside, code, element, entitle, paragraph, section } from "../dom.js";
-import { pageForm, shortCommit } from "../links.js";
-import {
-  caveatSection,
-  counterRemark,
-  driftSection,
-  failureSection,
-  gateBanner,
-  silentSection,
-} from "../parts/findings.js";
-import { noNightlies, RECENT_NIGHTLIES } from "../parts/nightlies.js";
+import { add, aside, element, entitle, paragraph, section } from "../dom.js";
+import { boundLabel, pageForm, seriesPattern } from "../links.js";
+import { acknowledgeRow, actionBar } from "../parts/actions.js";
+import { counterRemark, driftSection, failureSection } from "../parts/findings.js";
+import { gateBanner, recentNightlies } from "../parts/gate.js";
+import { firstSteps } from "../parts/nightlies.js";
 import { pullTable } from "../parts/pulls.js";
 import { regressionList } from "../parts/regressions.js";
 import { comparison, tally } from "../parts/rows.js";
+import { silentSection } from "../parts/silent.js";
 import { statusOf } from "../marks.js";
 import { counted, formatDay } from "../quantities.js";
-/** @import { Nightly, Range, RangeRow, View } from "../types.js" */
+/** @import { Range, RangeRow, View } from "../types.js" */
 
 /** @typedef {{from: string, to: string, fault: string}} Bounds */
 
@@ -42,8 +38,11 @@ function boundsForm(view, { from, to, fault }) {
   );
 }
 
-/** @param {View} view @param {RangeRow[]} rows */
-function gainsAndLosses(view, rows) {
+/** @param {View} view @param {RangeRow[]} rows @param {Bounds} bounds */
+function gainsAndLosses(view, rows, bounds) {
+  const blocking = rows.filter((row) => row.status === "regression" && !row.notes.includes("accepted"));
+  const accept = (/** @type {RangeRow} */ row) =>
+    acknowledgeRow({ ...bounds, branch: view.branch, series: seriesPattern(row) });
   const backends = [...new Set(rows.map((row) => row.backend))].sort();
   return (
     rows.length > 0 &&
@@ -64,52 +63,37 @@ function gainsAndLosses(view, rows) {
           comparison(view, own, { before: "Start", after: "End" }),
         );
       }),
+      actionBar(view, "Acknowledge", blocking.map(accept)),
     )
   );
-}
-
-/**
- * The day of the first of the recent nightlies.
- * @param {View} view
- */
-async function usualStart(view) {
-  /** @type {Nightly[]} */
-  const nightlies = (await ask(view, "nightlies", { per_page: RECENT_NIGHTLIES })).nightlies;
-  return formatDay(nightlies.at(-1)?.time ?? "");
 }
 
 /** @param {View} view */
 export async function showRange(view) {
   entitle(view.main, "What changed between two releases?");
-  const { query } = view;
-  const bounds = {
-    from: query.get("from") || (await usualStart(view)),
-    to: query.get("to") ?? "",
-    fault: query.get("fault") ?? "",
-  };
-  if (!bounds.from) return add(view.main, noNightlies());
+  const [from, to, fault] = ["from", "to", "fault"].map((key) => view.query.get(key)?.trim() ?? "");
+  const nightlies = await recentNightlies(view);
+  add(view.main, firstSteps(view, nightlies.length));
+  const bounds = { from: from || formatDay(nightlies.at(-1)?.time ?? ""), to, fault };
+  if (!bounds.from) return;
   add(view.main, boundsForm(view, bounds));
   /** @type {Range} */
   const range = await ask(view, "range", { ...bounds, compact: "true" });
-  const { pulls, regressions } = range;
-  const label = (/** @type {string} */ bound) => code(/^[0-9a-f]{40,}$/.test(bound) ? shortCommit(bound) : bound);
+  const { pulls, regressions, inherited } = range;
+  const within = { ...view, bounds: { since: bounds.from, until: bounds.to } };
   add(
     view.main,
     gateBanner(view, range, [
-      "From ",
-      label(bounds.from),
-      " to ",
-      label(bounds.to || view.branch),
+      ["From ", boundLabel(bounds.from), " to ", boundLabel(bounds.to || view.branch)],
       `: ${counted(range.nightlies, "nightly", "nightlies")} and ${counted(pulls.length, "PR")}. `,
       counterRemark(range),
     ]),
-    failureSection(view, range.failures),
-    gainsAndLosses(view, range.rows),
-    regressions.length > 0 && section("Regressions", regressionList(view, regressions)),
-    range.inherited.length > 0 && section("Still open from before", regressionList(view, range.inherited)),
+    failureSection(within, range.failures),
+    gainsAndLosses(within, range.rows, bounds),
+    regressions.length > 0 && section("Regressions", await regressionList(view, regressions)),
+    inherited.length > 0 && section("Still open from before", await regressionList(view, inherited)),
     silentSection(view, range.silent),
-    driftSection(view, range.drifts),
+    driftSection(within, range.drifts),
     pulls.length > 0 && section("Pull requests", paragraph(tally(pulls.map(markOf))), pullTable(view, range)),
-    caveatSection(view, range.warnings),
   );
 }

@@ -1,30 +1,14 @@
-import { ask, askAll, get } from "../api.js";
-import { add, aside, entitle, folded, section } from "../dom.js";
+import { ask, askAll } from "../api.js";
+import { add, aside, entitle, folded, problem, section } from "../dom.js";
+import { triageHint } from "../parts/actions.js";
+import { auditTable, decisionTable } from "../parts/decisions.js";
+import { recentNightlies } from "../parts/gate.js";
+import { firstSteps } from "../parts/nightlies.js";
 import { numberedPulls } from "../parts/pulls.js";
 import { regressionCard, regressionList } from "../parts/regressions.js";
-import { formatTime } from "../quantities.js";
-import { table } from "../table.js";
-/** @import { AuditEntry, Regression, View } from "../types.js" */
+/** @import { Regression, View } from "../types.js" */
 
-const MOST_ENTRIES = 1000;
 const FIRST_ROWS = 15;
-
-/** @param {View} view */
-async function auditLog(view) {
-  const { body, more } = await get(`repos/${view.repo.name}/audit`, { per_page: MOST_ENTRIES });
-  /** @type {AuditEntry[]} */
-  const entries = body.entries;
-  if (entries.length === 0) return aside("Nothing has been triaged or retracted.");
-  return [
-    table(entries, [
-      ["When", (one) => formatTime(one.at), "bare"],
-      ["Who", (one) => one.who, "bare"],
-      ["Did", (one) => `${one.action} ${one.subject}`, "wide"],
-      ["Why", (one) => one.why, "wide"],
-    ]),
-    more && aside(`The latest ${MOST_ENTRIES}. The API has them all.`),
-  ];
-}
 
 /** @param {View} view @param {string} id */
 async function showRegression(view, id) {
@@ -33,8 +17,8 @@ async function showRegression(view, id) {
   const one = await ask(view, `regressions/${encodeURIComponent(id)}`);
   add(
     view.main,
-    regressionCard(view, one, FIRST_ROWS),
-    one.pulls.length > 0 && section("What landed", await numberedPulls(view, one.pulls)),
+    section("What happened", await regressionCard(view, one, { rows: FIRST_ROWS, chart: "full" }), triageHint(view)),
+    one.pulls.length > 0 && section("What landed", await numberedPulls(view, one.pulls).catch(problem)),
   );
 }
 
@@ -51,10 +35,12 @@ export async function showRegressions(view) {
   const listed = (/** @type {Regression[]} */ some) => (some.length > 0 ? regressionList(view, some) : aside("None."));
   add(
     view.main,
-    section(`Open (${open.length})`, listed(open)),
+    all.length === 0 && firstSteps(view, (await recentNightlies(view)).length),
+    section(`Open (${open.length})`, await listed(open), open.length > 0 && triageHint(view)),
     folded(`Acknowledged (${acknowledged.length})`, () => listed(acknowledged)),
     folded(`Dismissed (${dismissed.length})`, () => listed(dismissed)),
     folded(`Recovered (${recovered.length})`, () => listed(recovered)),
-    section("Audit log", await auditLog(view)),
+    section("Decisions in force", await decisionTable(view).catch(problem)),
+    section("Audit log", await auditTable(view).catch(problem)),
   );
 }

@@ -2,6 +2,7 @@ import { get } from "../api.js";
 import { chartFrame, drawChart } from "../charts.js";
 import { add, aside, element, entitle, list, paragraph, section, small } from "../dom.js";
 import { banner, mark } from "../marks.js";
+import { busyRemark, healthOf } from "../parts/health.js";
 import { tailChart, trendChart } from "../parts/status_charts.js";
 import { ABSENT, counted, formatDuration, formatTime, formatValue } from "../quantities.js";
 import { table } from "../table.js";
@@ -21,21 +22,23 @@ const COUNTERS = [
 function health(repos) {
   const errors = repos.flatMap((repo) => repo.errors.map(({ stage, message }) => `${repo.name}, ${stage}: ${message}`));
   if (errors.length > 0) return banner("failing", "Something is failing, and is being retried", list(errors));
+  const stalled = repos.filter((repo) => healthOf(repo) === "stalled");
+  const causes = list(stalled.map((repo) => `${repo.name}: ${busyRemark(repo)}`));
+  if (stalled.length > 0) return banner("stalled", "Something is not answering", causes);
   return repos.every((repo) => repo.loaded)
     ? banner("healthy", "Every repository is healthy")
-    : banner("wait", "Still loading");
+    : banner("loading", "Still loading");
 }
 
 /** @param {Repo[]} repos */
 function repoTable(repos) {
-  const state = (/** @type {Repo} */ repo) => (repo.loaded ? mark("healthy") : mark("wait", "loading"));
   return table(repos, [
     [
       "Repository",
       (repo) => [repo.name, small(`rules ${repo.rules}; ${repo.publishing ? "" : "not "}published by this process`)],
       "wide",
     ],
-    ["State", (repo) => (repo.errors.length > 0 ? mark("failing") : state(repo)), "bare"],
+    ["State", (repo) => [mark(healthOf(repo)), small(busyRemark(repo))], "bare"],
     ["Posts waiting", (repo) => formatValue(repo.waiting), "number"],
     ["Polled", (repo) => formatTime(repo.polled_at), "number"],
     ["Fetched", (repo) => formatTime(repo.fetched_at), "number"],

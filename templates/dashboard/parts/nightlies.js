@@ -1,12 +1,9 @@
-import { aside, code, paragraph, section } from "../dom.js";
+import { aside, code, element, paragraph, section } from "../dom.js";
 import { landedLinks, nightlyLink } from "../links.js";
 import { mark } from "../marks.js";
 import { formatValue } from "../quantities.js";
 import { table } from "../table.js";
 /** @import { Nightly, View } from "../types.js" */
-
-// How far back the overview's gate, and the range page at first, look.
-export const RECENT_NIGHTLIES = 14;
 
 /** @param {View} view @param {Nightly[]} nightlies */
 export function nightlyTable(view, nightlies) {
@@ -26,10 +23,49 @@ export function nightlyTable(view, nightlies) {
   );
 }
 
-export function noNightlies() {
+/** @param {string} word As a shell takes it. */
+const quoted = (word) => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** @param {View} view @param {string} which The commit to measure. */
+function uploadSteps(view, which) {
+  const url = new URL(".", location.href).href.replace(/\/$/, "");
+  const command = [
+    `nightjar upload --url ${quoted(url)} --repo ${quoted(view.repo.name)}`,
+    `--branch ${quoted(view.branch)} --commit "$(git rev-parse HEAD)" results.txt`,
+  ];
+  return [
+    paragraph(
+      element("strong", {}, "Next: "),
+      [`Check out ${which} of `, code(view.branch), ", and save your benchmarks' output as ", code("results.txt")],
+      [". Then, with the service's ", code("NIGHTJAR_WRITE_TOKEN"), " in the environment:"],
+    ),
+    element("pre", {}, command.join(" \\\n  ")),
+    aside("Its format is detected, whatever the file is called."),
+  ];
+}
+
+/** @param {View} view */
+export function noNightlies(view) {
   return section(
     "No nightly yet",
     paragraph("Nothing can be judged until this branch has results."),
-    aside("Send them with ", code("nightjar upload FILE"), "."),
+    uploadSteps(view, "any pushed commit"),
+  );
+}
+
+/**
+ * The next step for a branch that has too few nightlies to compare, else false.
+ * @param {View} view
+ * @param {number} count
+ */
+export function firstSteps(view, count) {
+  if (count === 0) return noNightlies(view);
+  return (
+    count === 1 &&
+    section(
+      "One nightly so far",
+      paragraph("The PRs that are merged after it get their verdicts from the second."),
+      uploadSteps(view, "a later pushed commit"),
+    )
   );
 }

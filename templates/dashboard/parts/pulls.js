@@ -39,7 +39,7 @@ function listedSharers(pull, groups) {
 function qualifiers(pull) {
   const { alarm, acknowledgement, final, verdict } = pull;
   const provisional = !final && verdict !== "pending" && verdict !== "unmapped";
-  return [alarm && "alarm", blameOf(pull)?.note, acknowledgement && "acknowledged", provisional && "so far"]
+  return [alarm && "alarm", blameOf(pull), acknowledgement && "acknowledged", provisional && "so far"]
     .filter(Boolean)
     .join(", ");
 }

@@ -1,15 +1,18 @@
 // A regression: what moved, its suspects, who was cleared, and how it ended.
 import { CLEARED } from "../conclusions.js";
-import { code, element, folded, joined, list, paragraph, span } from "../dom.js";
+import { code, element, folded, joined, list, paragraph, problem, span } from "../dom.js";
 import { forgeLink, isJoint, landedLinks, nightlyLink, pageLink, pullLinks, shortCommit } from "../links.js";
 import { mark } from "../marks.js";
 import { counted } from "../quantities.js";
+import { regressionActions } from "./actions.js";
 import { wordOf } from "./findings.js";
 import { rowTable } from "./rows.js";
+import { regressionFigure } from "./step.js";
+/** @import { Content } from "../dom.js" */
 /** @import { Regression, View } from "../types.js" */
 
-const FIRST_REGRESSIONS = 5;
-const FIRST_ROWS = 3;
+const FIRST_REGRESSIONS = 10;
+const FIRST_ROWS = 1;
 const MOST_COMMITS = 3;
 
 /**
@@ -64,47 +67,57 @@ function ending(view, { recovered_commit, revert_commit, fixed_by }) {
   );
 }
 
-/**
- * @param {View} view
- * @param {Regression} one
- * @param {number} rows How many are shown before a fold. With none, there is no table.
- * @param {boolean} calm Whether to keep red out of it, as on the page of a PR that is not alarmed.
- */
-export function regressionCard(view, one, rows = FIRST_ROWS, calm = one.state !== "open") {
+/** @param {View} view @param {Regression} one @param {boolean} calm */
+function opening(view, one, calm) {
   const joint = isJoint(one);
   const since =
     one.post_commit && !one.own_run
       ? span(one.state === "recovered" ? ". It began at " : " since ", nightlyLink(view, one.post_commit, one.since))
       : " in a branch run";
-  const titles = one.own_run ? { before: "Pool", after: "This PR", calm } : { joint, calm };
+  return paragraph(
+    mark(calm && one.state === "open" ? "no-alarm" : one.state, one.state),
+    since,
+    ", from ",
+    landedLinks(view, one, foremostOf(one)),
+    joint && " together",
+    joint && one.likely.length > 0 && ["; likely ", pullLinks(view, one.likely)],
+    ". Id: ",
+    pageLink(view, { page: "regressions", id: one.id }, code(one.id)),
+  );
+}
+
+/**
+ * @param {View} view
+ * @param {Regression} one
+ * @param {{rows?: number, chart?: "small" | "full", calm?: boolean, plain?: boolean}} looks `rows` are shown before a
+ *   fold; with none, there is no table. `calm` keeps red out of it, as on the page of a PR that is not alarmed. `plain`
+ *   leaves out its buttons.
+ */
+export async function regressionCard(view, one, looks = {}) {
+  const { rows = FIRST_ROWS, chart = "small", calm = one.state !== "open", plain = false } = looks;
+  const small = chart === "small";
+  const titles = one.own_run ? { before: "Baseline", after: "This PR", calm } : { joint: isJoint(one), calm };
+  const story = element(
+    "div",
+    {},
+    [opening(view, one, calm), suspects(view, one), cleared(view, one)],
+    [wordOf("Acknowledged", one.acknowledgement), wordOf("Dismissed", one.dismissal), ending(view, one)],
+    !plain && regressionActions(view, one),
+  );
+  const figure = await regressionFigure(view, one, { small, calm }).catch(problem);
   return element(
     "div",
     { class: "finding" },
-    paragraph(
-      mark(calm && one.state === "open" ? "no-alarm" : one.state, one.state),
-      since,
-      ", from ",
-      landedLinks(view, one, foremostOf(one)),
-      joint && " together",
-      joint && one.likely.length > 0 && ["; likely ", pullLinks(view, one.likely)],
-      ". Id: ",
-      pageLink(view, { page: "regressions", id: one.id }, code(one.id)),
-    ),
-    suspects(view, one),
-    cleared(view, one),
-    wordOf("Acknowledged", one.acknowledgement),
-    wordOf("Dismissed", one.dismissal),
-    ending(view, one),
+    element("div", { class: small && "beside" }, story, figure),
     rows > 0 && rowTable(view, one.rows, titles, rows),
   );
 }
 
-/** @param {View} view @param {Regression[]} regressions Newest first. */
-export function regressionList(view, regressions) {
-  const shown = (/** @type {Regression[]} */ some) => some.map((one) => regressionCard(view, one));
+/** @param {View} view @param {Regression[]} regressions Newest first. @returns {Promise<Content>} */
+export async function regressionList(view, regressions) {
   const older = regressions.slice(FIRST_REGRESSIONS);
   return [
-    shown(regressions.slice(0, FIRST_REGRESSIONS)),
-    older.length > 0 && folded(`${older.length} older`, () => shown(older)),
+    ...(await Promise.all(regressions.slice(0, FIRST_REGRESSIONS).map((one) => regressionCard(view, one)))),
+    older.length > 0 && folded(`${older.length} older`, () => regressionList(view, older)),
   ];
 }

@@ -2,7 +2,7 @@
 import { aside, folded, joined, small } from "../dom.js";
 import { seriesLink } from "../links.js";
 import { isFlagged, mark, rank, statusOf } from "../marks.js";
-import { formatChange, formatValue } from "../quantities.js";
+import { formatChange, formatSigned, formatValue } from "../quantities.js";
 import { table } from "../table.js";
 /** @import { Judgement, Row, View } from "../types.js" */
 
@@ -47,7 +47,7 @@ const NOTES = {
  * @param {Judgement & Partial<Row>} row
  */
 export function remarks(row) {
-  const { witness, usual_pct, confirmation, pool_size, deeper = [] } = row;
+  const { witness, usual_pct, usual_level, new_level, confirmation, pool_size, deeper = [] } = row;
   const words = [...row.notes, ...(confirmation ? [confirmation] : [])];
   const flagged = isFlagged(row.status);
   return [
@@ -57,6 +57,10 @@ export function remarks(row) {
       words.length === 0 &&
       "beyond the bands, but not judged a real change",
     flagged && typeof usual_pct === "number" && !row.in_points && `usual noise ${formatValue(usual_pct, "%", 2)}`,
+    flagged &&
+      usual_level &&
+      typeof new_level === "number" &&
+      `a step of ${formatSigned(((new_level - usual_level) / Math.abs(usual_level)) * 100)} from its usual level`,
     witness &&
       (flagged || row.notes.length > 0) &&
       `${witness.metric} ${formatValue(witness.pre)} → ${formatValue(witness.post)}`,
@@ -68,7 +72,7 @@ export function remarks(row) {
 }
 
 /** @param {Row} a @param {Row} b */
-function worstFirst(a, b) {
+export function worstFirst(a, b) {
   return rank(statusOf(a)) - rank(statusOf(b)) || Math.abs(b.delta_pct ?? 0) - Math.abs(a.delta_pct ?? 0);
 }
 

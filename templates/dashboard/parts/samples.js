@@ -7,23 +7,26 @@ import { table } from "../table.js";
 
 const SIGNIFICANT_DIGITS = 6;
 
+/** @param {Sample[]} samples */
+export function tableOfSamples(samples) {
+  return table(samples, [
+    ["Series", seriesLabel, "wide"],
+    ["Value", (one) => formatValue(one.value, one.unit, SIGNIFICANT_DIGITS), "number"],
+    ["Of", (one) => [`${one.role} `, code(shortCommit(one.commit))]],
+    ["Run", (one) => (one.machine ? `${one.run}, on ${one.machine}` : one.run)],
+    ["Time", (one) => formatTime(one.time), "bare"],
+  ]);
+}
+
 /**
  * Fetches the stored values behind a figure.
  * @param {View} view
  * @param {Parameters} query
- * @param {(sample: Sample) => boolean} wanted
  */
-export async function sampleTable(view, query, wanted = () => true) {
+export async function sampleTable(view, query) {
   const { body, more } = await askPage(view, "samples", query);
-  const samples = /** @type {Sample[]} */ (body.samples).filter(wanted);
   return [
-    table(samples, [
-      ["Series", seriesLabel, "wide"],
-      ["Value", (one) => formatValue(one.value, one.unit, SIGNIFICANT_DIGITS), "number"],
-      ["Of", (one) => [`${one.role} `, code(shortCommit(one.commit))]],
-      ["Run", (one) => (one.machine ? `${one.run}, on ${one.machine}` : one.run)],
-      ["Time", (one) => formatTime(one.time), "bare"],
-    ]),
-    more && aside(`These are the first ${formatValue(samples.length)}. Each series' page has its own.`),
+    tableOfSamples(body.samples),
+    more && aside(`These are the first ${formatValue(body.samples.length)}. Each series' page has its own.`),
   ];
 }
