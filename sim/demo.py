@@ -19,7 +19,7 @@ from .world import SUMMARY_ISSUE, World
 
 RULES = 'extends = "keeper"\njudge = "learned"\n'
 QUIET_DAYS = 33  # The story starts on a Saturday, whose nightly is of the same kind as the next.
-STORY_DAYS = QUIET_DAYS + 5
+STORY_DAYS = QUIET_DAYS + 7
 RELEASE = "v1.0"
 STORAGE = "src/Coordination/KeeperStorage.cpp"
 RED = "🔴"
@@ -47,6 +47,14 @@ class Demo:
             comments = self.world.comments(pull)
             self._expect(f"#{pull.number} has one comment, which is not red",
                          len(comments) == 1 and RED not in comments[0])
+
+    def leave_one_open(self) -> None:
+        """So that the dashboard has something to triage."""
+        self.story.merge("Cache the ACL checks", STORAGE)
+        self.story.merge("Shorten the session timeout", "src/Coordination/SessionTracker.cpp")
+        self.story.slowed = True
+        self._nightlies_of_both_kinds()
+        self._expect("a regression is open", len(self.world.get("regressions?state=open")["regressions"]) == 1)
 
     def _quiet_weeks(self) -> None:
         for day in range(QUIET_DAYS):
@@ -138,9 +146,11 @@ def _run(world: World, first_monday: datetime, options: argparse.Namespace) -> l
     world.service.start()
     demo = Demo(world, first_monday, options.raw)
     demo.play()
+    if options.serve:
+        demo.leave_one_open()
     if options.serve and not demo.surprises:
         with contextlib.suppress(KeyboardInterrupt):
-            print(f"\nTo try triage, enter this demo's write token in the dashboard: {world.service.write_token}")
+            print(f"\nThen a new regression comes. To triage it, enter this demo's token: {world.service.write_token}")
             print(f"The dashboard is at {world.service.url}/ until you press Ctrl-C.", flush=True)
             # In short naps, because a signal that another thread takes would not end a long one.
             while True:

@@ -96,7 +96,7 @@ export function nightlyLink(view, commit, time) {
 export const boundLabel = (bound) => code(/^[0-9a-f]{40,}$/.test(bound) ? shortCommit(bound) : bound);
 
 /** @param {SeriesName} series */
-function scenarioLabel({ scenario, backend, testbed }) {
+export function scenarioLabel({ scenario, backend, testbed }) {
   return `${scenario}${backend && `[${backend}]`}${testbed && `@${testbed}`}`;
 }
 

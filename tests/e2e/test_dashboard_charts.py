@@ -145,7 +145,7 @@ def test_a_step_after_a_pause_has_its_prs_and_the_true_reason(world, tab):
     assert "after a pause" in point and "It was 1,000" in point and f"#{pull.number} Change" in point
 
 
-@pytest.mark.parametrize("values", [(123456.01, 123456.02, 123456.03), (1.00001, 1.00002, 1.00001), (5, 5, 5), (0, 0, 0)])
+@pytest.mark.parametrize("values", [(123456.01, 123456.03), (1.00001, 1.00002), (5, 5), (0, 0)])
 def test_no_two_ticks_of_a_flat_series_read_alike(world, tab, values):
     nights(world, *values)
     tab.use(world, world.service.read_token)

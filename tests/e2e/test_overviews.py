@@ -44,6 +44,11 @@ def test_the_grid_says_of_each_night_what_its_summary_does(world):
     assert len(world.get("grid?last=2")["nightlies"]) == 2
 
 
+def test_a_wide_suite_has_a_row_for_each_scenario(world):
+    night(world, {f"case-{number}-no-fault": {"rps": 1, "read_p99_ms": 1, "write_p99_ms": 1} for number in range(15)})
+    assert [row["count"] for row in world.get("grid")["rows"]] == [3] * 15
+
+
 def test_trends_leave_what_cannot_be_told_null(world):
     night(world, {SCENARIO: {"rps": 1000}})
     [trend] = world.get("trends")["series"]

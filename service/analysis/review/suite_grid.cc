@@ -1,6 +1,7 @@
 #include "analysis/review/suite_grid.h"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_map>
 
 #include "analysis/review/nightly_summary.h"
@@ -20,8 +21,17 @@ std::vector<GridRow> GroupSeries(const Snapshot& snapshot, Place first, size_t m
     if (!series.Decides() || column.From(first) == column.size()) continue;
     (series.counter != nullptr ? counters.series : judged).push_back(id);
   }
-  std::vector<GridRow> rows(std::min(judged.size(), most_rows));
-  for (size_t i = 0; i < judged.size(); ++i) rows[i * rows.size() / judged.size()].series.push_back(judged[i]);
+  // A scenario's metrics stay together, unless each can have a row.
+  std::vector<std::vector<SeriesId>> units;
+  for (const SeriesId id : judged) {
+    const bool joins = judged.size() > most_rows && !units.empty() &&
+                       snapshot.catalog()[units.back().back()].group == snapshot.catalog()[id].group;
+    (joins ? units.back() : units.emplace_back()).push_back(id);
+  }
+  std::vector<GridRow> rows(std::min(units.size(), most_rows));
+  for (size_t i = 0; i < units.size(); ++i) {
+    std::ranges::copy(units[i], std::back_inserter(rows[i * rows.size() / units.size()].series));
+  }
   if (!counters.series.empty()) rows.push_back(std::move(counters));
   return rows;
 }

@@ -30,8 +30,8 @@ struct SuiteGrid {
   std::vector<GridRow> rows;
 };
 
-// Each judged series has a row if they fit in `most_rows`; else neighbours by name share one. All failure counters
-// share a further row.
+// Each judged series has a row if they fit in `most_rows`; else each scenario; else neighbours by name share one.
+// All failure counters share a further row.
 SuiteGrid MakeSuiteGrid(Assessor& assessor, size_t nightlies, size_t most_rows);
 
 }  // namespace nightjar

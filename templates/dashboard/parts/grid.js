@@ -1,7 +1,7 @@
 // The whole suite against the latest nightlies. A mark is a verdict; a shade only describes the values.
 import { ask } from "../api.js";
 import { aside, element, section } from "../dom.js";
-import { address, pageLink, seriesLabel, seriesLink, seriesPage, shortCommit } from "../links.js";
+import { address, pageLink, scenarioLabel, seriesLabel, seriesLink, seriesPage, shortCommit } from "../links.js";
 import { mark, shapeOf } from "../marks.js";
 import { counted, formatDay, formatValue } from "../quantities.js";
 /** @import { Grid, GridCell, GridRow, View } from "../types.js" */
@@ -55,9 +55,10 @@ function cellLink(view, row, cell, { commit, time }) {
 function rowLabel(view, { count, counters, first, last }) {
   if (counters) return element("span", {}, `Failure counters (${formatValue(count)})`);
   if (count === 1) return seriesLink(view, first);
+  const [from, to] = [first, last].map(scenarioLabel);
   let shared = 0;
-  while (shared < first.scenario.length && first.scenario[shared] === last.scenario[shared]) ++shared;
-  const link = pageLink(view, { page: "series", find: first.scenario.slice(0, shared) }, `${first.scenario} …`);
+  while (shared < from.length && from[shared] === to[shared]) ++shared;
+  const link = pageLink(view, { page: "series", find: from.slice(0, shared) }, from === to ? from : `${from} …`);
   link.title = `${count} series, from ${seriesLabel(first)} to ${seriesLabel(last)}`;
   return link;
 }
@@ -91,7 +92,7 @@ export async function gridSection(view) {
       "The suite",
       aside(
         `${formatValue(count)} judged series, over ${counted(nightlies.length, "nightly", "nightlies")}.`,
-        count > judged.length && " Neighbours by name share a row, which shows their worst mark and their median.",
+        count > judged.length && " A row of several shows their worst mark, and their median.",
       ),
       element(
         "div",
