@@ -37,7 +37,7 @@ class Demo:
         docs = self.story.merge("Document the snapshot settings", "docs/snapshots.md")
         bystander = self.story.merge("Log slow session closes", "src/Coordination/SessionTracker.cpp")
         culprit = self.story.merge("Check ACLs while holding the storage lock", STORAGE)
-        self.story.slowed = True
+        self.story.slowed = "list-heavy"  # No PR run covers it, so only the nightlies can tell.
         self._nightlies_of_both_kinds()
         issue = self._regression_is_shared(docs, bystander, culprit)
         self._bystander_speaks(bystander, culprit)
@@ -50,9 +50,9 @@ class Demo:
 
     def leave_one_open(self) -> None:
         """So that the dashboard has something to triage."""
-        self.story.merge("Cache the ACL checks", STORAGE)
+        self.story.merge("Check quotas on every write", STORAGE)
         self.story.merge("Shorten the session timeout", "src/Coordination/SessionTracker.cpp")
-        self.story.slowed = True
+        self.story.slowed = "write-multi"
         self._nightlies_of_both_kinds()
         self._expect("a regression is open", len(self.world.get("regressions?state=open")["regressions"]) == 1)
 
@@ -87,7 +87,7 @@ class Demo:
 
     def _revert_ends_it(self, culprit: Pull, issue: int) -> None:
         revert = self.story.merge(f'Revert "{culprit.title} (#{culprit.number})"', STORAGE)
-        self.story.slowed = False
+        self.story.slowed = None
         self._nightlies_of_both_kinds()
         self._show_issue(f"7. #{revert.number} reverts it, and the nightlies are back. The issue closes.",
                          issue, "closed")

@@ -21,8 +21,6 @@ COUNTERS = ("KeeperCommitsFailed", "KeeperSnapshotCreationsFailed", "KeeperSnaps
 # Requests a second, the p99 in milliseconds, and peak memory in GB.
 SCENARIOS = {"prod-mix": (5000, 600, 2.4), "read-multi": (170_000, 11, 1.1), "write-multi": (3200, 900, 12.9),
              "list-heavy": (42_000, 48, 1.6)}
-# No PR run covers this scenario, so only the nightlies can tell. Under faults or on RocksDB, other waits hide the lock.
-SLOWED = ("list-heavy", "no-fault", "default")
 
 VERBS = ("Simplify", "Tidy", "Speed up tests of", "Add tests for", "Log errors in", "Rename fields of", "Split up")
 PARTS = ("the changelog reader", "session expiry", "the watch manager", "four-letter commands", "the Raft settings",
@@ -35,7 +33,7 @@ class KeeperStory:
         self.repo = repo
         self.first_monday = first_monday
         self.day = -1  # Of the last nightly, from the first Monday.
-        self.slowed = False  # Whether the branch has the slowdown.
+        self.slowed: str | None = None  # The scenario that the branch has slowed down.
         self._random = random.Random(seed)
         titles = [f"{verb} {part}" for verb, part in itertools.product(VERBS, PARTS)]
         self._titles = itertools.cycle(self._random.sample(titles, len(titles)))
@@ -72,7 +70,8 @@ class KeeperStory:
 
         rps, p99, memory = SCENARIOS[name]
         speed *= BACKENDS[backend] * (0.6 if kind == "fault" else 1)
-        slowed = self.slowed and (name, kind, backend) == SLOWED
+        # Under faults or on RocksDB, other waits hide the lock.
+        slowed = (name, kind, backend) == (self.slowed, "no-fault", "default")
         latency = "read_p99_ms" if name in ("read-multi", "list-heavy") else "write_p99_ms"
         metrics = {
             "rps": noisy(rps * speed * (0.75 if slowed else 1), RPS_NOISE),

@@ -79,8 +79,9 @@ class CiJob {
 
   JobOptions Fetched(JobOptions options) const {
     options.repo.branches = TrackedBranches(event_, clone_, options);
-    if (std::ranges::count(options.repo.branches, options.data_branch) > 0)
+    if (std::ranges::count(options.repo.branches, options.data_branch) > 0) {
       throw InputError("--data-branch: that is a tracked branch");
+    }
     clone_.Fetch(options.repo.branches);
     return options;
   }
@@ -100,7 +101,8 @@ class CiJob {
     for (int pages = 0; pages == 0 || (pages < kMostPages && !next.empty()); ++pages) {
       PullPage page = forge->RecentPulls(next, "");
       page.unmerged.insert(page.unmerged.end(), page.merged.begin(), page.merged.end());
-      std::ranges::stable_partition(page.unmerged, &ForgePull::IsOpen);
+      std::stable_partition(page.unmerged.begin(), page.unmerged.end(),
+                            [](const ForgePull& one) { return one.IsOpen(); });
       const auto found = std::ranges::find(page.unmerged, event_.head_commit, &ForgePull::head_commit);
       if (found != page.unmerged.end()) {
         pulls_seen_ = {*found};

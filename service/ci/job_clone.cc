@@ -61,11 +61,13 @@ void JobClone::Fetch(const std::vector<std::string>& branches, const std::vector
   std::vector<std::string> arguments = FetchArguments();
   const bool shallow = git_.Run({"rev-parse", "--is-shallow-repository"}) == "true";
   if (shallow) arguments.insert(arguments.begin() + 1, "--unshallow");
-  for (const std::string& branch : branches)
+  for (const std::string& branch : branches) {
     arguments.push_back(fmt::format("+refs/heads/{0}:refs/remotes/origin/{0}", branch));
+  }
   // With a star, a head that origin lacks is no error.
-  for (const PrNumber pr : pulls)
+  for (const PrNumber pr : pulls) {
     arguments.push_back(fmt::format("+refs/pull/{0}/head*:refs/nightjar/pull/{0}/head*", pr));
+  }
   const GitOutcome fetched = git_.Try(arguments);
   if (fetched.ok) return;
   throw std::runtime_error(fmt::format(
@@ -77,8 +79,9 @@ void JobClone::Fetch(const std::vector<std::string>& branches, const std::vector
 std::optional<std::string> JobClone::FetchWhole(const std::string& branch) const {
   std::vector<std::string> arguments = FetchArguments();
   // A partial clone may have the commits already, and would then not ask for their files.
-  if (git_.Try({"config", "remote.origin.partialclonefilter"}).ok)
+  if (git_.Try({"config", "remote.origin.partialclonefilter"}).ok) {
     arguments.insert(arguments.begin() + 1, {"--refetch", "--no-filter"});
+  }
   arguments.push_back(fmt::format("+refs/heads/{0}:refs/remotes/origin/{0}", branch));
   const GitOutcome fetched = git_.Try(arguments);
   if (fetched.ok) return Resolve("refs/remotes/origin/" + branch);

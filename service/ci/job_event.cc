@@ -30,8 +30,9 @@ ForgeSettings ForgeOfJob() {
   forge.web_url = Variable("GITHUB_SERVER_URL", "https://github.com");
   ParseUrl(forge.api_url);
   forge.token = ReadSecret("GITHUB_TOKEN");
-  if (forge.token.empty())
+  if (forge.token.empty()) {
     throw InputError("GITHUB_TOKEN is not set; give the step `env: GITHUB_TOKEN: ${{ github.token }}`");
+  }
   if (forge.api_url.ends_with("/api/v1")) forge.kind = ForgeKind::kGitea;
   if (forge.api_url == kGitHubApi) {
     forge.writes_per_hour = kGitHubWritesPerHour;
@@ -114,8 +115,9 @@ JobEvent ReadJobEvent() {
 RunDefaults PlaceResults(const JobEvent& event, const JobClone& clone, RunDefaults given) {
   if (!given.pr) given.pr = event.pr;
   // A job may have checked out another branch than the one that it runs for.
-  if (given.branch.empty() && given.commit.empty() && event.head_commit.empty() && !given.pr)
+  if (given.branch.empty() && given.commit.empty() && event.head_commit.empty() && !given.pr) {
     given.branch = clone.HeadBranch();
+  }
   if (given.branch.empty() && (event.name != "workflow_dispatch" || !given.pr)) given.branch = event.branch;
   if (!given.commit.empty()) return given;
   if (event.name == "workflow_run") {

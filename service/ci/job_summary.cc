@@ -37,8 +37,9 @@ void SummariseBranch(WatchedRepo& repo, const BranchView& branch, const std::set
   std::optional<Place> latest;
   for (const std::string& commit : commits) {
     const CommitLocation location = snapshot.line().Find(commit);
-    if (location.OnLine() && snapshot.timeline().Find(*location.place) != nullptr)
+    if (location.OnLine() && snapshot.timeline().Find(*location.place) != nullptr) {
       latest = std::max(latest, location.place);
+    }
   }
   if (!latest) {
     outcome.worst = std::max(outcome.worst, Verdict::kUnmapped);
@@ -97,8 +98,9 @@ void SummariseJob(WatchedRepo& repo, const std::vector<Results>& results, JobOut
                     "--track names others.",
                     Code(branch), ListOfNames(repo.config.branches)));
   }
-  for (const auto& [branch, commits] : commits_by_branch)
+  for (const auto& [branch, commits] : commits_by_branch) {
     SummariseBranch(repo, facts->branches[branch], commits, outcome);
+  }
   size_t shown = 0;
   // The newest first, as a history that is brought along may have the runs of many.
   for (auto pr = pulls.rbegin(); pr != pulls.rend() && shown < kMostPullsInSummary; ++pr, ++shown) {

@@ -31,8 +31,9 @@ std::vector<const RepoConfig*> ChosenRepos(const Config& config, const BackfillF
     if (flags.repo.empty() || Lower(repo.name) == Lower(flags.repo)) chosen.push_back(&repo);
   }
   if (chosen.empty()) throw InputError(fmt::format("--repo: {} is not in {}", Quoted(flags.repo), flags.config));
-  if (chosen.size() > 1 && (!flags.results.empty() || !flags.data_branch.empty()))
+  if (chosen.size() > 1 && (!flags.results.empty() || !flags.data_branch.empty())) {
     throw InputError("say with --repo whose results these are");
+  }
   return chosen;
 }
 

@@ -52,8 +52,9 @@ std::vector<Results> ReadJobResults(const CiFlags& flags, const JobEvent& event,
     ReadOptions options = flags.reading.For(files[i].path);
     options.defaults = PlaceResults(event, clone, ReadRunDefaults(fill_ins));
     // By content, not by attempt: a job that measures again makes a new run, and one that only sends again does not.
-    if (options.defaults.id.empty())
+    if (options.defaults.id.empty()) {
       options.defaults.id = fmt::format("{}-{}", event.run_id, Sha256(digests).substr(0, kContentDigits));
+    }
     if (!options.defaults.time) options.defaults.time = Now();
     options.is_pr_run = [&](const Run& run) { return event.of_pull || run.pr; };
     if (event.from_fork) options.max_bytes = options.max_name_bytes = most_bytes;
@@ -95,14 +96,16 @@ int RunCi(const CiFlags& flags) {
   const JobClock clock{.sleep_until = [](Instant until) { std::this_thread::sleep_until(until); }};
   const JobOutcome outcome = RunJob(event, clone, options, ReadJobResults(flags, event, clone), clock);
   WriteJobSummary(event, outcome);
-  if (!flags.files.empty())
+  if (!flags.files.empty()) {
     Print(fmt::format("Stored {} on the branch {}.\n", Counted(outcome.new_runs, "new run"), options.data_branch));
+  }
   for (const std::string& warning : outcome.warnings) {
     // The runner makes an annotation of it. On one line, users' text cannot pose as another command.
     Print(fmt::format("::warning title=Nightjar::{}\n", OneLine(Redact(warning))));
   }
-  if (!outcome.error.empty())
+  if (!outcome.error.empty()) {
     throw std::runtime_error("nothing was posted, and the next job will try again: " + outcome.error);
+  }
   const std::optional<Verdict> level = ParseVerdict(flags.fail_on);
   return level && outcome.worst >= *level ? kExitLevelReached : kExitDone;
 }

@@ -196,8 +196,9 @@ std::string ConfigText(const Origin& origin, const std::string& branch, const Ru
 // Returns the step that tells of it. One that exists is the project's own by now, and stays.
 std::string WriteWorkflow(const InitFlags& flags, const std::string& branch) {
   const auto path = (std::filesystem::path(flags.folder) / kInitWorkflowPath).lexically_normal();
-  if (std::filesystem::exists(path) && !flags.force)
+  if (std::filesystem::exists(path) && !flags.force) {
     return fmt::format("3. {} exists, and was left as it is.\n", ShellWord(path));
+  }
   std::filesystem::create_directories(path.parent_path());
   const std::string action = flags.action.empty() ? "OWNER/nightjar/.github/actions/ci@TAG" : flags.action;
   WriteFile(path, WorkflowText({branch, flags.command, flags.results, action}));

@@ -58,15 +58,14 @@ std::shared_ptr<const RepoSnapshot> LoadedFacts(const RepoRequest& request) {
 // A PR's acknowledgement is listed in the shape of the other decisions.
 std::vector<TriageDecision> AllInForce(const Snapshot& snapshot) {
   std::vector<TriageDecision> decisions(snapshot.decisions().rbegin(), snapshot.decisions().rend());
-  for (const PlacedPull* pull : snapshot.pulls().Merged()) {
-    const Acknowledgement* one = snapshot.FindAcknowledgement(pull->number);
-    if (one == nullptr) continue;
-    decisions.push_back({.subject = fmt::format("PR {}", one->pr),
-                         .who = one->who,
-                         .why = one->why,
-                         .at = one->at,
-                         .pr = one->pr,
-                         .changes = one->changes});
+  for (const auto& [pr, one] : snapshot.acknowledgements()) {
+    if (snapshot.pulls().Find(pr) == nullptr) continue;  // It is another branch's.
+    decisions.push_back({.subject = fmt::format("PR {}", pr),
+                         .who = one.who,
+                         .why = one.why,
+                         .at = one.at,
+                         .pr = pr,
+                         .changes = one.changes});
   }
   std::ranges::stable_sort(decisions, std::greater<>(), &TriageDecision::at);
   return decisions;

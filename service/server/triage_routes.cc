@@ -17,7 +17,7 @@ Query FieldsOf(const Request& request, const std::vector<std::string>& known) {
     const nlohmann::json object = ParseJson(body, "the body");
     if (!object.is_object()) throw InputError("the body must be a JSON object");
     for (const auto& [key, value] : object.items()) {
-      if (key == "pr" && value.is_number_integer()) {
+      if ((key == "pr" && value.is_number_integer()) || (key == "fault" && value.is_boolean())) {
         merged.query[key] = value.dump();
         continue;
       }

@@ -121,8 +121,9 @@ std::string RunFile(const SqlRow& fields, const std::vector<Sample>& samples) {
   for (size_t i = 0; i < kRunFields.size(); ++i) WriteCell(json.Key(kRunFields[i]), fields[i]);
   json.EndObject();
   text += '\n';
-  for (const Sample& sample : samples)
+  for (const Sample& sample : samples) {
     fmt::format_to(std::back_inserter(text), "{}\t{}\n", sample.series, sample.value);
+  }
   return text;
 }
 
@@ -280,8 +281,9 @@ ArchiveChanges ExportRuns(Store& store, RepoId repo, const std::set<std::string>
         const SqlRow stored =
             sql.All("SELECT series, blob_version FROM series_lists WHERE digest = $1", {run[3]}).at(0);
         list->second = DecodeSeries(stored[0].Bytes(), stored[1].Integer());
-        if (!present.contains(SeriesPath(list->first)))
+        if (!present.contains(SeriesPath(list->first))) {
           changes.written[SeriesPath(list->first)] = SeriesFile(list->second);
+        }
       }
       const std::string select = fmt::format(
           "SELECT {}, samples, blob_version FROM runs WHERE repo = $1 AND digest = $2", fmt::join(kRunFields, ", "));

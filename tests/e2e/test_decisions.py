@@ -97,7 +97,7 @@ def test_a_slow_decline_is_acknowledged_as_a_row_at_its_size(world):
     assert gate() == "ship"
     world.api("DELETE", "range/ack", {**rows, "series": "*", "to": commits[-1]}).expect_success()
     assert gate() == "block"
-    world.api("POST", "range/ack", rows).expect_success()
+    world.api("POST", "range/ack", {**rows, "fault": True}).expect_success()
     for rps in (700, 630, 570, 570, 570):
         world.project.push("Slower again")
         world.nightly(rps=rps)

@@ -56,3 +56,17 @@ def test_the_command_answers_for_an_open_pr_with_or_without_a_list(make_world):
     project.advance(hours=1)
     project.amend(pull)
     assert listed() == "pending"
+
+
+def test_an_open_prs_acknowledgement_is_among_the_decisions_in_force(make_world, tmp_path):
+    rules = tmp_path / "rules.toml"
+    rules.write_text(AGAINST_NIGHTLY)
+    world = make_world(repo={"open_prs": True, "rules": rules})
+    world.nightly(rps=1000)
+    pull = world.project.open()
+    world.service.webhook("pull_request", {**world.hosted.merge_event(pull), "action": "opened"}).expect_success()
+    world.pr_run(pull, rps=700)
+    world.wait_for_comment(pull, REGRESSION)
+
+    world.api("POST", f"pulls/{pull.number}/ack", {"who": "maintainer", "why": "intended"}).expect_success()
+    assert [one["pr"] for one in world.get("decisions")["decisions"]] == [pull.number]

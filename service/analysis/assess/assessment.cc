@@ -16,8 +16,9 @@ Verdict VerdictOf(const Snapshot& snapshot, const Assessment& assessment) {
   const Adjacent& adjacent = *assessment.adjacent;
   const PlacedPull& pull = *assessment.pull;
   if (!assessment.failures.empty()) return Verdict::kFailure;
-  if (pull.Merged() && !pull.Mapped())
+  if (pull.Merged() && !pull.Mapped()) {
     return snapshot.IsUnfetched(pull.number) ? Verdict::kPending : Verdict::kUnmapped;
+  }
   const Status worst = std::max(adjacent.worst, assessment.isolated.worst);
   if (IsFlagged(worst)) return worst == Status::kRegression ? Verdict::kRegression : Verdict::kWatch;
   if (!pull.Merged() && worst == Status::kClean) return Verdict::kClean;

@@ -66,8 +66,9 @@ const Acknowledgement* Covering(const Snapshot& snapshot, const std::vector<PrNu
     const Acknowledgement& one = next->second;
     if (!std::ranges::binary_search(pulls, next->first)) continue;
     if ((one.covers_all && one.verdict == Verdict::kRegression) ||
-        Accepts(one.changes, row, snapshot.catalog()[row.series]))
+        Accepts(one.changes, row, snapshot.catalog()[row.series])) {
       return &one;
+    }
   }
   return nullptr;
 }
