@@ -97,7 +97,9 @@ std::string OwnBaseline::Commit() const {
 BaselineValue OwnBaseline::Of(SeriesId id) {
   if (pool_) {
     const PoolMedian pool = pool_->MedianOf(id);
-    return {pool_->IsEnough(pool) ? pool.median : std::nullopt, pool.votes, pool.scatter};
+    if (!pool_->IsEnough(pool)) return {std::nullopt, pool.votes, pool.scatter};
+    // Not a copy of the optional: that stalls on store forwarding, once for every value of every PR's run.
+    return {*pool.median, pool.votes, pool.scatter};
   }
   const std::optional<double> value = Beside(id, id);
   // As in a pool, a zero is a dead run, unless the series lives near zero or the head has one too.

@@ -46,13 +46,14 @@ Voters& PullPool::Others(std::optional<Voters>& kept, int weeks) {
 PoolMedian PullPool::MedianOfWeek(SeriesId id) {
   const WeekPool::Tally* tally = tallies_.Find(id);
   if (tally == nullptr) return {};
-  const std::optional<PoolMedian> pool = shared_.Without(*tally, own_.VotesOn(id));
-  return pool ? *pool : CountVotes(Others(narrow_, 0).VotesOn(id));
+  const std::span<double> own = own_.VotesOn(id);
+  return shared_.CanLeaveOut(own) ? shared_.Without(*tally, own) : CountVotes(Others(narrow_, 0).VotesOn(id));
 }
 
 PoolMedian PullPool::MedianOf(SeriesId id) {
-  const PoolMedian pool = MedianOfWeek(id);
-  return IsEnough(pool) ? pool : CountVotes(Others(wide_, snapshot_.rules().pool_widen_weeks).VotesOn(id));
+  PoolMedian pool = MedianOfWeek(id);
+  if (!IsEnough(pool)) pool = CountVotes(Others(wide_, snapshot_.rules().pool_widen_weeks).VotesOn(id));
+  return pool;
 }
 
 PrRuns::List PullPool::RunsOf(SeriesId id) {

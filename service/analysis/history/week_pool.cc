@@ -112,10 +112,9 @@ WeekPool::WeekPool(const Catalog& catalog, const PrRuns::List& runs) {
   }
 }
 
-std::optional<PoolMedian> WeekPool::Without(const Tally& tally, std::span<double> own) const {
-  if (std::ssize(own) > most_left_out_) return std::nullopt;
+PoolMedian WeekPool::Without(const Tally& tally, std::span<double> own) const {
   const int left = tally.votes - static_cast<int>(own.size());
-  if (left == 0) return PoolMedian();
+  if (left == 0) return {};
   if (own.size() > 1) std::sort(own.begin(), own.end());
   // Each vote that is taken out at or below a rank moves the next one into it.
   const auto at_rank = [&](int rank) {
@@ -124,7 +123,7 @@ std::optional<PoolMedian> WeekPool::Without(const Tally& tally, std::span<double
     return middles_[index];
   };
   const double upper = at_rank(left / 2);
-  return PoolMedian{left, left % 2 == 1 ? upper : std::midpoint(at_rank(left / 2 - 1), upper), tally.scatter};
+  return {left, left % 2 == 1 ? upper : std::midpoint(at_rank(left / 2 - 1), upper), tally.scatter};
 }
 
 void WeekPools::Renew(const std::set<int64_t>& weeks) {

@@ -96,8 +96,9 @@ class WeekPool {
 
   // By series.
   std::span<const Tally> tallies() const { return tallies_; }
-  // `own` must be among the tally's votes, and is reordered. Empty if there are too many of them.
-  std::optional<PoolMedian> Without(const Tally& tally, std::span<double> own) const;
+  bool CanLeaveOut(std::span<const double> own) const { return std::ssize(own) <= most_left_out_; }
+  // `own` must be among the tally's votes, and few enough to leave out. It is reordered.
+  PoolMedian Without(const Tally& tally, std::span<double> own) const;
 
  private:
   int FirstKept(int votes) const { return std::max(0, (votes - 1 - most_left_out_) / 2); }
