@@ -18,7 +18,7 @@ from .terminal import for_terminal
 from .world import SUMMARY_ISSUE, World
 
 RULES = 'extends = "keeper"\njudge = "learned"\n'
-QUIET_DAYS = 33  # The story starts on a Saturday, whose nightly is of the same kind as the next.
+QUIET_DAYS = 33  # So that the story's first nightly is of the same kind as the next.
 STORY_DAYS = QUIET_DAYS + 7
 RELEASE = "v1.0"
 STORAGE = "src/Coordination/KeeperStorage.cpp"
@@ -26,10 +26,10 @@ RED = "🔴"
 
 
 class Demo:
-    def __init__(self, world: World, first_monday: datetime, raw: bool) -> None:
+    def __init__(self, world: World, first_day: datetime, raw: bool) -> None:
         self.world = world
         self.raw = raw
-        self.story = KeeperStory(world, first_monday)
+        self.story = KeeperStory(world, first_day)
         self.surprises: list[str] = []
 
     def play(self) -> None:
@@ -138,13 +138,13 @@ class Demo:
         self._expect(f"the gate is {gate}", self.world.get(path)["gate"] == gate)
 
 
-def _run(world: World, first_monday: datetime, options: argparse.Namespace) -> list[str]:
+def _run(world: World, first_day: datetime, options: argparse.Namespace) -> list[str]:
     print("All of this is simulated: the project, its PRs and its benchmark results. GitHub is a local stand-in.\n"
           "The service, the git repository and the signed webhooks are real. The results have noise like ClickHouse\n"
           f"Keeper's, {RPS_NOISE} % on throughput and {P99_NOISE} % on latency, and the learned judge weighs them.",
           flush=True)
     world.service.start()
-    demo = Demo(world, first_monday, options.raw)
+    demo = Demo(world, first_day, options.raw)
     demo.play()
     if options.serve:
         demo.leave_one_open()
@@ -170,7 +170,7 @@ def main() -> int:
 
     # Fixed dates give the README's commits. The dashboard would call those nightlies stale, so it gets recent ones.
     day = datetime.now(timezone.utc) - timedelta(days=STORY_DAYS) if options.serve else START
-    first_monday = day.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=day.weekday())
+    first_day = day.replace(hour=0, minute=0, second=0, microsecond=0)
     config: Json = {"poll_seconds": 60}
     if options.serve:
         address = f"127.0.0.1:{options.port or reserve_port(options)}"
@@ -178,11 +178,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="nightjar-demo-") as folder:
         rules = Path(folder) / "keeper-learned.toml"
         rules.write_text(RULES)
-        world = World(Path(folder), config, first_commit_at=first_monday - timedelta(days=1),
+        world = World(Path(folder), config, first_commit_at=first_day - timedelta(days=1),
                       repo={"summary_issue": SUMMARY_ISSUE, "public": options.serve, "rules": rules,
                             "regression_issues": True})
         try:
-            problems = _run(world, first_monday, options)
+            problems = _run(world, first_day, options)
         except KeyboardInterrupt:
             return 130
         except (TimeoutError, RuntimeError) as error:

@@ -1,6 +1,6 @@
 """A simulated project like ClickHouse Keeper, on its schedule and with its noise.
 
-Each night at 01:17 UTC one nightly runs: fault scenarios on Monday, Wednesday and Friday, else the no-fault ones.
+Each night at 01:17 UTC one nightly runs: fault scenarios on three days of the week, else the no-fault ones.
 """
 import itertools
 import random
@@ -29,10 +29,10 @@ PARTS = ("the changelog reader", "session expiry", "the watch manager", "four-le
 
 
 class KeeperStory:
-    def __init__(self, repo: Repo, first_monday: datetime, seed: int = 1) -> None:
+    def __init__(self, repo: Repo, first_day: datetime, seed: int = 1) -> None:
         self.repo = repo
-        self.first_monday = first_monday
-        self.day = -1  # Of the last nightly, from the first Monday.
+        self.first_day = first_day
+        self.day = -1  # Of the last nightly, from the first day.
         self.slowed: str | None = None  # The scenario that the branch has slowed down.
         self._random = random.Random(seed)
         titles = [f"{verb} {part}" for verb, part in itertools.product(VERBS, PARTS)]
@@ -41,7 +41,7 @@ class KeeperStory:
     def run_nightly(self) -> str:
         """Starts the next day. Returns the commit that its nightly measured."""
         self.day += 1
-        midnight = self.first_monday + timedelta(days=self.day)
+        midnight = self.first_day + timedelta(days=self.day)
         self.repo.project.now = midnight + timedelta(hours=1, minutes=17)
         kind = "fault" if self.day % 7 in FAULT_DAYS else "no-fault"
         commit = self.repo.nightly({f"{name}-{kind}[{backend}]": self._measure(name, kind, backend)
