@@ -69,6 +69,17 @@ def test_a_step_is_drawn_with_its_suspects_machines_and_fix(world, tab):
         assert "on new box" in legend and len(set(chart(tab, ".finding", "chart.data.datasets[0].pointStyle"))) == 3
 
 
+def test_a_small_chart_draws_the_series_that_is_named_beneath_it(world, tab):
+    world.nightly(rps=1000, read_p99_ms=100)
+    pull = world.merge()
+    world.nightly(rps=700, read_p99_ms=140)
+    world.wait_for_comment(pull)
+    tab.use(world, world.service.read_token)
+    tab.visit()
+    assert "read_p99_ms" in tab.text(".finding tbody tr")
+    assert lines_of(tab, ".finding") == [[[0, 100], [1, 140]]]
+
+
 def test_a_point_shows_its_repetitions_beside_those_before(world, tab):
     nights(world, [990, 1000, 1010], [690, 700, 710, 900])
     tab.use(world, world.service.read_token)

@@ -1,6 +1,6 @@
 // What people have decided: what is in force, and the whole record.
 import { get } from "../api.js";
-import { aside, small } from "../dom.js";
+import { aside, element, small } from "../dom.js";
 import { formatDay, formatTime } from "../quantities.js";
 import { table } from "../table.js";
 import * as actions from "./actions.js";
@@ -64,7 +64,7 @@ export async function auditTable(view) {
   if (entries.length === 0) return aside("Nothing has been triaged or retracted.");
   return [
     table(entries, [
-      ["When", (one) => formatTime(one.at), "number"],
+      ["When", (one) => element("span", { class: "whole" }, formatTime(one.at)), "bare"],
       ["Who", (one) => one.who, "bare"],
       ["Did", (one) => `${one.action} ${one.subject}`, "wide"],
       ["Why", (one) => one.why, "wide"],

@@ -112,7 +112,7 @@ export function tally(words) {
     distinct.map((word) =>
       mark(
         word,
-        `${words.filter((one) => one === word).length} ${word === "no-alarm" ? "regression with no alarm" : word}`,
+        `${formatValue(words.filter((one) => one === word).length)} ${word === "no-alarm" ? "regression with no alarm" : word}`,
       ),
     ),
     " \u2003",

@@ -4,6 +4,7 @@ import { element } from "../dom.js";
 import { address, pullLinks, seriesLabel, seriesLink, seriesPage } from "../links.js";
 import { mark } from "../marks.js";
 import { distribution } from "./distribution.js";
+import { worstFirst } from "./rows.js";
 import { seriesChart, seriesLegend } from "./series_chart.js";
 import { fetchSamples, fetchSeries } from "./series_data.js";
 /** @import { Plot } from "./series_chart.js" */
@@ -82,6 +83,7 @@ export async function branchRunFigure(view, pr, row) {
 
 /** @param {View} view @param {Regression} one @param {{small?: boolean, calm?: boolean}} looks */
 export function regressionFigure(view, one, looks) {
-  const [row] = one.rows;
+  // The row that heads the table beneath, which is all that names a small chart.
+  const [row] = [...one.rows].sort(worstFirst);
   return one.own_run ? branchRunFigure(view, one.pulls[0], row) : stepFigure(view, row, one, looks);
 }
