@@ -305,7 +305,7 @@ def test_a_history_that_names_no_pr_says_so_and_still_shows_its_regression(tmp_p
         report = project.run("range", "--from", "HEAD~1", "--length", length, results="go").stdout
         assert "A regression stands in `example.org/kv.BenchmarkGet-8 time`" in report
         assert f"The suspect is the commit `{project.commits[-1][:8]}`" in report
-        assert "zero for `benchmark_errors`; the rules name no other" in report
+        assert "zero for `benchmark_errors`; no other counter is set up" in report
     guess = project.run("series", "--scenario", "BenchmarkGet", "--metric", "time", results="go", status=2).stderr
     assert '"BenchmarkGet time"; did you mean "example.org/kv.BenchmarkGet-8"' in guess
     assert "--results go" in project.run("init", "go", results=None).stdout
