@@ -147,8 +147,10 @@ Isolated CompareIsolated(SuiteRecord& record, const PlacedPull& pull, std::span<
   std::map<SeriesId, const Row*> nightly_rows;
   for (const Row& row : nightly_flagged) nightly_rows[row.series] = &row;
 
+  bool counter_fired = false;
   for (const Sample& own : isolated.own_run->values) {
     const SeriesInfo& series = catalog[own.series];
+    counter_fired = counter_fired || (series.counter != nullptr && own.value != 0);
     const auto found = nightly_rows.find(own.series);
     const Row* nightly_row = found == nightly_rows.end() ? nullptr : found->second;
     if (detail == Detail::kFull && (series.band || (series.counter == nullptr && series.Quoted()))) {
@@ -166,7 +168,7 @@ Isolated CompareIsolated(SuiteRecord& record, const PlacedPull& pull, std::span<
   std::ranges::sort(isolated.flagged, by_name);
   SortWorstFirst(isolated.flagged, catalog);
   const std::optional<Place> place = pull.IsOpen() ? snapshot.line().End() : pull.location.place;
-  if (!isolated.stale) isolated.failures = FailuresOfOwnRun(snapshot, *isolated.own_run, place);
+  if (counter_fired && !isolated.stale) isolated.failures = FailuresOfOwnRun(snapshot, *isolated.own_run, place);
   return isolated;
 }
 

@@ -60,12 +60,13 @@ Voters::Voters(const Catalog& catalog, PrRuns::List runs) : catalog_(&catalog) {
   votes_.resize(runs.size());
 }
 
-std::span<double> Voters::Count(SeriesId id, bool zero_is_dead) {
+std::span<double> Voters::Count(SeriesId id, bool only_live) {
   const bool one_vote_each = catalog_->rules().one_vote_per_pr;
   size_t count = 0;
   size_t first_of_owner = 0;
   for (Voter& voter : voters_) {
-    if (const Sample* sample = voter.LiveSample(id, zero_is_dead)) votes_[count++] = sample->value;
+    const Sample* sample = voter.values.Find(id);
+    if (sample != nullptr && !(only_live && IsDead(*sample))) votes_[count++] = sample->value;
     if (!voter.last_of_owner) continue;
     if (one_vote_each && count > first_of_owner + 1) {
       votes_[first_of_owner] = MedianInPlace(std::span(votes_).subspan(first_of_owner, count - first_of_owner));
@@ -79,7 +80,8 @@ std::span<double> Voters::Count(SeriesId id, bool zero_is_dead) {
 PrRuns::List Voters::RunsOn(SeriesId id) {
   PrRuns::List runs;
   for (Voter& voter : voters_) {
-    if (voter.LiveSample(id, ZeroIsDead(id)) != nullptr) runs.push_back(voter.run);
+    const Sample* sample = voter.values.Find(id);
+    if (sample != nullptr && !IsDead(*sample)) runs.push_back(voter.run);
   }
   return runs;
 }

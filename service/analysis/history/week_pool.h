@@ -38,7 +38,7 @@ class Voters {
 
   // One for each run that has the series and is not dead on it; or, if the rules say so, one for each PR. They are in
   // no order, may be reordered, and last until the next call.
-  std::span<double> VotesOn(SeriesId id) { return Count(id, ZeroIsDead(id)); }
+  std::span<double> VotesOn(SeriesId id) { return Count(id, true); }
   // The same with zeros, for runs that another series has shown to be alive.
   std::span<double> AllVotesOn(SeriesId id) { return Count(id, false); }
   // The runs behind those votes.
@@ -51,19 +51,15 @@ class Voters {
     const PrRun* run = nullptr;
     SeriesCursor<Sample> values;
     bool last_of_owner = false;
-
-    const Sample* LiveSample(SeriesId id, bool zero_is_dead) {
-      const Sample* sample = values.Find(id);
-      return sample != nullptr && sample->value == 0 && zero_is_dead ? nullptr : sample;
-    }
   };
 
-  // A series that is banded in points lives near zero.
-  bool ZeroIsDead(SeriesId id) const {
-    const std::optional<Band>& band = (*catalog_)[id].band;
+  // A zero is a dead run, unless the series is banded in points, and so lives near zero.
+  bool IsDead(const Sample& sample) const {
+    if (sample.value != 0) return false;
+    const std::optional<Band>& band = (*catalog_)[sample.series].band;
     return !band || !band->in_points;
   }
-  std::span<double> Count(SeriesId id, bool zero_is_dead);
+  std::span<double> Count(SeriesId id, bool only_live);
 
   const Catalog* catalog_;
   std::vector<Voter> voters_;  // By owner.

@@ -34,7 +34,7 @@ bool BranchJudge::IsPlainlyClean(const SeriesInfo& series, const BaselineValue& 
   const double from = *baseline.value;
   if (!nightjar::IsPlainlyClean(series, from, value)) return false;
   const double worse = WorseBy(series, from, value);
-  if (worse < std::abs(from) * LeastChangePct(series, rules_) / 100) return true;
+  if (100 * worse < std::abs(from) * LeastChangePct(series, rules_)) return true;
   const double usual = thresholds_.StandsOut() * baseline.Error();
   if (worse > usual) return false;
   const BranchSuite& suite = SuiteOf(series);
