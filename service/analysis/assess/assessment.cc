@@ -164,6 +164,9 @@ std::vector<Caveat> OwnCaveats(const Assessment& assessment) {
   if (assessment.isolated.baseline_guessed && !assessment.isolated.stale) {
     caveats.emplace_back(MergeBaseUnknown{assessment.isolated.own_run->commit});
   }
+  if (!assessment.isolated.base_moved.empty()) {
+    caveats.emplace_back(SeriesCaveat{SeriesCaveat::Kind::kBaseMoved, assessment.isolated.base_moved});
+  }
   if (const PrRun* own = assessment.isolated.own_run; own != nullptr && !own->rival_machines.empty()) {
     caveats.emplace_back(MixedMachines{own->commit, {own->rival_machines.begin(), own->rival_machines.end()}});
   }

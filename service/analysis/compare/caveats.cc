@@ -38,6 +38,13 @@ void AddRowCaveats(const Snapshot& snapshot, std::span<const Row> rows, std::vec
 
 }  // namespace
 
+bool NamesNewRunner(std::span<const Caveat> caveats) {
+  return std::ranges::any_of(caveats, [](const Caveat& caveat) {
+    const auto* change = std::get_if<MachineChange>(&caveat);
+    return change != nullptr && change->is_new;
+  });
+}
+
 std::vector<Caveat> CheckCaveats(const Snapshot& snapshot, std::span<const Window> windows, std::span<const Row> rows) {
   std::vector<Caveat> caveats;
   MachineFindings machines = CheckMachines(snapshot, rows);

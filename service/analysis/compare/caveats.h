@@ -29,6 +29,7 @@ struct SeriesCaveat {
     kWithinNoise,  // For method B.
     kFamiliar,
     kRebound,
+    kBaseMoved,  // For method C.
     kRecovered,
     kMuted,  // They left their bands, which counts for nothing.
     kFailedInBaseline,
@@ -106,6 +107,9 @@ using Caveat =
     std::variant<SeriesCaveat, KnownConfound, SuspectedConfound, SynchronisedSteps, SuspectData, UnjudgedKind,
                  MergeCommitNotFound, StaleOwnRun, MergeBaseUnknown, EndOnSideBranch, NotMeasuredThatDay, MachineChange,
                  MixedMachines, NoSharedTestbed, LikelyRenames, WarningRises, ReturnedWorse, UnevenSamples>;
+
+// True if one of them names a runner that is new.
+bool NamesNewRunner(std::span<const Caveat> caveats);
 
 // What the checks found in these windows and rows. Rows of info metrics are ignored.
 std::vector<Caveat> CheckCaveats(const Snapshot& snapshot, std::span<const Window> windows, std::span<const Row> rows);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "analysis/compare/adjacent.h"
@@ -42,6 +43,7 @@ class OwnRunJudge {
         baseline_(snapshot, pull, run_) {}
 
   const OwnBaseline& baseline() const { return baseline_; }
+  const std::set<SeriesId>& base_moved() const { return base_moved_; }
 
   // `nightly_row` is the nightlies' flagged row of that series, or null.
   Row RowOf(SuiteRecord& record, const Sample& own, const Row* nightly_row) {
@@ -58,6 +60,7 @@ class OwnRunJudge {
         row.status = echo;
       }
     }
+    if (row.notes.Has(Note::kBaseMoved)) base_moved_.insert(row.series);
     Check(row);
     return row;
   }
@@ -129,6 +132,7 @@ class OwnRunJudge {
   bool stale_;
   OwnBaseline baseline_;
   std::optional<BranchJudge> learned_;
+  std::set<SeriesId> base_moved_;
 };
 
 }  // namespace
@@ -167,6 +171,8 @@ Isolated CompareIsolated(SuiteRecord& record, const PlacedPull& pull, std::span<
   std::ranges::sort(isolated.rows, by_name);
   std::ranges::sort(isolated.flagged, by_name);
   SortWorstFirst(isolated.flagged, catalog);
+  isolated.base_moved.assign(judge.base_moved().begin(), judge.base_moved().end());
+  std::ranges::sort(isolated.base_moved, [&](SeriesId a, SeriesId b) { return catalog.Before(a, b); });
   const std::optional<Place> place = pull.IsOpen() ? snapshot.line().End() : pull.location.place;
   if (counter_fired && !isolated.stale) isolated.failures = FailuresOfOwnRun(snapshot, *isolated.own_run, place);
   return isolated;

@@ -20,6 +20,7 @@ struct Isolated {
   std::vector<Row> rows;          // By scenario, backend, testbed and metric. Only with Detail::kFull.
   std::vector<Row> flagged;       // Worst first.
   std::vector<Failure> failures;
+  std::vector<SeriesId> base_moved;  // The series of the rows with that note.
   int judged = 0;
   Status worst = Status::kNoData;
   std::shared_ptr<const PrRun> joined;  // Owns `own_run`, where that was put together from several.

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "base/statistics.h"
+
 namespace nightjar {
 namespace {
 
@@ -127,9 +129,42 @@ std::vector<const std::vector<SharedRun>*> OwnBaseline::RunsOf(SeriesId id) {
   return lists;
 }
 
+std::optional<BaseReadings> OwnBaseline::BaseOf(SeriesId id) {
+  if (paired_ != nullptr) return std::nullopt;
+  const Timeline& timeline = snapshot_.timeline();
+  const Column& column = timeline[id];
+  const size_t end = column.From(FirstPlaceOf(snapshot_, pull_));
+  if (end == 0) return std::nullopt;
+  // Steps back from a point to the last that had run by then, or else to the first.
+  const auto last_by = [&](Time time, size_t point) {
+    while (point > 0 && timeline.Find(column.places()[point])->time > time) --point;
+    return point;
+  };
+  // The run may hold commits that only the next nightly measured.
+  const size_t last = last_by(own_run_.time, end - 1);
+  const SeriesInfo& series = snapshot_.catalog()[id];
+  const double before = column.values()[last];
+  const double after = column.values()[std::min(last + 1, end - 1)];
+  const double now = WorseBy(series, before, after) > 0 ? after : before;
+
+  std::vector<double> then;
+  if (pool_) {
+    const PrRuns::List runs = pool_->RunsOf(id);
+    size_t point = end - 1;
+    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+      point = last_by((*run)->time, point);
+      then.push_back(column.values()[point]);
+    }
+  } else if (const std::optional<double> nightly = Beside(id, id)) {
+    then.push_back(*nightly);
+  }
+  return then.empty() ? std::nullopt : std::optional(BaseReadings{MedianInPlace(then), now});
+}
+
 BranchComparison OwnBaseline::Comparison() {
   return {.run = &own_run_,
           .baseline_of = [this](SeriesId id) { return Of(id); },
+          .base_of = [this](SeriesId id) { return BaseOf(id); },
           .noise_before = before_,
           .same_machine = paired_ != nullptr && RanTogether(*paired_, own_run_),
           .against_nightly = against_ == Against::kNightly};

@@ -49,6 +49,8 @@ class OwnBaseline {
   void FindMergeBase();
   // The nightly that a series is held against.
   std::optional<Place> NightlyOf(SeriesId id) const;
+  // Empty for a run of the merge base, which holds whatever the head inherits.
+  std::optional<BaseReadings> BaseOf(SeriesId id);
 
   const Snapshot& snapshot_;
   const PlacedPull& pull_;

@@ -24,10 +24,21 @@ struct BaselineValue {
   double Error() const { return scatter * std::sqrt(1 + 1 / EffectiveRuns()); }
 };
 
+// What the nightlies, none of which has the PR, read when the baseline was measured and when the PR's run was.
+struct BaseReadings {
+  double then = 0;
+  double now = 0;
+
+  BaseReadings Reversed() const { return {now, then}; }
+  // `value`, moved as they moved.
+  double Shift(double value) const { return then > 0 && now > 0 ? value * now / then : value + now - then; }
+};
+
 // What the learned judge needs to know of a PR's run and its baseline.
 struct BranchComparison {
   const PrRun* run = nullptr;
   std::function<BaselineValue(SeriesId)> baseline_of;
+  std::function<std::optional<BaseReadings>(SeriesId)> base_of;
   Place noise_before;            // The nightlies before this place give the series' noise and the suite's record.
   bool same_machine = false;     // One job measured both sides.
   bool against_nightly = false;  // The baseline is the last of those nightlies.

@@ -118,6 +118,24 @@ void BranchJudge::WeighRise(SuiteRecord& record, const BranchGauge& gauge, Row& 
   }
 }
 
+void BranchJudge::AllowForBase(const BranchGauge& gauge, Row& row) const {
+  const std::optional<BaseReadings> base = comparison_.base_of(row.series);
+  if (!base) return;
+  const SeriesInfo& series = snapshot_.catalog()[row.series];
+  const double pre = *row.pre;
+  const double inherited = base->Shift(pre);
+  const bool half_way = 2 * WorseBy(series, pre, inherited) >= WorseBy(series, pre, *row.post);
+  if (!half_way || gauge.Score(inherited) <= kEchoScore) return;
+  row.notes.Add(Note::kBaseMoved);
+  const double own = base->Reversed().Shift(*row.post);
+  const bool counts = gauge.IsYoung()
+                          ? IsFlagged(CompareValues(row.series, series, pre, own).status)
+                          : 100 * WorseBy(series, pre, own) >= std::abs(pre) * LeastChangePct(series, rules_);
+  if (counts && gauge.Score(own) > thresholds_.StandsOut()) return;
+  row.status = Status::kClean;
+  row.confirmation.reset();
+}
+
 void BranchJudge::Weigh(SuiteRecord& record, const BaselineValue& baseline, Row& row) {
   if (row.notes.Has(Note::kBelowMinChange)) return;
   if (!row.improved && IsPlainlyClean(snapshot_.catalog()[row.series], baseline, *row.post)) return;
@@ -138,6 +156,7 @@ void BranchJudge::Weigh(SuiteRecord& record, const BaselineValue& baseline, Row&
       if (row.status == Status::kWatch) row.confirmation = Confirmation::kUnconfirmed;
     }
   }
+  if (IsFlagged(row.status)) AllowForBase(gauge, row);
   if (IsFlagged(row.status)) row.usual_pct = UsualNoisePct(gauge.step().Before(), rules_.min_history, rules_);
 }
 

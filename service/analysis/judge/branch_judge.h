@@ -37,6 +37,8 @@ class BranchJudge {
   // The value that is tested, and from how many runs: of several, more than half are at least as bad.
   std::pair<double, size_t> CautiousValue(const Row& row);
   void WeighRise(SuiteRecord& record, const BranchGauge& gauge, Row& row);
+  // A PR inherits what its base has lost since the baseline was measured, so only the rest of its rise is judged.
+  void AllowForBase(const BranchGauge& gauge, Row& row) const;
   BranchSuite& SuiteOf(const SeriesInfo& series);
   bool IsOneTick(const BranchGauge& gauge, const Row& row);
 

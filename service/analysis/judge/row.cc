@@ -32,7 +32,8 @@ std::vector<std::string_view> Notes::Names() const {
                                         "accepted",
                                         "not-in-nightlies",
                                         "no-baseline",
-                                        "common-in-suite"};
+                                        "common-in-suite",
+                                        "base-moved"};
   std::vector<std::string_view> names;
   for (size_t i = 0; bits_ >> i != 0; ++i) {
     if (Has(static_cast<Note>(i))) names.emplace_back(kNames[i]);

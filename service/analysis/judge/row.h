@@ -46,6 +46,7 @@ enum class Note : uint8_t {
   kNotInNightlies,
   kNoBaseline,
   kCommonInSuite,
+  kBaseMoved,
 };
 
 class Notes {

@@ -68,6 +68,11 @@ struct CaveatWriter {
         return "Far beyond its usual noise, but as bad on earlier nights: " + list + ".";
       case Kind::kRebound:
         return "The baseline was an odd night for " + list + "; the value after is the usual one.";
+      case Kind::kBaseMoved:
+        return fmt::format(
+            "The nightlies of {} got worse in {} without this PR. That much of the branch run's change is not held "
+            "against it.",
+            Code(snapshot.branch()), list);
       case Kind::kRecovered:
         return "Worse at first, then recovered: " + list + ".";
       case Kind::kMuted:

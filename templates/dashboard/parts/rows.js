@@ -33,6 +33,7 @@ const NOTES = {
   "uncertain-night": "a nearby nightly may have brought the step",
   "within-noise": "it differs by no more than noise and machines explain",
   "common-in-suite": "single runs of this suite often have a series that stands out as much",
+  "base-moved": "the tracked branch itself got worse after the baseline was measured",
   "not-in-nightlies": "it stood out in one branch run, and the nightlies did not bear that out",
   "no-baseline": "the baseline lacks this series",
   "below-min-change": "less than the least change that the rules set for it",

@@ -158,6 +158,41 @@ TEST_CASE("on machines that swing the whole suite, one series that rises alone i
   }
 }
 
+TEST_CASE("a PR is not blamed for what its base lost after the baseline was measured") {
+  for (const std::string against : {"pool", "nightly"}) {
+    CAPTURE(against);
+    BranchSuite suite(0.01, "extends = \"generic\"\n[pool]\nagainst = \"" + against + "\"\n");
+    suite.now += 3600;
+    suite.FillPool();
+    // As a trial merge does, their runs hold a change that their heads lack.
+    for (const int pr : {1, 2, 3}) suite.merge_bases[World::HeadOf(pr)] = suite.Tip();
+    suite.Merge(9);
+    CHECK(suite.OpenWith(suite.Values(1.5)).status == Status::kRegression);
+    suite.Night(suite.Values(1.5));
+    suite.now += 3600;
+    for (const int pr : {2, 3}) {
+      suite.Open(pr);
+      suite.BranchRun(pr, suite.Values(pr == 2 ? 1.5 : 1.5 * 1.3));
+    }
+    for (const int pr : {1, 2, 3}) {
+      CHECK_HOLDS(NotesOf(suite.OwnRowOf(pr, "time")), "base-moved");
+      CHECK_HOLDS(suite.CaveatsOf(pr), "without this PR");
+      CHECK(suite.VerdictOf(pr) == (pr == 3 ? "regression" : "clean"));
+      CHECK(suite.Of(pr, Detail::kSummary).verdict == suite.Of(pr).verdict);
+    }
+  }
+}
+
+TEST_CASE("a PR's own step in the nightlies does not excuse its run") {
+  BranchSuite suite(0.01);
+  suite.FillPool();
+  suite.OpenWith(suite.Values(1.5));
+  suite.Merge(1);
+  suite.Night(suite.Values(1.5));
+  CHECK(suite.OwnRowOf(1, "time").status == Status::kRegression);
+  CHECK(suite.Of(1).isolated.base_moved.empty());
+}
+
 TEST_CASE("a branch run that shows a small step of the nightlies names its PR, and clears the other") {
   BranchSuite suite(0.01);
   suite.FillPool();
