@@ -135,6 +135,7 @@ View CommentView(const ReportContext& context, const Assessment& assessment, siz
   SetStanding(context, show, assessment, view);
   show.SetFailures(view, assessment.failures);
   show.SetCaveats(view, DescribeCaveats(snapshot, assessment), adjacent.windows);
+  view.Flag("new_runner", NamesNewRunner(adjacent.caveats));
   SetWindows(show, assessment, view);
   SetFlaggedRows(show, assessment, view);
   SetOtherRows(show, adjacent, view);

@@ -79,6 +79,7 @@ View SummaryView(const Presenter& show, const NightlySummary& summary) {
   show.SetRegressions(view, "regressions", summary.open);
   show.SetDrifts(view, summary.drifts);
   show.SetCaveats(view, DescribeCaveats(show.snapshot, summary.caveats), summary.windows);
+  view.Flag("new_runner", NamesNewRunner(summary.caveats));
   return view;
 }
 

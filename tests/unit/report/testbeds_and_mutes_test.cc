@@ -23,6 +23,24 @@ TEST_CASE("comments and summaries name the testbed and its new runner") {
   }
 }
 
+TEST_CASE("what a new runner excuses is not called unmoved, and a first nightly is called the baseline") {
+  World world("generic");
+  const auto night = [&](const std::string& machine, double factor) {
+    Measurements values;
+    double noise = 0;
+    for (const std::string_view name : {"a", "b", "c", "d", "e", "f", "g", "h"}) {
+      values.push_back({"time", 100 * factor * (1 + (factor - 1) * (noise += 0.01)), name});
+    }
+    world.By(machine).Night(values);
+  };
+  night("Oldchip", 1);
+  CHECK_HOLDS(Ask(world.assessor(), AnswerNightly), "first nightly, so it is the baseline");
+  world.Merge(1);
+  night("Newchip", 1.35);
+  CHECK_HOLDS(Ask(world.assessor(), AnswerNightly), "none moved by more than a new runner could explain.");
+  CHECK_HOLDS(CommentOn(world, 1), "in 8 series, though a new runner could hide one.");
+}
+
 TEST_CASE("answers filter by testbed, and TSV gains its column only where there are testbeds") {
   World world;
   RegressOnArm(world);
