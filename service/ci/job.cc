@@ -59,7 +59,6 @@ class CiJob {
     StoreResults();
     if (event_.IsReadOnly()) {
       JudgeOnly();
-      outcome_.new_runs = 0;
       outcome_.warnings.emplace_back(
           "A fork's job can write nothing, so this run is judged here, but not stored or posted. A `workflow_run` job "
           "can do that.");
@@ -200,8 +199,9 @@ class CiJob {
       }
     }
     if (health.waiting == 0 || !outcome_.error.empty()) return;
-    outcome_.warnings.push_back(fmt::format("The next job will look again at {}.",
-                                            Counted(health.waiting, "post that waits", "posts that wait")));
+    outcome_.warnings.push_back(fmt::format(
+        "{} left to a later job. A post waits if it failed, or until its nightly has been quiet for --settle-seconds.",
+        Counted(health.waiting, "post is", "posts are")));
   }
 
   const JobEvent& event_;

@@ -96,8 +96,12 @@ int RunCi(const CiFlags& flags) {
   const JobClock clock{.sleep_until = [](Instant until) { std::this_thread::sleep_until(until); }};
   const JobOutcome outcome = RunJob(event, clone, options, ReadJobResults(flags, event, clone), clock);
   WriteJobSummary(event, outcome);
-  if (!flags.files.empty()) {
+  if (!flags.files.empty() && !event.IsReadOnly()) {
     Print(fmt::format("Stored {} on the branch {}.\n", Counted(outcome.new_runs, "new run"), options.data_branch));
+  }
+  if (outcome.worst >= Verdict::kRegression) {
+    Print(fmt::format("::notice title=Nightjar::The verdict is {}. The job's summary has the details.\n",
+                      Name(outcome.worst)));
   }
   for (const std::string& warning : outcome.warnings) {
     // The runner makes an annotation of it. On one line, users' text cannot pose as another command.

@@ -65,6 +65,11 @@ extends = "{base}"
 # bands to go on deciding:
 # judge = "bands"
 
+# What a PR's run is held against: "nightly" if PRs are measured just like the nightlies, as in the workflow that was
+# written with this file; "pool", the other PRs' runs, if they run on other machines.
+[pool]
+against = "{against}"
+
 # A metric is judged once it is known which way is better. To give one bands of its own, add the percentages at which
 # clean and watch end, such as `clean = 5, watch = 15`. To show it and never judge it, add `info = true`.
 # A direction set here overrides any that the results give.
@@ -233,7 +238,9 @@ int RunInit(const InitFlags& flags) {
   const MetricLines metrics = DescribeMetrics(series, base);
 
   std::filesystem::create_directories(flags.folder);
-  WriteFile(rules_path, fmt::format(kInitRules, fmt::arg("base", base.name), fmt::arg("metrics", metrics.text)));
+  WriteFile(rules_path, fmt::format(kInitRules, fmt::arg("base", base.name),
+                                    fmt::arg("against", base.name == "keeper" ? "pool" : "nightly"),
+                                    fmt::arg("metrics", metrics.text)));
   WriteFile(config_path, ConfigText(origin, branch, base));
   PrintWarnings(warnings);
   const std::string review =

@@ -19,8 +19,9 @@ std::string OwnAction() {
 std::string WorkflowText(const WorkflowChoices& choices) {
   const std::string to_be_written = "echo '::error::Put the command that runs your benchmarks here'; exit 1";
   const std::map<std::string_view, std::string> fills = {
-      {"REF", JsonString(fmt::format("${{{{ github.event.pull_request.head.sha || '{}' }}}}",
+      {"REF", JsonString(fmt::format("${{{{ inputs.commit || github.event.pull_request.head.sha || '{}' }}}}",
                                      fmt::join(Split(choices.branch, '\''), "''")))},
+      {"BRANCH", JsonString(choices.branch)},
       {"COMMAND", JsonString(choices.command.empty() ? to_be_written : choices.command)},
       {"FILES", JsonString(choices.files.empty() ? "results.json" : fmt::format("{}", fmt::join(choices.files, "\n")))},
       {"OPTIONS", JsonString("--track " + choices.branch)},

@@ -107,7 +107,9 @@ Response ReceiveWebhook(Service& service, const Request& request) {
   WebhookDelivery delivery{request.header("X-GitHub-Event"), request.header("X-Hub-Signature-256")};
   delivery.body = request.read_body(kMaxWebhookBytes, Sender::kStranger);
   if (!IsAuthentic(delivery, service.config().webhook_secret)) {
-    throw HttpError(401, "X-Hub-Signature-256 does not match; the hook and the service need the same secret");
+    const std::string cause = "X-Hub-Signature-256 does not match; the hook and the service need the same secret";
+    Log(LogLevel::kWarning, "webhook refused", {{"error", cause}});
+    throw HttpError(401, cause);
   }
   const WebhookFacts facts = ReadWebhook(delivery);
   if (delivery.event == "ping") return WebhookReply(200, "pong");

@@ -5,6 +5,15 @@ on:
   schedule:
     - cron: "17 1 * * *"
   workflow_dispatch:
+    inputs:
+      commit:
+        description: The full hash of an earlier commit to measure, such as one that a regression's issue names
+      # Nightjar sends these too, if you let it start runs with the option --workflow.
+      scenarios:
+        description: The benchmarks that matter, one a line; this workflow runs them all
+      branch:
+        description: The tracked branch that holds the commit
+        default: ~BRANCH~
   issue_comment:
     types: [created]
   # To measure each PR before its merge too:

@@ -65,11 +65,11 @@ class Gitea:
         self.token = self.add_user(USER)
         self._process = subprocess.Popen([*self._command, "web"], stdout=subprocess.DEVNULL, **self._options)
 
-    def add_user(self, name):
+    def add_user(self, name, scopes="all"):
         """Returns a token of the user's."""
         self._run("admin", "user", "create", "--username", name, "--password", secrets.token_hex(12),
                   "--email", f"{name}@example.invalid", "--must-change-password=false")
-        return self._run("admin", "user", "generate-access-token", "-u", name, "--scopes", "all", "--raw").strip()
+        return self._run("admin", "user", "generate-access-token", "-u", name, "--scopes", scopes, "--raw").strip()
 
     def _run(self, *arguments):
         return subprocess.check_output([*self._command, *arguments], text=True, **self._options)

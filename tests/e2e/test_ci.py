@@ -179,6 +179,7 @@ def test_a_pr_is_answered_before_its_merge_and_the_same_comment_then_holds_the_n
     jobs.nightly(2000)
     done = jobs.of_pull(pull, 700, options="--check", **{"fail-on": "regression"})
     assert done.returncode == 1 and "-30.0" in done.summary, done.stdout
+    assert "::notice title=Nightjar::The verdict is regression." in done.stdout
     assert f"against the nightly [`{base[:8]}`]" in world.comments(pull)[0]
     assert [(one["sha"], one["state"]) for one in world.hosted.statuses if one["sha"] == pull.head] == [
         (pull.head, "failure")]
@@ -188,6 +189,20 @@ def test_a_pr_is_answered_before_its_merge_and_the_same_comment_then_holds_the_n
     assert "2,000" in comment and "Fix or revert" in comment and world.comments(pull, ALERT) == []
 
 
+def test_a_run_with_no_pool_names_the_rule_that_would_give_it_a_baseline(world, jobs):
+    jobs.nightly(1000)
+    assert '`against = "nightly"`' in jobs.of_pull(world.project.open(), 500).summary
+
+
+def test_a_probe_that_is_started_by_hand_finds_the_culprit(world, jobs):
+    jobs.nightly(1000)
+    innocent, culprit = world.project.merge(), world.project.merge()
+    jobs.nightly(600)
+    inputs = {"commit": innocent.merge_commit, "scenarios": "", "branch": "master"}
+    jobs.passes(bare_table(1000), "workflow_dispatch", {"inputs": inputs}, innocent.merge_commit)
+    assert CLEAN in world.comments(innocent)[0] and "Fix or revert" in world.comments(culprit)[0]
+
+
 def test_a_forks_job_only_judges_and_its_artifact_speaks_for_its_own_head_alone(world, jobs):
     world.project.push("Add rules", {"nightjar-rules.toml": 'extends = "keeper"\n[pool]\nagainst = "nightly"\n'})
     jobs.nightly(1000)
@@ -195,7 +210,7 @@ def test_a_forks_job_only_judges_and_its_artifact_speaks_for_its_own_head_alone(
     pull.overrides["head"] = {"ref": "master", "sha": pull.head, "repo": FORK}
     own = jobs.of_pull(pull, 600, permissions={})
     assert own.returncode == 0 and REGRESSION in own.summary and "workflow_run" in own.stdout, own.stdout
-    assert world.comments(pull) == [] and len(jobs.files("runs")) == 1
+    assert world.comments(pull) == [] and len(jobs.files("runs")) == 1 and "Stored" not in own.stdout
 
     def follow(table, head=pull.head):
         run = {"id": 7, "event": "pull_request", "head_sha": head, "head_branch": "master", "head_repository": FORK,

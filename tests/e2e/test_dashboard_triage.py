@@ -134,4 +134,4 @@ def test_a_long_reason_leaves_the_other_columns_readable(blocked, tab):
     tab.visit("page=regressions")
     for cell in tab.find_all("section:last-child tbody td")[:3]:
         lines = "const all = document.createRange(); all.selectNodeContents(arguments[0]); return all.getClientRects()"
-        assert len(tab.driver.execute_script(lines, cell)) == 1, cell.text
+        assert len({box["top"] for box in tab.driver.execute_script(lines, cell)}) == 1, cell.text

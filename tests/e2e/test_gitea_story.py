@@ -48,7 +48,8 @@ class Story:
     def __init__(self, gitea, relay, folder):
         self.gitea, self.relay = gitea, relay
         gitea.insist("POST", "user/repos", {"name": "keeper", "auto_init": True, "default_branch": "master"})
-        self.tokens = {name: gitea.add_user(name) for name in ("bot", "contributor", "owner")}
+        self.tokens = {name: gitea.add_user(name) for name in ("contributor", "owner")}
+        self.tokens["bot"] = gitea.add_user("bot", "write:repository,write:issue,read:user")  # As docs/setup.md says.
         gitea.call("PUT", f"{REPO}/collaborators/bot", {"permission": "admin"})
         gitea.call("PUT", f"{REPO}/collaborators/contributor", {"permission": "read"})
         rules = folder / "rules.toml"

@@ -70,6 +70,9 @@ std::string AdviceOn(const KnownTool& tool) {
 }  // namespace
 
 std::optional<std::string> AdviceOnText(std::string_view log) {
+  if (RE2::PartialMatch({log.data(), log.size()}, R"((?m)^(ok|\?) +\t\S+\t)")) {
+    return "this is output of `go test` with no benchmark in it; run it with a -bench pattern that matches some";
+  }
   for (const KnownTool& tool : kKnownTools) {
     if (tool.text_pattern == nullptr) continue;
     if (RE2::PartialMatch({log.data(), log.size()}, RE2(fmt::format("(?m){}", tool.text_pattern)))) {

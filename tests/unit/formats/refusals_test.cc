@@ -20,6 +20,8 @@ TEST_CASE("a tool's other output is refused with the tool and its flag") {
       {R"([{"name": "/", "num_requests": 1, "response_times": {}}])", "Locust", "--csv"},
       {"  name   hz   min   max   mean\n", "vitest", "--outputJson"},
       {"loads: Mean +- std dev: 1 ms +- 0 ms\n", "pyperf", "--output"},
+      {"PASS\nok  \texample.org/kv\t0.002s\n", "`go test`", "-bench"},
+      {"?   \texample.org/kv\t[no test files]\n", "`go test`", "-bench"},
       {R"({"machine": "m", "version": 1})", "asv", "results_dir"},
       {R"({"function_name": "f", "module_path": "a::f"})", "gungraun", "--output-format=default"},
   };
