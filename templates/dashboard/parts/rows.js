@@ -110,12 +110,10 @@ export function rowTable(
 export function tally(words) {
   const distinct = [...new Set(words)].sort((a, b) => rank(a) - rank(b));
   return joined(
-    distinct.map((word) =>
-      mark(
-        word,
-        `${formatValue(words.filter((one) => one === word).length)} ${word === "no-alarm" ? "regression with no alarm" : word}`,
-      ),
-    ),
+    distinct.map((word) => {
+      const count = formatValue(words.filter((one) => one === word).length);
+      return mark(word, `${count} ${word === "no-alarm" ? "regression with no alarm" : word}`);
+    }),
     " \u2003",
   );
 }
